@@ -1,0 +1,3 @@
+export * from "./instruction.ts";
+export * from "./opcodes.ts";
+export * from "./operand.ts";

@@ -1,0 +1,105 @@
+import { Opcode } from "./opcodes.ts";
+import { type Operand, noOperand } from "./operand.ts";
+
+export enum Predicate {
+  None,
+  /** Each lane tests its own flag bit. */
+  Lane,
+  /** Every lane runs if any, or all, of the flag bits of the instruction's lanes are set. */
+  Any,
+  All,
+}
+
+export enum Condition {
+  None,
+  Equal,
+  NotEqual,
+  Greater,
+  GreaterOrEqual,
+  Less,
+  LessOrEqual,
+  Overflow = 8,
+  Unordered,
+  /** The early-out flag of `math.invm` and `math.rsqtm`. */
+  EarlyOut,
+}
+
+/** The in-order pipe that a distance counts instructions of. */
+export enum Pipe {
+  /** Written as a bare `@n`: the hardware infers the pipe. */
+  Inferred,
+  All,
+  Integer,
+  Float,
+  Long,
+  Math,
+}
+
+export enum TokenUse {
+  None,
+  /** `$n`: this instruction runs out of order, and holds the token until it is done. */
+  Set,
+  /** `$n.src`: wait until the holder has read its sources. */
+  WaitForSources,
+  /** `$n.dst`: wait until the holder is done. */
+  WaitForDestination,
+}
+
+/** Bits of `Instruction.options`. */
+export enum InstructionOption {
+  None = 0,
+  NoMask = 1 << 0,
+  Saturate = 1 << 1,
+  InvertPredicate = 1 << 2,
+  EndOfThread = 1 << 3,
+  AccumulatorWrite = 1 << 4,
+  Atomic = 1 << 5,
+  /** `.b` on a branch. */
+  BranchControl = 1 << 6,
+  /** A send's descriptor is in `a0.0`. */
+  DescriptorInRegister = 1 << 7,
+  /** A send's extended descriptor is in the `a0` dword that `extendedDescriptor` numbers. */
+  ExtendedDescriptorInRegister = 1 << 8,
+  /** That dword is the offset of a bindless surface state (`ExBSO`). */
+  BindlessSurfaceOffset = 1 << 9,
+  /** The instruction takes 8 bytes in place of 16. */
+  Compacted = 1 << 10,
+}
+
+/** One machine instruction, the same for every generation. Every field is a signed 32-bit integer. */
+export class Instruction {
+  opcode: Opcode = Opcode.Nop;
+  /** `MathFunction`, `SyncFunction`, a send's `SharedFunction`, or the truth table of `bfn`. */
+  subfunction = 0;
+  options: number = InstructionOption.None;
+  lanes = 1;
+  /** The first lane of the execution mask and flag that the instruction uses. */
+  firstLane = 0;
+  predicate: Predicate = Predicate.None;
+  condition: Condition = Condition.None;
+  /** The 16-bit flag subregister of predicate and condition: 0 is `f0.0`, 1 is `f0.1`, 2 is `f1.0`. */
+  flag = 0;
+  dst: Operand = noOperand;
+  src0: Operand = noOperand;
+  src1: Operand = noOperand;
+  src2: Operand = noOperand;
+  /**
+   * The immediate source; 16-bit types are zero-extended. With three sources, `immediate` holds src0's bits and
+   * `immediateHigh` src2's.
+   */
+  immediate = 0;
+  immediateHigh = 0;
+  /** A send's descriptors. The lengths of src0 and dst are fields of `descriptor`. */
+  descriptor = 0;
+  extendedDescriptor = 0;
+  /** Registers that a send reads from src1. */
+  src1Length = 0;
+  /** Branch targets, in bytes from the start of this instruction. */
+  jip = 0;
+  uip = 0;
+  /** Wait for the instruction this many places back in `pipe`; 0 for no wait. */
+  distance = 0;
+  pipe: Pipe = Pipe.Inferred;
+  token = 0;
+  tokenUse: TokenUse = TokenUse.None;
+}

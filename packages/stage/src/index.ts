@@ -1,0 +1,11 @@
+export {
+  type Diagnostic,
+  type DiagnosticCode,
+  type Position,
+  type SourceLine,
+  formatDiagnostic,
+} from "./diagnostic.ts";
+export { CompileError, InternalError, refuse } from "./errors.ts";
+export { type Limits, checkLimit, limits } from "./limits.ts";
+export { printable } from "./printable.ts";
+export { type Stage, type StageContext, chain, defineStage } from "./stage.ts";

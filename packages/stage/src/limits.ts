@@ -1,0 +1,19 @@
+import type { Position } from "./diagnostic.ts";
+import { refuse } from "./errors.ts";
+
+/** Inputs past these sizes are refused at once; below them, time and memory grow with the job. */
+export const limits = {
+  inputBytes: { most: 1 << 29, of: "bytes of input" },
+  idBound: { most: 1 << 25, of: "SPIR-V ids" },
+  typeNesting: { most: 255, of: "levels of nested types" },
+  typeBytes: { most: 2 ** 31 - 1, of: "bytes in one type" },
+  aggregateScalars: { most: 1 << 16, of: "scalars in one aggregate value" },
+  functionInstructions: { most: 1 << 24, of: "instructions in one function after inlining" },
+} as const;
+
+export type Limits = typeof limits;
+
+export function checkLimit(name: keyof Limits, amount: number, position?: Position): void {
+  const { most, of } = limits[name];
+  if (amount > most) refuse("limit", `${amount} ${of}; the limit is ${most}`, position);
+}

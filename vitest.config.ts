@@ -1,0 +1,13 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const sourceOfPackage = fileURLToPath(new URL("packages/$1/src/index.ts", import.meta.url));
+
+export default defineConfig({
+  resolve: { alias: [{ find: /^@spv2gen\/([a-z]+)$/, replacement: sourceOfPackage }] },
+  test: {
+    include: ["packages/*/test/**/*.test.ts", "tools/test/**/*.test.ts"],
+    isolate: false,
+    testTimeout: 60_000,
+  },
+});
