@@ -1,0 +1,20 @@
+export interface Outcome {
+  readonly name: string;
+  /** `excused` and `pending` need a reason in `detail`, as `failed` does. */
+  readonly status: "passed" | "failed" | "excused" | "pending";
+  readonly detail?: string;
+}
+
+/** One independent piece of a check, usually a module. */
+export interface Job {
+  readonly name: string;
+  /** Slow jobs are left out of the bounded run. */
+  readonly slow?: boolean;
+  readonly run: () => Promise<readonly Outcome[]>;
+}
+
+/** One row of the conformance table. */
+export interface Check {
+  readonly claim: string;
+  readonly jobs: () => readonly Job[];
+}

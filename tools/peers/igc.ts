@@ -1,0 +1,34 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { peersFolder, runPeer } from "./tools.ts";
+
+export function oclocArguments(input: string, output: string, device: string): string[] {
+  const mode = ["-spirv_input", "-stateful_address_mode", "bindful", "-output_no_suffix", "-q"];
+  return ["compile", "-file", input, "-device", device, "-output", output, ...mode];
+}
+
+export type IgcResult = { readonly path: string } | { readonly refusal: string };
+
+/** IGC's zebin for a SPIR-V module. It is compiled once, and kept beside the peers. */
+export async function igcBinary(spirv: Uint8Array, device = "bmg"): Promise<IgcResult> {
+  const folder = join(peersFolder, "igc", device);
+  const path = join(folder, `${createHash("sha256").update(spirv).digest("hex").slice(0, 24)}.bin`);
+  if (existsSync(path)) return { path };
+  await mkdir(folder, { recursive: true });
+  const work = await mkdtemp(join(folder, "work-"));
+  try {
+    await writeFile(join(work, "module.spv"), spirv);
+    const { ok, stdout, stderr } = await runPeer("ocloc", oclocArguments("module.spv", "module", device), work);
+    if (!ok) return { refusal: `${stdout}${stderr}`.trim() };
+    await rename(join(work, "module.bin"), path);
+    return { path };
+  } finally {
+    await rm(work, { recursive: true });
+  }
+}
+
+export async function igcBinaryOfFile(spirvPath: string, device?: string): Promise<IgcResult> {
+  return igcBinary(await readFile(spirvPath), device);
+}
