@@ -1,0 +1,260 @@
+/**
+ * A compiled program, as the code generator makes it, `@spv2gen/binary` stores it and the simulator runs it.
+ *
+ * Sizes and offsets are in bytes. An absent number is 0, an absent list is empty and an absent flag is false. String
+ * values are spelled as `.ze_info` spells them.
+ */
+export interface Program {
+  /** The hardware's IP version, by which the driver matches a file to a device. */
+  readonly ipVersion: number;
+  readonly kernels: readonly Kernel[];
+  readonly functions?: SharedFunctions;
+  readonly constants?: DataSection;
+  readonly globals?: DataSection;
+  /** `printf` formats and `%s` arguments. They stay on the host, so a kernel may only pass their addresses on. */
+  readonly strings?: DataSection;
+}
+
+export type Triple = readonly [x: number, y: number, z: number];
+
+/** A named part of a section. Those of data sections and of `SharedFunctions` are unique in the program. */
+export interface ProgramSymbol {
+  readonly name: string;
+  readonly offset: number;
+  readonly size: number;
+}
+
+export enum RelocationKind {
+  Address = 1,
+  AddressLow = 2,
+  AddressHigh = 3,
+  /** The size of the cross-thread data in memory, which is where the local ids start. It needs no symbol. */
+  PerThreadPayloadOffset = 4,
+}
+
+/** Asks the loader for a symbol's address. In code it replaces the bytes at `offset`; in data it is added to them. */
+export interface Relocation {
+  /** In code, of the immediate's own bytes. */
+  readonly offset: number;
+  readonly kind: RelocationKind;
+  readonly symbol: string;
+  readonly addend?: number;
+}
+
+/** The loader defines this symbol as the size of the implicit-argument block that precedes the cross-thread data. */
+export const crossThreadOffsetSymbol = "__INTEL_PATCH_CROSS_THREAD_OFFSET_OFF_R0";
+
+export interface Linkable {
+  readonly symbols?: readonly ProgramSymbol[];
+  readonly relocations?: readonly Relocation[];
+}
+
+export interface DataSection extends Linkable {
+  readonly bytes: Uint8Array;
+  /** Zeros that follow `bytes` in memory and take no room in the file. Symbols may lie in them. */
+  readonly zeroBytes?: number;
+}
+
+export interface Code extends Linkable {
+  /** The writer adds the padding that instruction prefetch needs. */
+  readonly code: Uint8Array;
+  readonly simdWidth: number;
+  readonly registerCount: number;
+  readonly barrierCount?: number;
+}
+
+/** Functions outside every kernel, reached through relocations. Each has a symbol. */
+export type SharedFunctions = Code;
+
+/** A kernel's own `symbols` name the functions inside its code. */
+export interface Kernel extends Code {
+  readonly name: string;
+  /** The static part of shared local memory. */
+  readonly localMemoryBytes?: number;
+  /** The driver adds `localMemoryBytes` to `local` arguments; otherwise the first is 0 and the kernel adds it. */
+  readonly driverOffsetsLocalArguments?: boolean;
+  /** For each hardware thread, reached through r0.5. */
+  readonly scratchBytes?: number;
+  /** A second scratch slot, whose surface state follows the first. */
+  readonly secondScratchBytes?: number;
+  /** For each hardware thread of the device, in one buffer at `private_base_stateless`. */
+  readonly privateBytes?: number;
+  readonly requiredGroupSize?: Triple;
+  readonly requiredSubgroupSize?: number;
+  /** The order in which local ids must vary, fastest first; when absent the driver chooses. */
+  readonly walkOrder?: Triple;
+  /** Not 0 when the start of the cross-thread data arrives in a register. */
+  readonly inlineDataBytes?: number;
+  /** Where a thread starts when hardware has made its local ids: a multiple of 64. */
+  readonly secondEntryOffset?: number;
+  /** How many of X, Y and Z the per-thread payload holds. */
+  readonly localIdDimensions?: number;
+  /** The bytes that they take together: 16 bits a lane, each dimension padded to whole registers. */
+  readonly localIdBytes?: number;
+  readonly usesGlobalAtomics?: boolean;
+  readonly usesStackCalls?: boolean;
+  readonly usesPrintf?: boolean;
+  readonly usesSystolicArray?: boolean;
+  /** The kernel samples images, so the driver may walk a group in tiles. */
+  readonly usesSampling?: boolean;
+  /** The kernel reads an image that it has written. */
+  readonly usesImageFence?: boolean;
+  readonly needsImplicitArgumentBuffer?: boolean;
+  readonly needsUnfusedThreads?: boolean;
+  /** The cross-thread data. Every argument of the kernel needs a row, even if it is unused. */
+  readonly payload: readonly PayloadArgument[];
+  readonly inlineSamplers?: readonly InlineSampler[];
+  /** What `clGetKernelArgInfo` answers, in the kernel's order. */
+  readonly argumentInfo?: readonly ArgumentInfo[];
+}
+
+export type PayloadArgument =
+  | ValueArgument
+  | BufferArgument
+  | LocalArgument
+  | ImageArgument
+  | SamplerArgument
+  | ArgumentProperty
+  | ImplicitArgument;
+
+export interface PayloadPlace {
+  /** Within the cross-thread data, inline part included. */
+  readonly offset: number;
+  readonly size: number;
+}
+
+/** A by-value argument, or a piece of one. */
+export interface ValueArgument extends PayloadPlace {
+  readonly kind: "value";
+  readonly index: number;
+  /** Where the piece starts in the argument. */
+  readonly sourceOffset?: number;
+}
+
+export const accessModes = ["readonly", "writeonly", "readwrite"] as const;
+export type AccessMode = (typeof accessModes)[number];
+
+/** The payload holds the buffer's address. */
+export interface BufferArgument extends PayloadPlace {
+  readonly kind: "buffer";
+  readonly index: number;
+  readonly space: "global" | "constant";
+  readonly access: AccessMode;
+  /** Present when the kernel also reaches the buffer through the binding table; `size` may then be 0. */
+  readonly binding?: number;
+}
+
+/** The payload holds an offset into shared local memory. */
+export interface LocalArgument extends PayloadPlace {
+  readonly kind: "local";
+  readonly index: number;
+  readonly alignment: number;
+}
+
+export const imageTypes = [
+  "image_buffer",
+  "image_1d",
+  "image_1d_array",
+  "image_2d",
+  "image_2d_array",
+  "image_3d",
+  "image_cube",
+  "image_cube_array",
+  "image_2d_depth",
+  "image_2d_array_depth",
+  "image_2d_msaa",
+  "image_2d_msaa_depth",
+  "image_2d_array_msaa",
+  "image_2d_array_msaa_depth",
+  "image_2d_media",
+  "image_2d_media_block",
+] as const;
+export type ImageType = (typeof imageTypes)[number];
+
+export interface ImageArgument {
+  readonly kind: "image";
+  readonly index: number;
+  readonly imageType: ImageType;
+  readonly access: AccessMode;
+  /** Its entry of the binding table; absent when the kernel never accesses its pixels. */
+  readonly binding?: number;
+}
+
+export interface SamplerArgument {
+  readonly kind: "sampler";
+  readonly index: number;
+  /** Its entry of the sampler table, which it shares with the inline samplers. */
+  readonly samplerIndex: number;
+}
+
+export const argumentPropertyKinds = [
+  "buffer_offset",
+  "buffer_size",
+  "image_width",
+  "image_height",
+  "image_depth",
+  "image_array_size",
+  "image_channel_data_type",
+  "image_channel_order",
+  "image_num_mip_levels",
+  "image_num_samples",
+  "sampler_address",
+  "sampler_normalized",
+  "sampler_snap_wa",
+] as const;
+
+/** A fact about argument `index`, which the driver fills in. */
+export interface ArgumentProperty extends PayloadPlace {
+  readonly kind: (typeof argumentPropertyKinds)[number];
+  readonly index: number;
+}
+
+export const implicitArgumentKinds = [
+  "global_id_offset",
+  "local_size",
+  "enqueued_local_size",
+  "global_size",
+  "group_count",
+  "work_dimensions",
+  "private_base_stateless",
+  "printf_buffer",
+  "const_base",
+  "global_base",
+  "implicit_arg_buffer",
+  "assert_buffer",
+  "sync_buffer",
+  "indirect_data_pointer",
+  "scratch_pointer",
+] as const;
+
+/** A fact about the launch. The first five kinds are one to three 32-bit numbers, as `size` says. */
+export interface ImplicitArgument extends PayloadPlace {
+  readonly kind: (typeof implicitArgumentKinds)[number];
+}
+
+export const addressingModes = ["none", "clamp_border", "clamp_edge", "repeat", "mirror"] as const;
+export const filterModes = ["nearest", "linear"] as const;
+
+export interface SamplerState {
+  readonly addressing: (typeof addressingModes)[number];
+  readonly filter: (typeof filterModes)[number];
+  readonly normalized: boolean;
+}
+
+export interface InlineSampler extends SamplerState {
+  readonly samplerIndex: number;
+}
+
+export interface ArgumentInfo {
+  readonly name?: string;
+  /** As OpenCL C spells it: `float4*`, `image2d_t`, `sampler_t`. */
+  readonly typeName: string;
+  /** Of the argument itself: 8 for a pointer, an image or a sampler. */
+  readonly size: number;
+  /** `__global` (images too), `__constant`, `__local` or `__private`. */
+  readonly addressQualifier: string;
+  /** For images: `__read_only`, `__write_only` or `__read_write`. */
+  readonly accessQualifier?: string;
+  /** Any of `const`, `restrict` and `volatile`, with spaces between. */
+  readonly typeQualifiers?: string;
+}
