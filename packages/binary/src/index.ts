@@ -1,1 +1,2 @@
-export {};
+export { isZebin } from "./format.ts";
+export { writeZebin, zebinStage } from "./write.ts";

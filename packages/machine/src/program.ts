@@ -7,6 +7,10 @@
 export interface Program {
   /** The hardware's IP version, by which the driver matches a file to a device. */
   readonly ipVersion: number;
+  /** The driver's number for the product, from which `ocloc validate` takes the size of a register. */
+  readonly productFamily: number;
+  /** Which layout of the implicit-argument block the code reads. */
+  readonly implicitArgumentsVersion?: number;
   readonly kernels: readonly Kernel[];
   readonly functions?: SharedFunctions;
   readonly constants?: DataSection;
@@ -87,15 +91,13 @@ export interface Kernel extends Code {
   readonly inlineDataBytes?: number;
   /** Where a thread starts when hardware has made its local ids: a multiple of 64. */
   readonly secondEntryOffset?: number;
-  /** How many of X, Y and Z the per-thread payload holds. */
-  readonly localIdDimensions?: number;
-  /** The bytes that they take together: 16 bits a lane, each dimension padded to whole registers. */
+  /** The per-thread payload: X, X and Y, or all three; 16 bits a lane, each dimension padded to whole registers. */
   readonly localIdBytes?: number;
   readonly usesGlobalAtomics?: boolean;
   readonly usesStackCalls?: boolean;
   readonly usesPrintf?: boolean;
   readonly usesSystolicArray?: boolean;
-  /** The kernel samples images, so the driver may walk a group in tiles. */
+  /** The kernel samples images, so hardware may dispatch its groups in tiles. */
   readonly usesSampling?: boolean;
   /** The kernel reads an image that it has written. */
   readonly usesImageFence?: boolean;

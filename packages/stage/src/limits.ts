@@ -9,6 +9,7 @@ export const limits = {
   typeBytes: { most: 2 ** 31 - 1, of: "bytes in one type" },
   aggregateScalars: { most: 1 << 16, of: "scalars in one aggregate value" },
   functionInstructions: { most: 1 << 24, of: "instructions in one function after inlining" },
+  binaryKernels: { most: 32_000, of: "kernels in one binary" },
 } as const;
 
 export type Limits = typeof limits;

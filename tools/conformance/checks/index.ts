@@ -1,4 +1,6 @@
 import type { Check } from "../check.ts";
 
 /** Loaded on demand, so that one check can run without the packages of the others. */
-export const checks: Readonly<Record<string, () => Promise<{ readonly check: Check }>>> = {};
+export const checks: Readonly<Record<string, () => Promise<{ readonly check: Check }>>> = {
+  zebin: () => import("./zebin.ts"),
+};

@@ -1,0 +1,105 @@
+import {
+  type DataSection,
+  type Linkable,
+  type Program,
+  type ProgramSymbol,
+  type Relocation,
+  RelocationKind,
+  type SharedFunctions,
+} from "@spv2gen/machine";
+import { checkLimit, refuse } from "@spv2gen/stage";
+import { NoteType, SymbolType, codePrefix, dataSections, sharedFunctionsKernel, zeInfoSection } from "./format.ts";
+import { type ElfSymbol, type Section, readNote, readRelocations, readSections, readSymbols } from "./read-elf.ts";
+import { readKernel, withoutDefaults } from "./read-kernel.ts";
+import { parseZeInfo } from "./ze-info-schema.ts";
+
+/** A section with what the file's tables say of it. */
+interface LinkedSection extends Section {
+  readonly symbols: ElfSymbol[];
+  readonly relocations: Relocation[];
+}
+
+/** Reads a zebin from any compiler. The result shares memory with `bytes`. */
+export function readZebin(bytes: Uint8Array): Program {
+  checkLimit("inputBytes", bytes.length);
+  const list = readSections(bytes);
+  const sections = linkSections(list);
+  const text = sections.get(zeInfoSection)?.content.text(0) ?? refuse("invalid", `the file has no ${zeInfoSection}`);
+  const info = parseZeInfo(text);
+  const argumentInfo = new Map(info.kernels_misc_info.map(({ name, args_info }) => [name, args_info]));
+  const kernels = info.kernels.map((entry) => {
+    const { name } = entry;
+    const section = sections.get(codePrefix + name) ?? refuse("invalid", "the kernel has no code", { function: name });
+    const functions = section.symbols.filter(
+      (symbol) => symbolType(symbol) === SymbolType.Function && symbol.name !== name,
+    );
+    const linkable = checkedLinks(section, section.size, functions);
+    return readKernel(entry, section.content.bytes, linkable, argumentInfo.get(name) ?? []);
+  });
+  const shared = kernels.find(({ name }) => name === sharedFunctionsKernel);
+  const barrierCount = info.functions.reduce((most, entry) => Math.max(most, entry.execution_env.barrier_count), 0);
+  const functions: SharedFunctions | undefined = shared?.symbols && {
+    code: shared.code,
+    simdWidth: shared.simdWidth,
+    registerCount: shared.registerCount,
+    ...withoutDefaults({ barrierCount, symbols: shared.symbols, relocations: shared.relocations }),
+  };
+  const data = dataSections.map(({ key, name, zerosName }) => [
+    key,
+    readData(sections.get(name), zerosName && sections.get(zerosName)),
+  ]);
+  return {
+    ipVersion: readNote(list, NoteType.IpVersion) ?? refuse("invalid", "the file does not say which device it is for"),
+    productFamily: readNote(list, NoteType.ProductFamily) ?? 0,
+    kernels: kernels.filter((kernel) => kernel !== shared),
+    ...withoutDefaults({
+      implicitArgumentsVersion: readNote(list, NoteType.ImplicitArgumentsVersion),
+      functions,
+      ...Object.fromEntries(data),
+    }),
+  };
+}
+
+const symbolType = ({ info }: ElfSymbol): SymbolType => info & 0xf;
+
+function linkSections(list: readonly Section[]): Map<string, LinkedSection> {
+  const sections = list.map((section): LinkedSection => ({ ...section, symbols: [], relocations: [] }));
+  const symbols = readSymbols(list);
+  for (const symbol of symbols) sections[symbol.section]?.symbols.push(symbol);
+  for (const section of list)
+    for (const { offset, kind, symbol, addend } of readRelocations(section, symbols)) {
+      const target = sections[section.info] ?? refuse("invalid", `${section.name} is for a section that is not there`);
+      target.relocations.push({ offset, kind, symbol: symbol.name, ...withoutDefaults({ addend }) });
+    }
+  return new Map(sections.map((section) => [section.name, section]));
+}
+
+/** `extent` includes any zeros that follow the section's bytes. */
+function checkedLinks(
+  { name, content, relocations }: LinkedSection,
+  extent: number,
+  symbols: readonly ProgramSymbol[],
+): Linkable {
+  for (const { offset, kind } of relocations) {
+    if (!(kind in RelocationKind)) refuse("unsupported", `a relocation of type ${kind} in ${name}`);
+    if (offset < 0 || offset + (kind === RelocationKind.Address ? 8 : 4) > content.bytes.length)
+      refuse("invalid", `a relocation at ${offset} is outside ${name}`);
+  }
+  for (const symbol of symbols)
+    if (symbol.offset < 0 || symbol.size < 0 || symbol.offset > extent)
+      refuse("invalid", `the symbol ${symbol.name} is outside ${name}`);
+  return withoutDefaults({ symbols: symbols.map(({ name, offset, size }) => ({ name, offset, size })), relocations });
+}
+
+function readData(initialised: LinkedSection | undefined, zeros: LinkedSection | undefined): DataSection | undefined {
+  const section = initialised ?? zeros;
+  if (!section) return undefined;
+  const { bytes } = section.content;
+  const zeroBytes = zeros?.size ?? 0;
+  if (zeroBytes < 0) refuse("invalid", `${zeros!.name} has a negative size`);
+  const symbols = [
+    ...(initialised?.symbols ?? []),
+    ...(zeros?.symbols ?? []).map((symbol) => ({ ...symbol, offset: symbol.offset + bytes.length })),
+  ].filter((symbol) => symbolType(symbol) === SymbolType.Object);
+  return { bytes, ...withoutDefaults({ zeroBytes }), ...checkedLinks(section, bytes.length + zeroBytes, symbols) };
+}

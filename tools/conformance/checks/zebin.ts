@@ -1,0 +1,48 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { writeZebin } from "@spv2gen/binary";
+import { readZebin } from "@spv2gen/binary/read";
+import { corpusModules } from "../../peers/corpus.ts";
+import { igcBinaryOfFile } from "../../peers/igc.ts";
+import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
+import type { Check } from "../check.ts";
+
+/** What the driver says of a file's kernels, less the lines that hold addresses. */
+const launchFacts = (report: string): string[] =>
+  report
+    .split("\n")
+    .filter((line) =>
+      /^kernel|^  (simd|groups|threads|barriers|slm-code|local-|max-|hardware-|walk-|arg(?!.*buffer))/.test(line),
+    );
+
+async function problemOfRewriting(path: string): Promise<string | undefined> {
+  const program = readZebin(new Uint8Array(await readFile(path)));
+  const rewritten = writeZebin(program);
+  if (!isDeepStrictEqual(readZebin(rewritten), program)) return "the rewritten file reads back as another program";
+  return inTemporaryFolder(async (folder) => {
+    const copy = join(folder, "copy.bin");
+    await writeFile(copy, rewritten);
+    const validation = await runPeer("ocloc", ["validate", "-file", copy]);
+    if (!validation.ok) return `ocloc validate: ${validation.stdout}`;
+    const ours = await runPeer("neo-load", ["--device", "bmg", copy]);
+    if (!ours.ok) return ours.stderr;
+    const original = await runPeer("neo-load", ["--device", "bmg", path]);
+    return isDeepStrictEqual(launchFacts(ours.stdout), launchFacts(original.stdout))
+      ? undefined
+      : "the driver launches it differently";
+  });
+}
+
+export const check: Check = {
+  claim: "IGC's binaries, read and written again, load as before",
+  jobs: () =>
+    corpusModules().map(({ name, path }) => ({
+      name,
+      async run() {
+        const binary = await igcBinaryOfFile(path);
+        const detail = "path" in binary ? await problemOfRewriting(binary.path) : `IGC refuses it: ${binary.refusal}`;
+        return [{ name, status: detail === undefined ? "passed" : "failed", detail }];
+      },
+    })),
+};
