@@ -1,1 +1,4 @@
-export {};
+export { type AppliedDecoration, wholeId } from "./binary/annotations.ts";
+export type { AppliedMode, EntryPoint, ExtInstImport, Module, SpirvFunction } from "./binary/module.ts";
+export { readModule, reader } from "./binary/read-module.ts";
+export { isSpirvBinary } from "./binary/words.ts";
