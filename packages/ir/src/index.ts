@@ -1,1 +1,14 @@
-export {};
+export * from "./builder.ts";
+export * from "./builtins.ts";
+export * from "./cfg.ts";
+export * from "./constants.ts";
+export * from "./dominators.ts";
+export * from "./edges.ts";
+export * from "./func.ts";
+export * from "./immediates.ts";
+export * from "./loops.ts";
+export * from "./module.ts";
+export * from "./op.ts";
+export * from "./opcodes.ts";
+export * from "./traits.ts";
+export * from "./types.ts";

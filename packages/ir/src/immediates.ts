@@ -1,0 +1,128 @@
+// What `Func.immediate` and `Func.flags` hold. The opcode table says which opcode takes which immediate.
+
+/** Bit 0 holds on less, bit 1 on equal, bit 2 on greater; bit 3 makes the comparison signed. */
+export enum IntPredicate {
+  Ult = 1,
+  Eq = 2,
+  Ule = 3,
+  Ugt = 4,
+  Ne = 5,
+  Uge = 6,
+  Slt = 9,
+  Sle = 11,
+  Sgt = 12,
+  Sge = 14,
+}
+
+/** The three relations of `IntPredicate`; bit 3 holds when an operand is NaN. */
+export enum FloatPredicate {
+  False,
+  Olt,
+  Oeq,
+  Ole,
+  Ogt,
+  One,
+  Oge,
+  Ord,
+  Uno,
+  Ult,
+  Ueq,
+  Ule,
+  Ugt,
+  Une,
+  Uge,
+  True,
+}
+
+/** The predicate that gives the same answer with the operands exchanged. */
+export const swapPredicate = (predicate: number): number =>
+  (predicate & 10) | ((predicate & 1) << 2) | ((predicate & 4) >> 2);
+export const invertIntPredicate = (predicate: IntPredicate): IntPredicate => predicate ^ 7;
+export const invertFloatPredicate = (predicate: FloatPredicate): FloatPredicate => predicate ^ 15;
+export const isSignedPredicate = (predicate: IntPredicate): boolean => (predicate & 8) !== 0;
+
+export enum Rounding {
+  NearestEven,
+  Up,
+  Down,
+  TowardZero,
+}
+
+export enum AtomicOperation {
+  /** Ignores its operand. */
+  Load,
+  Exchange,
+  Add,
+  Sub,
+  And,
+  Or,
+  Xor,
+  SMin,
+  SMax,
+  UMin,
+  UMax,
+  FAdd,
+  FMin,
+  FMax,
+}
+
+/** A fence's immediate is a scope, plus what it orders and how. */
+export enum Fence {
+  Subgroup = 0,
+  Workgroup = 1,
+  Device = 2,
+  System = 3,
+  ScopeMask = 3,
+  Acquire = 1 << 2,
+  Release = 1 << 3,
+  Global = 1 << 4,
+  Local = 1 << 5,
+  Image = 1 << 6,
+}
+
+/** Values with three dimensions name the first; add 1 for y and 2 for z. */
+export enum SystemValue {
+  // The hardware or the driver supplies these, as i32.
+  LocalId = 0,
+  GroupId = 3,
+  /** This group's size, which is less than the enqueued size in the last group of a non-uniform launch. */
+  LocalSize = 6,
+  EnqueuedLocalSize = 9,
+  GroupCount = 12,
+  GlobalSize = 15,
+  GlobalOffset = 18,
+  WorkDimensions = 21,
+  /** The index of the hardware thread within its work-group. */
+  SubgroupId,
+  /** The low 32 bits of the state register `sr0`, which locate the hardware thread on the chip. */
+  ThreadState,
+  // The driver supplies these as global pointers.
+  PrivateBase,
+  PrintfBuffer,
+  // Lowering derives these from the ones above, as i32 or i64.
+  GlobalId = 32,
+  GlobalLinearId = 35,
+  LocalLinearId,
+  SubgroupSize,
+  SubgroupCount,
+  EnqueuedSubgroupCount,
+}
+
+/** Bits of `Func.flags`. Clearing any but `Volatile` is always right. */
+export enum Flag {
+  None = 0,
+  NoSignedWrap = 1 << 0,
+  NoUnsignedWrap = 1 << 1,
+  InBounds = 1 << 2,
+  /** A multiply and an add that both have this may be fused. */
+  Contract = 1 << 3,
+  NoNaNs = 1 << 4,
+  NoInfinities = 1 << 5,
+  NoSignedZeros = 1 << 6,
+  Reciprocal = 1 << 7,
+  Reassociate = 1 << 8,
+  Approximate = 1 << 9,
+  Volatile = 1 << 10,
+  /** Nothing writes the memory that this load reads while the kernel runs. */
+  Invariant = 1 << 11,
+}

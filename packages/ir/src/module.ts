@@ -1,0 +1,64 @@
+import type { SourceLine } from "@spv2gen/stage";
+import type { Func } from "./func.ts";
+import type { AddressSpace } from "./types.ts";
+
+export class Module {
+  /** Calls name their callee by index. */
+  functions: Func[] = [];
+  globals: Global[] = [];
+  /** `Func.location` indexes this from 1; 0 is an unknown place. */
+  sourceLines: SourceLine[] = [];
+}
+
+/** `export` is visible to other modules and to the host; `import` is defined elsewhere. */
+export type Linkage = "internal" | "export" | "import";
+
+/** A variable outside any function, or a work-group's variable in local memory. */
+export interface Global {
+  readonly name: string;
+  readonly space: AddressSpace;
+  readonly bytes: number;
+  readonly alignment: number;
+  readonly linkage: Linkage;
+  readonly readOnly: boolean;
+  /** Without one, global memory starts as zeros and local memory undefined. */
+  readonly initializer?: Uint8Array;
+  /** 64-bit addresses within the initializer. */
+  readonly pointers: readonly GlobalPointer[];
+}
+
+export interface GlobalPointer {
+  readonly offset: number;
+  /** An index into `Module.globals`. */
+  readonly target: number;
+  readonly addend: number;
+}
+
+/** What the host passes for one argument of a kernel. */
+export interface KernelArgument {
+  readonly kind: "value" | "global" | "constant" | "local" | "image" | "sampler";
+  readonly name: string;
+  /** As OpenCL C spells it: `float4*`, `image2d_t`. */
+  readonly typeName: string;
+  /** A value's size; 8 for the other kinds. */
+  readonly bytes: number;
+  /** A value's alignment, or that of what a pointer points to. */
+  readonly alignment: number;
+  readonly access: "read" | "write" | "readwrite";
+  /** Any of `const`, `restrict` and `volatile`. */
+  readonly qualifiers: readonly string[];
+}
+
+/** Where a kernel's parameter comes from. A vector or struct argument gives one parameter for each scalar in it. */
+export interface ArgumentPiece {
+  readonly argument: number;
+  readonly offset: number;
+}
+
+export interface KernelInfo {
+  readonly arguments: readonly KernelArgument[];
+  /** One for each parameter of the function. */
+  readonly pieces: readonly ArgumentPiece[];
+  readonly requiredGroupSize?: readonly [number, number, number];
+  readonly requiredSubgroupSize?: number;
+}

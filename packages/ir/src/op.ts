@@ -1,0 +1,325 @@
+/** Every operation of the IR. `opcode-table.ts` has the signature and traits of each. */
+export enum Op {
+  // Value
+  /** These four are in no block. */
+  Constant,
+  Undef,
+  Parameter,
+  GlobalAddress,
+  /** A copy. */
+  Freeze,
+
+  // Control flow
+  Ret,
+  /** With a condition, successor 0 is taken when it holds and successor 1 when it does not. */
+  Br,
+  Phi,
+  Call,
+  /** Operand 0 is the selector and successor 0 the default; constant operand n leads to successor n. */
+  Switch,
+  Unreachable,
+  UnmaskedRegionBegin,
+  UnmaskedRegionEnd,
+
+  // ALU integer
+  Select,
+  ICmp,
+  Add,
+  Sub,
+  Mul,
+  SMulHigh,
+  UMulHigh,
+  /** The sum, and the carry as 0 or 1; `SubBorrow` likewise. */
+  AddCarry,
+  SubBorrow,
+  Dp4aSs,
+  Dp4aUu,
+  Dp4aSu,
+  Dp4aUs,
+  SMin,
+  SMax,
+  UMin,
+  UMax,
+  /** The most negative value stays as it is. */
+  Abs,
+  SAddSaturate,
+  UAddSaturate,
+  SSubSaturate,
+  USubSaturate,
+
+  // Bit
+  /** The width, for 0. */
+  LeadingZeros,
+  Xor,
+  Or,
+  And,
+  /** As in LLVM, a count of the width or more has no defined result; `LShr` and `AShr` likewise. */
+  Shl,
+  AShr,
+  LShr,
+  /** Width, offset, inserted bits, base. */
+  BitFieldInsert,
+  /** Width, offset, source; `UBitFieldExtract` likewise. */
+  SBitFieldExtract,
+  UBitFieldExtract,
+  BitReverse,
+  BitCount,
+  FirstBitHigh,
+  /** -1 when no bit is set; the two `High` forms likewise, counting from the top bit. */
+  FirstBitLow,
+  FirstBitSignedHigh,
+  /** High, low, count modulo the width. With equal halves it is a rotation. */
+  FunnelShiftLeft,
+
+  // ALU float
+  FMul,
+  FMulTowardZero,
+  FAdd,
+  FAddTowardZero,
+  FSub,
+  Fma,
+  Floor,
+  Ceil,
+  RoundTowardZero,
+  RoundEven,
+  Fraction,
+  FCmp,
+  FMin,
+  FMax,
+  FAbs,
+  FSaturate,
+  Canonicalize,
+  FNeg,
+
+  // Math
+  /** This and `Rsq`, `Sin`, `Cos`, `Log2`, `Exp2` and `Pow` have the math unit's accuracy. */
+  Sqrt,
+  Rsq,
+  /** Within OpenCL's bounds: 2.5 ulp for f32, correctly rounded otherwise. */
+  FDiv,
+  FRem,
+  Cos,
+  Sin,
+  Log2,
+  Exp2,
+  Pow,
+  SRem,
+  URem,
+  SDiv,
+  UDiv,
+  IeeeSqrt,
+  IeeeDivide,
+  /** A routine of the built-in library. */
+  Builtin,
+  Reciprocal,
+
+  // Conversion
+  UIToFP,
+  SIToFP,
+  /** Saturates at the result's range and gives 0 for NaN, as the hardware does; `FPToUI` likewise. */
+  FPToSI,
+  FPToUI,
+  SExt,
+  ZExt,
+  Trunc,
+  FPTrunc,
+  FPTruncNearestEven,
+  FPTruncTowardZero,
+  FPTruncUp,
+  FPTruncDown,
+  BitCast,
+  PtrToInt,
+  IntToPtr,
+  FPExt,
+  F32tof16Rtz,
+  /** To or from the generic space. Null stays null. */
+  AddrSpaceCast,
+  SIToFPRounded,
+  UIToFPRounded,
+
+  // Vector
+  InsertElement,
+  ExtractElement,
+  /** One operand for each element. */
+  BuildVector,
+
+  // 64-bit emulation
+  /** Low and high halves of one operand, then of the other; gives low and high. `SubPair` and `MulPair` likewise. */
+  AddPair,
+  SubPair,
+  MulPair,
+  /** The low and high halves of any 64-bit scalar. */
+  SplitPair,
+  /** Any 64-bit scalar from its low and high halves. */
+  JoinPair,
+
+  // Memory
+  Load,
+  /** Value, then address. */
+  Store,
+  /** Adds a byte offset, which is sign-extended. */
+  GetElementPtr,
+  /** Its operand is the size in bytes. */
+  Alloca,
+  /** The `AddressSpace` that a generic pointer points into. */
+  SpaceOf,
+  /** Destination, source, bytes. */
+  MemoryCopy,
+  MemorySet,
+  GetBufferPtr,
+  LoadStructured,
+  StoreStructured1,
+  StoreStructured2,
+  StoreStructured3,
+  StoreStructured4,
+  TypedRead,
+  TypedWrite,
+  LoadRaw,
+  LoadRawVector,
+  StoreRaw,
+  StoreRawVector,
+
+  // Atomic
+  /** Gives the old value. Relaxed: fences around it give an order. */
+  Atomic,
+  /** Address, expected, desired; gives the old value. */
+  CompareExchange,
+  AtomicRaw,
+  AtomicStructured,
+  AtomicTyped,
+  CompareExchangeRaw,
+  CompareExchangeStructured,
+  CompareExchangeTyped,
+  CounterIncrement,
+  CounterDecrement,
+
+  // Sync
+  /** Waits for the work-group. It orders no memory: put a `MemoryFence` before it. */
+  Barrier,
+  MemoryFence,
+  FlushSampler,
+  TypedMemoryFence,
+
+  // System
+  CycleCounter,
+
+  // Subgroup
+  LaneId,
+  SimdSize,
+  SimdShuffleDown,
+  SimdShuffleXor,
+  SimdBlockRead,
+  SimdBlockReadBindless,
+  SimdBlockWrite,
+  SimdBlockWriteBindless,
+  SimdMediaBlockRead,
+  SimdMediaBlockWrite,
+
+  // Wave
+  WaveBallot,
+  WaveAll,
+  WaveClustered,
+  WavePrefix,
+  QuadPrefix,
+  WaveShuffleIndex,
+
+  // Sampler
+  SampleKillPix,
+  SamplerLoad,
+  QueryLod,
+  Sample,
+  SampleB,
+  SampleC,
+  SampleD,
+  SampleDC,
+  SampleL,
+  SampleLC,
+  SampleBC,
+  Gather4,
+  Gather4C,
+  Gather4PO,
+  Gather4POC,
+  SamplerLoadMultisample,
+  SamplerLoadMultisample16,
+  SamplerLoadMcs,
+  ReadSurfaceInfo,
+  QuerySize,
+  QuerySamples,
+
+  // Stage I/O
+  SystemValue,
+  Output,
+  InputVec,
+  ShaderInputVec,
+  RuntimeValue,
+
+  // HS I/O
+  PatchConstantOutput,
+  OutputTessControlPoint,
+  HSinputVec,
+  HSPatchConstInputVec,
+  HSOutputCntrlPtInputVec,
+  HSURBPatchHeaderRead,
+
+  // PS I/O
+  Discard,
+  InitDiscardMask,
+  UpdateDiscardMask,
+  GetPixelMask,
+  PullSampleIndexBarys,
+  PullSnappedBarys,
+  PullCentroidBarys,
+  RTWrite,
+  RTDualBlendSource,
+  UavSerializeOnResID,
+  UavSerializeAll,
+
+  // Derivative
+  GradientX,
+  GradientY,
+  GradientXfine,
+  GradientYfine,
+
+  // GS I/O
+  GeometryOutput,
+  GsCutControlHeader,
+  GsStreamHeader,
+  GSinputVec,
+  GSsystemValue,
+  EndPrimitive,
+  SetStream,
+
+  // URB
+  URBWrite,
+  URBRead,
+  URBReadOutput,
+
+  // DS I/O
+  DSPatchConstInputVec,
+  DSInputTessFactor,
+
+  // Message phases
+  CreateMessagePhases,
+  SetMessagePhaseX,
+  SetMessagePhaseXV,
+  GetMessagePhaseX,
+  GetMessagePhaseXV,
+  GetMessagePhase,
+  SetMessagePhase,
+
+  // VME
+  VmeSendIME,
+  VmeSendFBR,
+
+  // VA
+  VaErode,
+  VaDilate,
+  VaMinMaxFilter,
+  VaConvolve,
+  VaConvolveGRF16x1,
+  VaConvolveGRF16x4,
+  VaMinMax,
+  VaCentroid,
+  VaBoolCentroid,
+  VaBoolSum,
+}

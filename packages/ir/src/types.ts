@@ -1,0 +1,61 @@
+export enum TypeKind {
+  Void,
+  Integer,
+  Float,
+  Pointer,
+}
+
+/** Numbered as in LLVM's SPIR targets. */
+export enum AddressSpace {
+  Private,
+  Global,
+  Constant,
+  Local,
+  Generic,
+}
+
+/**
+ * A type is its own description, so no table is needed: kind in bits 0-3, width or address space in bits 4-19, and a
+ * vector's length above. Structs and arrays are not values: front ends split them, and memory holds only bytes.
+ */
+export enum Type {
+  Void = 0,
+  I1 = 0x011,
+  I8 = 0x081,
+  I16 = 0x101,
+  I32 = 0x201,
+  I64 = 0x401,
+  F16 = 0x102,
+  F32 = 0x202,
+  F64 = 0x402,
+  PrivatePointer = 0x03,
+  GlobalPointer = 0x13,
+  ConstantPointer = 0x23,
+  LocalPointer = 0x33,
+  GenericPointer = 0x43,
+}
+
+export const integerType = (bits: number): Type => TypeKind.Integer | (bits << 4);
+export const floatType = (bits: number): Type => TypeKind.Float | (bits << 4);
+export const pointerType = (space: AddressSpace): Type => TypeKind.Pointer | (space << 4);
+/** A vector of one element is that element. */
+export const vectorType = (element: Type, length: number): Type => element | ((length - 1) << 20);
+
+export const elementType = (type: Type): Type => type & 0xfffff;
+/** 1 for a scalar. */
+export const lengthOf = (type: Type): number => (type >>> 20) + 1;
+export const isVector = (type: Type): boolean => type >>> 20 !== 0;
+/** A type of the same length with another element. */
+export const withElement = (type: Type, element: Type): Type => (type & ~0xfffff) | element;
+
+// These describe a vector's element.
+export const kindOf = (type: Type): TypeKind => type & 15;
+export const isInteger = (type: Type): boolean => kindOf(type) === TypeKind.Integer;
+export const isFloat = (type: Type): boolean => kindOf(type) === TypeKind.Float;
+export const isPointer = (type: Type): boolean => kindOf(type) === TypeKind.Pointer;
+export const addressSpaceOf = (pointer: Type): AddressSpace => (pointer >> 4) & 0xffff;
+/** In memory, every pointer takes 64 bits. */
+export const bitsOf = (type: Type): number => (isPointer(type) ? 64 : (type >> 4) & 0xffff);
+
+/** The bytes that a load or store of the type touches. */
+export const byteSizeOf = (type: Type): number => ((bitsOf(type) + 7) >> 3) * lengthOf(type);
