@@ -1,4 +1,12 @@
+export * from "./device.ts";
+export * from "./encoding/decode.ts";
+export { canCarry } from "./encoding/scoreboard.ts";
 export * from "./instruction.ts";
+export * from "./messages/descriptor.ts";
+export * from "./messages/gateway.ts";
+export * from "./messages/lsc.ts";
+export * from "./messages/sampler.ts";
+export * from "./opcode-table.ts";
 export * from "./opcodes.ts";
 export * from "./operand.ts";
 export * from "./program.ts";

@@ -58,18 +58,26 @@ export enum InstructionOption {
   BranchControl = 1 << 6,
   /** A send's descriptor is in `a0.0`. */
   DescriptorInRegister = 1 << 7,
-  /** A send's extended descriptor is in the `a0` dword that `extendedDescriptor` numbers. */
+  /**
+   * A send's extended descriptor is in the `a0` dword that bits 0 to 2 of `extendedDescriptor` number. Its other bits
+   * are the part that stays in the instruction, such as an address offset.
+   */
   ExtendedDescriptorInRegister = 1 << 8,
   /** That dword is the offset of a bindless surface state (`ExBSO`). */
   BindlessSurfaceOffset = 1 << 9,
   /** The instruction takes 8 bytes in place of 16. */
   Compacted = 1 << 10,
+  /** `assemble` leaves the instruction at 16 bytes, as a relocation needs. No bit of the encoding. */
+  NeverCompact = 1 << 11,
+  Breakpoint = 1 << 12,
+  /** `NoAccSBSet`, which takes the place of every scoreboard wait. */
+  NoAccumulatorScoreboard = 1 << 13,
 }
 
 /** One machine instruction, the same for every generation. Every field is a signed 32-bit integer. */
 export class Instruction {
   opcode: Opcode = Opcode.Nop;
-  /** `MathFunction`, `SyncFunction`, a send's `SharedFunction`, or the truth table of `bfn`. */
+  /** `MathFunction`, `SyncFunction`, a send's `SharedFunction`, the truth table of `bfn`, or `dpasShape`. */
   subfunction = 0;
   options: number = InstructionOption.None;
   lanes = 1;
@@ -94,7 +102,10 @@ export class Instruction {
   extendedDescriptor = 0;
   /** Registers that a send reads from src1. */
   src1Length = 0;
-  /** Branch targets, in bytes from the start of this instruction. */
+  /**
+   * Branch targets, in bytes from the start of this instruction (of the code for `calla`); for `assemble`, indices of
+   * instructions. A branch whose target is in a register has that register as src0.
+   */
   jip = 0;
   uip = 0;
   /** Wait for the instruction this many places back in `pipe`; 0 for no wait. */
@@ -103,3 +114,18 @@ export class Instruction {
   token = 0;
   tokenUse: TokenUse = TokenUse.None;
 }
+
+export const fullBytes = 16;
+export const compactedBytes = 8;
+
+export function sizeOf(instruction: Instruction): number {
+  return instruction.options & InstructionOption.Compacted ? compactedBytes : fullBytes;
+}
+
+/** Source 0, 1 or 2. */
+export function sourceOf(instruction: Instruction, index: number): Operand {
+  return index === 0 ? instruction.src0 : index === 1 ? instruction.src1 : instruction.src2;
+}
+
+/** The bits of `extendedDescriptor` that number a dword of `a0`, under `ExtendedDescriptorInRegister`. */
+export const addressDwordMask = 7;

@@ -87,7 +87,8 @@ export enum SyncFunction {
   Nop = 0,
   AllRead = 2,
   AllWrite = 3,
-  Fence = 13,
+  Flush = 12,
+  Fence,
   Barrier = 14,
   Host = 15,
 }
@@ -105,4 +106,25 @@ export enum SharedFunction {
   Ugm,
   Tgm,
   Slm,
+  /** Global memory over the low-bandwidth link between tiles. */
+  Ugml,
+  BindlessDispatch,
+  RayTracing,
 }
+
+/** Elements narrower than a byte, packed in a `dpas` source of type `:b` or `:ub`. */
+export enum SubBytePrecision {
+  None,
+  FourBits,
+  TwoBits,
+}
+
+/** The subfunction of `dpas.DEPTHxREPEAT`. */
+export function dpasShape(depth: number, repeat: number, src1: SubBytePrecision, src2: SubBytePrecision): number {
+  return depth | (repeat << 8) | (src1 << 12) | (src2 << 14);
+}
+
+export const dpasDepthOf = (shape: number): number => shape & 0xff;
+export const dpasRepeatOf = (shape: number): number => (shape >> 8) & 15;
+/** Of source 1 or 2. */
+export const dpasPrecisionOf = (shape: number, source: number): SubBytePrecision => (shape >> (10 + 2 * source)) & 3;

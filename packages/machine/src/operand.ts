@@ -8,6 +8,7 @@
  * | 16-19 | data type                                                                              |
  * | 20-27 | region                                                                                 |
  * | 28-29 | negate, absolute                                                                       |
+ * | 30    | an indirect offset's eleventh bit, where it differs from the tenth                     |
  */
 export type Operand = number & { readonly brand: "Operand" };
 
@@ -66,6 +67,12 @@ export function typeSize(type: DataType): number {
   return typeSizes[type]!;
 }
 
+export const isFloatType = (type: DataType): boolean =>
+  type >= DataType.BF && type !== DataType.UV && type !== DataType.V;
+
+export const isSignedIntegerType = (type: DataType): boolean =>
+  (type >= DataType.B && type <= DataType.Q) || type === DataType.V;
+
 /** `<vertical;width,horizontal>` in elements. Destinations have only a horizontal stride. */
 export type Region = number & { readonly brand: "Region" };
 
@@ -98,9 +105,10 @@ export function architecture(register: number, byte: number, type: DataType, sha
   return pack(RegisterFile.Architecture, (register << 6) | byte, type, shape);
 }
 
-/** `r[a0.subregister, offset]`; the offset is in bytes, from -512 to 511. */
+/** `r[a0.subregister, offset]`; the offset is in bytes, from -1024 to 1023. */
 export function indirect(subregister: number, offset: number, type: DataType, shape: Region): Operand {
-  return pack(RegisterFile.Indirect, ((offset & 0x3ff) << 4) | subregister, type, shape);
+  const far = ((offset >> 10) ^ (offset >> 9)) & 1;
+  return pack(RegisterFile.Indirect, (far << 30) | ((offset & 0x3ff) << 4) | subregister, type, shape);
 }
 
 export function immediate(type: DataType): Operand {
@@ -115,13 +123,31 @@ export const registerOf = (operand: Operand): number => (operand >> 6) & 0xff;
 /** The byte within the register. For the operands of math macros, the `mme` number instead (8 is `nomme`). */
 export const byteOf = (operand: Operand): number => operand & 63;
 export const addressSubregisterOf = (operand: Operand): number => operand & 15;
-export const addressOffsetOf = (operand: Operand): number => (operand << 18) >> 22;
+export const addressOffsetOf = (operand: Operand): number => ((operand << 18) >> 22) ^ (((operand << 1) >> 31) << 10);
 export const typeOf = (operand: Operand): DataType => (operand >> 16) & 15;
 export const regionOf = (operand: Operand): Region => ((operand >> 20) & 0xff) as Region;
 export const verticalStrideOf = (operand: Operand): number => strideOf((operand >> 25) & 7);
 export const widthOf = (operand: Operand): number => 1 << ((operand >> 22) & 7);
 export const horizontalStrideOf = (operand: Operand): number => strideOf((operand >> 20) & 3);
 export const isNull = (operand: Operand): boolean => (operand & 0xffc0) === 0;
+export const isImmediate = (operand: Operand): boolean => fileOf(operand) === RegisterFile.Immediate;
+
+/** Whether the operand is an architecture register of this kind, whatever its number. */
+export const isArchitecture = (operand: Operand, kind: ArchitectureRegister): boolean =>
+  (operand & 0xfc00) === kind << 6;
+
+/** The `mme` number of a math macro's operand that names none. */
+export const noMacroRegister = 8;
+
+/** Elements from one lane of a source to the next; -1 if they are not evenly spaced. */
+export function linearStrideOf(source: Operand, lanes: number): number {
+  const vertical = verticalStrideOf(source);
+  const width = widthOf(source);
+  const horizontal = horizontalStrideOf(source);
+  if (vertical === perRowAddress) return -1;
+  if (width === 1) return vertical;
+  return width >= lanes || vertical === width * horizontal ? horizontal : -1;
+}
 
 /** On logic instructions, `Negate` is a bitwise not. */
 export enum Modifier {

@@ -1,0 +1,131 @@
+import type { Condition, Pipe, Predicate, TokenUse } from "../instruction.ts";
+import type { MathFunction, Opcode, SharedFunction, SyncFunction } from "../opcodes.ts";
+import type { DataType } from "../operand.ts";
+import type { Codes, Field } from "./field.ts";
+
+/** Where a generation keeps each part of an instruction. The encoder and the decoder both work from it. */
+export interface Layout {
+  readonly opcode: Field;
+  readonly compacted: Field;
+  readonly scoreboard: Field;
+  readonly lanes: Field;
+  readonly firstLane: Field;
+  readonly flag: Field;
+  readonly predicate: Field;
+  readonly condition: Field;
+  /** Of `math` and `sync`. */
+  readonly subfunction: Field;
+  /** The `InstructionOption` bits that are fields of their own. */
+  readonly options: readonly { readonly option: number; readonly field: Field; readonly formats: number }[];
+  /** The words that hold an immediate's low and high halves, and a branch's targets. */
+  readonly immediateWord: number;
+  readonly immediateHighWord: number;
+  readonly jipWord: number;
+  readonly uipWord: number;
+  readonly basic: { readonly dst: OperandFields; readonly src0: OperandFields; readonly src1: OperandFields };
+  readonly ternary: TernaryFields;
+  readonly boolean: { readonly table: Field; readonly condition: Field; readonly conditions: Codes<Condition> };
+  readonly systolic: SystolicFields;
+  readonly send: SendFields;
+  readonly opcodes: Codes<Opcode>;
+  readonly laneCounts: Codes<number>;
+  readonly predicates: Codes<Predicate>;
+  readonly conditions: Codes<Condition>;
+  readonly registerTypes: Codes<DataType>;
+  readonly immediateTypes: Codes<DataType>;
+  readonly mathFunctions: Codes<MathFunction>;
+  readonly syncFunctions: Codes<SyncFunction>;
+  readonly scoreboardForms: readonly ScoreboardForm[];
+  readonly tokenMask: number;
+  readonly noAccumulatorScoreboardCode: number;
+  readonly compaction: Compaction;
+}
+
+export interface OperandFields {
+  readonly isImmediate: Field;
+  readonly isIndirect: Field;
+  readonly isGeneral: Field;
+  readonly type: Field;
+  readonly register: Field;
+  readonly byte: Field;
+  readonly macroRegister: Field;
+  readonly addressSubregister: Field;
+  readonly addressOffset: Field;
+  readonly vertical: Field;
+  readonly width: Field;
+  readonly horizontal: Field;
+  readonly modifier: Field;
+  /** Of a ternary instruction's source. */
+  readonly shortImmediate: Field;
+  readonly verticalStrides: Codes<number>;
+  readonly horizontalStrides: Codes<number>;
+}
+
+export interface TernaryFields {
+  readonly dst: OperandFields;
+  readonly src0: OperandFields;
+  readonly src1: OperandFields;
+  readonly src2: OperandFields;
+  /** The high bit of the type code, which all four operands share. */
+  readonly typeClass: Field;
+}
+
+export interface SystolicFields {
+  readonly depth: Field;
+  readonly depths: Codes<number>;
+  readonly repeatLessOne: Field;
+  readonly src1Precision: Field;
+  readonly src2Precision: Field;
+}
+
+export interface SendFields {
+  readonly unit: Field;
+  readonly units: Codes<SharedFunction>;
+  readonly descriptor: Field;
+  readonly extendedDescriptor: Field;
+  readonly src1Length: Field;
+  /** These two lie over bits of the extended descriptor, when that is in a register. */
+  readonly addressDword: Field;
+  readonly bindlessSurfaceOffset: Field;
+}
+
+/** The scoreboard field means different things on these kinds of instruction. */
+export enum ScoreboardClass {
+  InOrder = 1 << 0,
+  Send = 1 << 1,
+  Systolic = 1 << 2,
+}
+
+/** The field holds `code`, plus the token if the form has one, plus the distance at `distanceShift` if it has one. */
+export interface ScoreboardForm {
+  readonly classes: number;
+  readonly pipe: Pipe | undefined;
+  readonly tokenUse: TokenUse;
+  readonly code: number;
+  readonly distanceShift: number;
+}
+
+/** A field of the compacted form, and the bits of the full form that it stands for. */
+export interface CompactedField {
+  readonly compact: Field;
+  readonly full: readonly Field[];
+  /** If present, the field is an index of this table, whose entries list the bits of `full` from the lowest. */
+  readonly table?: readonly number[];
+}
+
+/** How a type's immediate is stored in a compacted instruction. */
+export interface CompactedImmediate {
+  /** Zero bits below those that are stored. */
+  readonly shift: number;
+  readonly signed: boolean;
+}
+
+export interface Compaction {
+  /** The two forms of a basic instruction agree on whether a source is an immediate. */
+  readonly withRegisters: readonly CompactedField[];
+  readonly withImmediate: readonly CompactedField[];
+  readonly immediate: Field;
+  readonly immediates: Partial<Record<DataType, CompactedImmediate>>;
+  readonly ternary: readonly CompactedField[];
+  readonly systolic: readonly CompactedField[];
+}

@@ -1,0 +1,74 @@
+import type { Device } from "../device.ts";
+import { bits, placed, valueIn } from "../encoding/field.ts";
+
+/** Each takes its parameters one after another, each padded to whole registers. Missing last ones read as zero. */
+export enum SamplerOperation {
+  /** u, v, r, array index. */
+  Sample = 0,
+  SampleBias = 1,
+  /** Level, u, v, r, array index. */
+  SampleLevel = 2,
+  SampleCompare = 3,
+  SampleGradients = 4,
+  SampleBiasCompare = 5,
+  SampleLevelCompare = 6,
+  /** Integer u, v, level, r. */
+  Load = 7,
+  Gather = 8,
+  QueryLevel = 9,
+  QuerySize = 10,
+  QuerySamples = 11,
+  GatherCompare = 16,
+  SampleGradientsCompare = 20,
+  /** u, v, r, array index. */
+  SampleLevelZero = 24,
+  SampleCompareLevelZero = 25,
+  /** Integer u, v, r. */
+  LoadLevelZero = 26,
+  LoadMultisample = 28,
+  LoadMultisampleControl = 29,
+}
+
+const binding = bits(7, 0);
+const sampler = bits(11, 8);
+const operation = bits(16, 12);
+/** The registers that a 32-bit parameter fills. */
+const parameterRegisters = bits(18, 17);
+const hasHeader = bits(19);
+const halfParameters = bits(29);
+const halfResults = bits(30);
+
+/** With 32-bit parameters and results. Add `withLengths`; src0 is the header, if there is one. */
+export function samplerDescriptor(
+  device: Device,
+  kind: SamplerOperation,
+  lanes: number,
+  bindingIndex: number,
+  samplerIndex: number,
+  header: boolean,
+): number {
+  return (
+    placed(binding, bindingIndex) |
+    placed(sampler, samplerIndex) |
+    placed(operation, kind) |
+    placed(parameterRegisters, Math.ceil((lanes * 4) / device.registerBytes)) |
+    placed(hasHeader, Number(header))
+  );
+}
+
+export const samplerOperationOf = (descriptor: number): SamplerOperation => valueIn(descriptor, operation);
+export const samplerBindingOf = (descriptor: number): number => valueIn(descriptor, binding);
+export const samplerIndexOf = (descriptor: number): number => valueIn(descriptor, sampler);
+export const samplerHasHeader = (descriptor: number): boolean => valueIn(descriptor, hasHeader) !== 0;
+export const samplerTakesHalves = (descriptor: number): boolean => valueIn(descriptor, halfParameters) !== 0;
+export const samplerReturnsHalves = (descriptor: number): boolean => valueIn(descriptor, halfResults) !== 0;
+export const samplerLanesOf = (device: Device, descriptor: number): number =>
+  (valueIn(descriptor, parameterRegisters) * device.registerBytes) / 4;
+
+/** The dword of the header that holds texel offsets and the channels to leave out. */
+export const samplerHeaderControlDword = 2;
+const skippedChannels = bits(15, 12);
+
+/** That dword, for a message that returns only `channels` (bit 0 is red), one after another. */
+export const samplerHeaderControl = (channels: number): number => placed(skippedChannels, ~channels);
+export const samplerChannelsOf = (control: number): number => valueIn(~control, skippedChannels);
