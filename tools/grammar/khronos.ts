@@ -1,5 +1,5 @@
 /** The shape of the Khronos grammar files, which our preview file shares. */
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { peersFolder } from "../peers/tools.ts";
 
@@ -41,6 +41,15 @@ export interface Grammar {
   readonly revision?: number;
   readonly instructions: Instruction[];
   readonly operand_kinds?: Kind[];
+}
+
+/** The registered producers of SPIR-V, by the number that a module's header gives. */
+export function readGeneratorNames(): string[] {
+  const registry = readFileSync(join(realpathSync(join(peersFolder, "grammar")), "../spir-v.xml"), "utf8");
+  const names: string[] = [];
+  for (const [, id, vendor, tool] of registry.matchAll(/<id value="(\d+)"\s+vendor="([^"]*)"(?:\s+tool="([^"]*)")?/g))
+    names[Number(id)] = tool === undefined ? vendor! : `${vendor} ${tool}`;
+  return names;
 }
 
 export function readGrammar(name: string): Grammar {

@@ -1,7 +1,7 @@
 /** Writes packages/headers/src/generated from the Khronos grammar that `npm run peers` installs, and preview.tsv. */
 import { writeFileSync } from "node:fs";
 import { type PackedEntry, Quantifier } from "../../packages/headers/src/encoding.ts";
-import type { Operand } from "./khronos.ts";
+import { type Operand, readGeneratorNames } from "./khronos.ts";
 import { type Row, type Table, loadModel } from "./model.ts";
 import { traitsOf } from "./opcode-traits.ts";
 
@@ -93,6 +93,7 @@ write("layouts.ts", [
 const entries = (rows: readonly Row[]): PackedEntry[] => rows.map(packedEntry);
 write("names.ts", [
   constant("kindNames", "string", JSON.stringify(kindNames.join(" "))),
+  constant("generatorNames", "readonly string[]", JSON.stringify(readGeneratorNames())),
   constant("opcodeEntries", "string", quoted(entries(model.opcodes.rows))),
   perTable("enumerantEntries", enumKinds, entries),
   perTable("extInstEntries", model.sets, entries),

@@ -1,5 +1,6 @@
 export { Quantifier, Trait } from "./encoding.ts";
 export * from "./generated/enums.ts";
+export { generatorNames } from "./generated/names.ts";
 export {
   type OpcodeTable,
   enumerantLayout,

@@ -69,8 +69,9 @@ export function extInstSetNamed(name: string): ExtInstSet {
     known.endsWith("*") ? name.startsWith(known.slice(0, -1)) : name === known,
   );
   if (index >= 0) return index;
-  // SPIRV-LLVM-Translator's own debug set has no public grammar, and no effect on what a module computes.
-  return name.startsWith("NonSemantic.") || name === "SPIRV.debug" ? ExtInstSet.NonSemantic : ExtInstSet.Unknown;
+  // SPIRV-LLVM-Translator's older name for the same instructions.
+  if (name === "SPIRV.debug") return ExtInstSet.OpenClDebug;
+  return name.startsWith("NonSemantic.") ? ExtInstSet.NonSemantic : ExtInstSet.Unknown;
 }
 
 /** Whether a compiler may ignore every instruction of the set: debug information and the `NonSemantic` sets. */

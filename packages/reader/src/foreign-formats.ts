@@ -5,8 +5,9 @@ const sniffedBytes = 1 << 16;
 const fromOpenCl = "clang -c --target=spirv64 -O2 FILE.cl -o FILE.spv";
 
 const formats: readonly (readonly [pattern: RegExp, advice: string])[] = [
-  [/^(BC\xC0\xDE|\xDE\xC0\x17\v)/, "LLVM bitcode, not SPIR-V; convert it with `llvm-spirv FILE.bc -o FILE.spv`"],
+  [/^(BC\xC0\xDE|\xDE\xC0.\v)/, "LLVM bitcode, not SPIR-V; convert it with `llvm-spirv FILE.bc -o FILE.spv`"],
   [/^\x7FELF/, "an ELF file, not SPIR-V; `spv2gen run` and `spv2gen dis` take a compiled binary"],
+  [/^(\xFF\xFE|\xFE\xFF)/, "UTF-16 text; save it as UTF-8"],
   [/^DXBC/, "a compiled DirectX shader, not SPIR-V; compile its source with `dxc -spirv`"],
   [/^119734787 /, "llvm-spirv's text format, not SPIR-V assembly; convert it with `llvm-spirv -to-binary`"],
   [/^[^;"\n]*#\s*version\s+\d/m, "GLSL source, not SPIR-V; compile it with `glslang -V FILE -o FILE.spv`"],

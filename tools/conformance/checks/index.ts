@@ -2,5 +2,6 @@ import type { Check } from "../check.ts";
 
 /** Loaded on demand, so that one check can run without the packages of the others. */
 export const checks: Readonly<Record<string, () => Promise<{ readonly check: Check }>>> = {
+  "spirv-text": () => import("./spirv-text.ts"),
   zebin: () => import("./zebin.ts"),
 };
