@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Builds the compute corpus: OpenCL C from Debian packages, compiled to SPIR-V that passes spirv-val.
-// Run shared/peers/setup first. Needs root. Incremental; SPV2GEN_JOBS limits the parallel compilers.
+// `npm run peers` runs it after setup. Needs root. Incremental; SPV2GEN_JOBS limits the parallel compilers.
 // Output, under $SPV2GEN_PEERS/corpus:
 //   piglit/GROUP/NAME.spv   beside NAME.cl or NAME.program_test, whose [test] sections hold the expected values
 //   apps/APP/NAME.spv       kernels of real applications, without expected values
@@ -28,7 +28,7 @@ const defines = (values) => Object.entries(values).map(([name, value]) => `-D${n
 
 function write(file, text) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, text, "latin1");
+  if (!fs.existsSync(file) || read(file) !== text) fs.writeFileSync(file, text, "latin1");
   return file;
 }
 
@@ -253,7 +253,7 @@ async function build(modules) {
 }
 
 if (!fs.existsSync(path.join(peers, "bin/clang"))) {
-  console.error("the peer tools are missing: run shared/peers/setup first");
+  console.error("the peer tools are missing: run npm run peers");
   process.exit(1);
 }
-build([...darktable(), ...hashcat(), ...ffmpeg(), ...x264(), ...piglit()]);
+void build([...darktable(), ...hashcat(), ...ffmpeg(), ...x264(), ...piglit()]);
