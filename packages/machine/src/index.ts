@@ -1,6 +1,11 @@
 export * from "./device.ts";
+export * from "./encoding/assemble.ts";
 export * from "./encoding/decode.ts";
 export { canCarry } from "./encoding/scoreboard.ts";
+export * from "./execution/extent.ts";
+export * from "./execution/footprint.ts";
+export * from "./execution/pipes.ts";
+export * from "./execution/timing.ts";
 export * from "./instruction.ts";
 export * from "./messages/descriptor.ts";
 export * from "./messages/gateway.ts";
@@ -10,3 +15,6 @@ export * from "./opcode-table.ts";
 export * from "./opcodes.ts";
 export * from "./operand.ts";
 export * from "./program.ts";
+export * from "./text/assembly-text.ts";
+export { mnemonicOf, printInstruction } from "./text/instruction-text.ts";
+export * from "./text/message-text.ts";

@@ -1,5 +1,6 @@
 import type { Instruction } from "./instruction.ts";
 import { MathFunction, Opcode } from "./opcodes.ts";
+import { isNull } from "./operand.ts";
 
 /** Which fields an instruction has. */
 export enum Format {
@@ -140,3 +141,10 @@ export function isMathMacro(instruction: Instruction): boolean {
   const operation: MathFunction = instruction.subfunction;
   return instruction.opcode === Opcode.Madm || (instruction.opcode === Opcode.Math && operation >= MathFunction.Invm);
 }
+
+export const hasRegisterTarget = (instruction: Instruction): boolean =>
+  hasTrait(instruction.opcode, OpcodeTrait.RegisterTarget) && !isNull(instruction.src0);
+
+/** Whether the instruction is a branch that `jip`, and perhaps `uip`, direct. */
+export const hasTargets = (instruction: Instruction): boolean =>
+  formatOf(instruction.opcode) === Format.Branch && !hasRegisterTarget(instruction);

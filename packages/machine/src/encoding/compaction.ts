@@ -1,7 +1,8 @@
 /** Turns full instructions into their 8-byte forms and back, by the layout's tables. */
 import { Format } from "../opcode-table.ts";
-import { DataType, typeSize } from "../operand.ts";
+import type { DataType } from "../operand.ts";
 import { type Field, get, newWords, overflowWord, placed, put, valueIn } from "./field.ts";
+import { immediateWordOf } from "./immediates.ts";
 import type { CompactedField, CompactedImmediate, Layout } from "./layout.ts";
 
 const slotBits = 8;
@@ -177,13 +178,6 @@ export class Compactor {
     return immediateWordOf(type, signed ? (stored << spare) >> spare : stored << shift);
   }
 }
-
-/** Whether an immediate of this type has 16 bits, which an instruction holds twice over. */
-export const isShortImmediate = (type: DataType): boolean =>
-  typeSize(type) === 2 && type !== DataType.UV && type !== DataType.V;
-
-export const immediateWordOf = (type: DataType, value: number): number =>
-  isShortImmediate(type) ? (value & 0xffff) | (value << 16) : value;
 
 const compactors = new Map<Layout, Compactor>();
 

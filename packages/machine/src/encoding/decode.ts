@@ -26,18 +26,17 @@ import {
   noOperand,
   region,
   scalarRegion,
-  typeOf,
   typeSize,
   withModifier,
 } from "../operand.ts";
-import { compactorOf, isShortImmediate } from "./compaction.ts";
+import { compactorOf } from "./compaction.ts";
 import { type Codes, type Field, get, newWords } from "./field.ts";
+import { addressOffsetBits, isShortImmediate, isWideImmediate } from "./immediates.ts";
 import type { Layout, OperandFields } from "./layout.ts";
 import { readScoreboardCode } from "./scoreboard.ts";
 import { impliedRegion } from "./ternary-regions.ts";
 
 const contiguous = region(1, 1, 0);
-const addressOffsetBits = 11;
 
 class Decoder {
   readonly #device: Device;
@@ -268,8 +267,6 @@ class Decoder {
     if (!hasTrait(opcode, OpcodeTrait.RegisterTarget) || isNull(instruction.src0)) this.#fail("it has no target");
   }
 }
-
-const isWideImmediate = (operand: Operand): boolean => isImmediate(operand) && typeSize(typeOf(operand)) === 8;
 
 /**
  * Every instruction of `code`, in order; `sizeOf` steps from one's offset to the next's. Zero padding decodes as

@@ -7,21 +7,34 @@ import {
   region,
   regionOf,
   verticalStrideOf,
+  withRegion,
 } from "../operand.ts";
-import type { OperandFields } from "./layout.ts";
 import { noCode } from "./field.ts";
+import type { OperandFields } from "./layout.ts";
 
 /** The full region that `<vertical;horizontal>` means. */
 export function impliedRegion(vertical: number, horizontal: number): Region {
-  return region(vertical, horizontal === 0 || vertical < horizontal ? 1 : vertical / horizontal, horizontal);
+  return region(vertical, Math.max(1, vertical >> (horizontal >> 1)), horizontal);
 }
 
-/** The region that `fields` holds for src0 or src1: its own, or one that reads the same elements; else `undefined`. */
-export function storedRegion(source: Operand, lanes: number, fields: OperandFields): Region | undefined {
+/** The regions that stand for evenly spaced lanes, by their stride. */
+const linearRegions = [impliedRegion(0, 0), impliedRegion(1, 0), impliedRegion(4, 2), undefined, impliedRegion(8, 4)];
+
+/** Assembly text gives a math macro's sources no region, and assembles to this one. */
+const packedMacroRegion = impliedRegion(4, 1);
+
+/** Src0 or src1 with a region that `fields` can hold and that reads the same elements, if there is one. */
+export function storedSource(
+  source: Operand,
+  lanes: number,
+  fields: OperandFields,
+  macro: boolean,
+): Operand | undefined {
+  const stride = linearStrideOf(source, lanes);
+  if (macro && stride === 1) return withRegion(source, packedMacroRegion);
   const vertical = verticalStrideOf(source);
   const fits = fields.verticalStrides.codeOf(vertical) !== noCode;
-  if (fits && impliedRegion(vertical, horizontalStrideOf(source)) === regionOf(source)) return regionOf(source);
-  const stride = linearStrideOf(source, lanes);
-  if (stride < 0 || stride > 4) return undefined;
-  return stride <= 1 ? impliedRegion(stride, 0) : impliedRegion(2 * stride, stride);
+  if (fits && impliedRegion(vertical, horizontalStrideOf(source)) === regionOf(source)) return source;
+  const shape = stride < 0 ? undefined : linearRegions[stride];
+  return shape === undefined ? undefined : withRegion(source, shape);
 }

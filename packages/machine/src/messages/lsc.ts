@@ -1,6 +1,7 @@
 /** Messages to the load-store cache: global (`ugm`), local (`slm`) and typed (`tgm`) memory. */
 import type { Device } from "../device.ts";
 import { type Field, bits, placed, valueIn } from "../encoding/field.ts";
+import { SharedFunction } from "../opcodes.ts";
 import { withLengths } from "./descriptor.ts";
 
 export enum LscOperation {
@@ -155,6 +156,7 @@ export const lscChannelsOf = (descriptor: number): number => valueIn(descriptor,
 export const lscFenceScopeOf = (descriptor: number): FenceScope => valueIn(descriptor, fenceScope);
 export const lscFenceFlushOf = (descriptor: number): FenceFlush => valueIn(descriptor, fenceFlush);
 
+export const isLscUnit = (unit: SharedFunction): boolean => unit >= SharedFunction.Ugm && unit <= SharedFunction.Ugml;
 export const isLscLoad = (kind: LscOperation): boolean => kind <= LscOperation.LoadBlock2d;
 export const isLscStore = (kind: LscOperation): boolean =>
   kind >= LscOperation.Store && kind <= LscOperation.StoreBlock2d;

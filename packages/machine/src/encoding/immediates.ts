@@ -1,0 +1,13 @@
+import { DataType, type Operand, isImmediate, typeOf, typeSize } from "../operand.ts";
+
+/** Of an indirect operand's signed offset. */
+export const addressOffsetBits = 11;
+
+/** Whether an immediate of this type has 16 bits, which an instruction holds twice over. */
+export const isShortImmediate = (type: DataType): boolean =>
+  typeSize(type) === 2 && type !== DataType.UV && type !== DataType.V;
+
+export const isWideImmediate = (operand: Operand): boolean => isImmediate(operand) && typeSize(typeOf(operand)) === 8;
+
+export const immediateWordOf = (type: DataType, value: number): number =>
+  isShortImmediate(type) ? (value & 0xffff) | (value << 16) : value;
