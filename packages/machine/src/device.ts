@@ -50,6 +50,15 @@ export interface Device {
   /** Pairs of threads share their control flow. */
   readonly hasFusedUnits: boolean;
 
+  /** Float and 64-bit instructions cannot move a lane to another place in its register. */
+  readonly fixesFloatLanePlaces: boolean;
+  /** Integer instructions can pack bytes and words only in a few ways. */
+  readonly restrictsPacking: boolean;
+  /** Workaround 18035690555: see `needsMultiplySeparator`. */
+  readonly hasMultiplyReadConflict: boolean;
+  /** Workaround 14021891663: a fence on typed memory must be sent twice. */
+  readonly repeatsTypedFences: boolean;
+
   /** Cross-thread data that arrives in a register. */
   readonly inlineDataBytes: number;
   /** For each hardware thread. */
@@ -92,6 +101,10 @@ const bmg: Device = {
   hasLoadStoreCache: true,
   hasMessageOffsets: true,
   hasFusedUnits: false,
+  fixesFloatLanePlaces: true,
+  restrictsPacking: true,
+  hasMultiplyReadConflict: true,
+  repeatsTypedFences: true,
   inlineDataBytes: 32,
   maxScratchBytes: 256 * 1024,
   maxLocalMemoryBytes: 128 * 1024,

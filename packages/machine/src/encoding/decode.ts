@@ -68,10 +68,10 @@ class Decoder {
     } else this.#load(fullBytes);
     if (opcode === Opcode.Illegal) return instruction;
 
-    if (!readScoreboardCode(this.#get(layout.scoreboard), instruction, this.#device))
-      this.#fail("its scoreboard field is reserved");
     for (const { option, field, formats } of layout.options)
       if (formats & (1 << format) && this.#get(field)) instruction.options |= option;
+    if (!readScoreboardCode(this.#get(layout.scoreboard), instruction, this.#device))
+      this.#fail("its scoreboard field is reserved");
     if (format === Format.Bare) return instruction;
 
     instruction.lanes = this.#value(layout.lanes, layout.laneCounts, "execution size");

@@ -94,6 +94,8 @@ export enum ScoreboardClass {
   InOrder = 1 << 0,
   Send = 1 << 1,
   Systolic = 1 << 2,
+  /** A send that ends the thread is a `Send` too. */
+  LastSend = 1 << 3,
 }
 
 /** The field holds `code`, plus the token if the form has one, plus the distance at `distanceShift` if it has one. */

@@ -5,13 +5,13 @@ import { Opcode } from "../opcodes.ts";
 import { noCode } from "./field.ts";
 import { ScoreboardClass, type ScoreboardForm } from "./layout.ts";
 
-function classOf(opcode: Opcode): ScoreboardClass {
-  if (opcode === Opcode.Send || opcode === Opcode.Sendc) return ScoreboardClass.Send;
+function classesOf(opcode: Opcode, options: number): number {
+  if (opcode === Opcode.Send || opcode === Opcode.Sendc)
+    return ScoreboardClass.Send | (options & InstructionOption.EndOfThread ? ScoreboardClass.LastSend : 0);
   return opcode === Opcode.Dpas ? ScoreboardClass.Systolic : ScoreboardClass.InOrder;
 }
 
-function formOf(device: Device, opcode: Opcode, pipe: Pipe | undefined, use: TokenUse): ScoreboardForm | undefined {
-  const kind = classOf(opcode);
+function formOf(device: Device, kind: number, pipe: Pipe | undefined, use: TokenUse): ScoreboardForm | undefined {
   const forms = device.layout.scoreboardForms;
   for (let index = 0; index < forms.length; index++) {
     const form = forms[index]!;
@@ -22,7 +22,7 @@ function formOf(device: Device, opcode: Opcode, pipe: Pipe | undefined, use: Tok
 
 /** Whether one instruction can hold a distance in `pipe` (`undefined` for no distance) together with this token use. */
 export function canCarry(device: Device, opcode: Opcode, pipe: Pipe | undefined, tokenUse: TokenUse): boolean {
-  return formOf(device, opcode, pipe, tokenUse) !== undefined;
+  return formOf(device, classesOf(opcode, InstructionOption.None), pipe, tokenUse) !== undefined;
 }
 
 export function scoreboardCode(instruction: Instruction, device: Device): number {
@@ -32,7 +32,8 @@ export function scoreboardCode(instruction: Instruction, device: Device): number
     return waits ? noCode : device.layout.noAccumulatorScoreboardCode;
   if (!waits) return 0;
   const token = tokenUse === TokenUse.None ? 0 : instruction.token;
-  const form = formOf(device, instruction.opcode, distance === 0 ? undefined : instruction.pipe, tokenUse);
+  const kind = classesOf(instruction.opcode, instruction.options);
+  const form = formOf(device, kind, distance === 0 ? undefined : instruction.pipe, tokenUse);
   if (form === undefined || distance >>> 0 > device.maxDistance || token & ~device.layout.tokenMask) return noCode;
   return form.code | (distance << form.distanceShift) | token;
 }
@@ -43,7 +44,7 @@ export function readScoreboardCode(code: number, instruction: Instruction, devic
     instruction.options |= InstructionOption.NoAccumulatorScoreboard;
     return true;
   }
-  const kind = classOf(instruction.opcode);
+  const kind = classesOf(instruction.opcode, instruction.options);
   for (const form of device.layout.scoreboardForms) {
     const distanceMask = form.pipe === undefined ? 0 : device.maxDistance << form.distanceShift;
     const tokenMask = form.tokenUse === TokenUse.None ? 0 : device.layout.tokenMask;

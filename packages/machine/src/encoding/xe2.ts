@@ -56,10 +56,10 @@ const wideTypes = {
 const only = (...formats: Format[]): number => formats.reduce((set, format) => set | (1 << format), 0);
 const allButBare = ~only(Format.Bare);
 
-const { InOrder, Send, Systolic } = ScoreboardClass;
+const { InOrder, Send, Systolic, LastSend } = ScoreboardClass;
 
 function distanceForm(pipe: Pipe, code: number): ScoreboardForm {
-  return { classes: InOrder | Systolic, pipe, tokenUse: TokenUse.None, code, distanceShift: 0 };
+  return { classes: InOrder | Systolic | LastSend, pipe, tokenUse: TokenUse.None, code, distanceShift: 0 };
 }
 
 function tokenForm(classes: number, pipe: Pipe | undefined, tokenUse: TokenUse, code: number): ScoreboardForm {

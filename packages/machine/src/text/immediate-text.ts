@@ -6,12 +6,8 @@ export const hex = (value: number, digits = 1): string =>
 const wide = (low: number, high: number): bigint => (BigInt(high) << 32n) | BigInt(low >>> 0);
 const wideHex = (value: bigint): string => `0x${BigInt.asUintN(64, value).toString(16).toUpperCase()}`;
 
-/** Rounds to `digits` significant digits, ties to even as C's `printf` does, where `toExponential` rounds them up. */
 function scientific(magnitude: number, digits: number): { mantissa: string; exponent: number } {
-  const [exact, exactExponent] = magnitude.toExponential(100).split("e") as [string, string];
-  const kept = exact.slice(0, digits + 1);
-  const tiesDown = /^50*$/.test(exact.slice(digits + 1)) && Number(kept.at(-1)) % 2 === 0;
-  const [mantissa, exponent] = tiesDown ? [kept, exactExponent] : magnitude.toExponential(digits - 1).split("e");
+  const [mantissa, exponent] = magnitude.toExponential(digits - 1).split("e");
   return { mantissa: mantissa!, exponent: Number(exponent) };
 }
 

@@ -1,0 +1,145 @@
+/** Which registers an operand may name. */
+import { destinationExtent, sourceExtent } from "../execution/extent.ts";
+import { Format, OpcodeTrait, hasTrait } from "../opcode-table.ts";
+import {
+  ArchitectureRegister,
+  type Operand,
+  RegisterFile,
+  addressSubregisterOf,
+  byteOf,
+  fileOf,
+  horizontalStrideOf,
+  isArchitecture,
+  isFloatType,
+  isNull,
+  linearStrideOf,
+  perRowAddress,
+  registerOf,
+  typeOf,
+  verticalStrideOf,
+  widthOf,
+} from "../operand.ts";
+import { Opcode } from "../opcodes.ts";
+import { isFloatOrWide } from "./region-rules.ts";
+import {
+  type Rule,
+  type Subject,
+  arithmetic,
+  bytesOf,
+  isAccumulator,
+  isGeneral,
+  isIndirect,
+  isScalar,
+  ternary,
+} from "./rule.ts";
+
+const isSpecial = (operand: Operand): boolean =>
+  fileOf(operand) === RegisterFile.Architecture && !isNull(operand) && !isAccumulator(operand);
+
+function isOutOfRange(operand: Operand, extent: number, { device, registerCount }: Subject): boolean {
+  const within = (count: number, size: number, number = registerOf(operand) & 0xf): boolean =>
+    number * size + byteOf(operand) + extent <= count * size;
+  if (isGeneral(operand)) return !within(registerCount, device.registerBytes, registerOf(operand));
+  if (isAccumulator(operand))
+    return !within(device.accumulatorCounts[device.registerCounts.indexOf(registerCount)]!, device.registerBytes);
+  if (isArchitecture(operand, ArchitectureRegister.Address)) return !within(1, device.addressSubregisters * 2);
+  if (isArchitecture(operand, ArchitectureRegister.Flag)) return !within(device.flagRegisters, 4) || !within(1, 4, 0);
+  return false;
+}
+
+const usesAccumulator = ({ instruction: { opcode } }: Subject): boolean =>
+  hasTrait(opcode, OpcodeTrait.ReadsAccumulator) || hasTrait(opcode, OpcodeTrait.WritesAccumulator);
+
+export const registerRules: readonly Rule[] = [
+  {
+    name: "register-range",
+    says: "an operand lies within the registers that the thread has",
+    source: "vISA GRFMode; IGA REGISTER_SPECIFICATIONS",
+    formats: arithmetic,
+    isBroken: (subject) =>
+      isOutOfRange(subject.dst, destinationExtent(subject.dst, subject.lanes), subject) ||
+      subject.sources.some((source) => isOutOfRange(source, sourceExtent(source, subject.lanes), subject)),
+  },
+  {
+    name: "null-source",
+    says: "a result is not computed from the null register",
+    source: "Mesa sources_not_null",
+    formats: arithmetic,
+    isBroken: ({ instruction, dst, sources }) =>
+      !isNull(dst) &&
+      sources.some((source, index) => isNull(source) && (index === 0 || instruction.opcode !== Opcode.Movi)),
+  },
+  {
+    name: "special-register",
+    says: "flag, address and control registers are used only as dst or src0 of a narrow integer instruction of one or two sources",
+    source: "vISA fixImmAndARFSrc, fixFloatARFDst, G4Verifier::verifyOpnd",
+    formats: arithmetic,
+    isBroken: (subject) =>
+      subject.operands.some(
+        (operand, position) =>
+          isSpecial(operand) && (position > 1 || subject.sources.length === 3 || isFloatOrWide(subject)),
+      ),
+  },
+  {
+    name: "math-registers",
+    says: "math uses no accumulator and no indirect operand",
+    source: "vISA G4_INST::canDstBeAcc, fixMathInst",
+    formats: [Format.Math],
+    isBroken: ({ operands }) => operands.some((operand) => isAccumulator(operand) || isIndirect(operand)),
+  },
+  {
+    name: "ternary-registers",
+    says: "an instruction of three sources has no indirect operand, and a destination stride of 1 or 2",
+    source: "vISA isGoodAlign1TernaryDst, isGoodAlign1TernarySrc",
+    formats: ternary,
+    isBroken: ({ operands, dst }) => operands.some(isIndirect) || horizontalStrideOf(dst) > 2,
+  },
+  {
+    name: "indirect-source",
+    says: "an indirect src1 is scalar; only src0 has an address for each row, for words or dwords of integers, within a0",
+    source: "vISA G4Verifier::verifyOpnd",
+    formats: [Format.Basic],
+    isBroken: (subject) =>
+      subject.sources.some((source, index) => {
+        if (verticalStrideOf(source) !== perRowAddress)
+          return index === 1 && isIndirect(source) && !isScalar(source, subject.lanes);
+        const lastAddress = addressSubregisterOf(source) + subject.lanes / widthOf(source);
+        return (
+          index === 1 ||
+          !isIndirect(source) ||
+          bytesOf(source) === 1 ||
+          isFloatOrWide(subject) ||
+          lastAddress > subject.device.addressSubregisters
+        );
+      }),
+  },
+  {
+    name: "accumulator-lanes",
+    says: "an accumulator holds packed words, dwords or floats, and no more dwords than fill one register",
+    source: "vISA G4_INST::canOpndBeAccCommon, fixAddcSubb",
+    formats: arithmetic,
+    isBroken(subject) {
+      const { dst, sources, lanes, device } = subject;
+      const isBad = (operand: Operand, stride: number): boolean => {
+        const integer = !isFloatType(typeOf(operand));
+        const badInteger =
+          bytesOf(operand) === 1 || bytesOf(operand) === 8 || lanes * bytesOf(operand) > device.registerBytes;
+        return (lanes > 1 && stride !== 1) || (integer && badInteger);
+      };
+      return (
+        ((isAccumulator(dst) || usesAccumulator(subject)) && isBad(dst, horizontalStrideOf(dst))) ||
+        sources.some((source) => isAccumulator(source) && isBad(source, linearStrideOf(source, lanes)))
+      );
+    },
+  },
+  {
+    name: "accumulator-alignment",
+    says: "an instruction that reads an accumulator, or writes one unnamed, writes from the start of a register",
+    source: "vISA fixAcc",
+    formats: arithmetic,
+    isBroken: (subject) =>
+      (usesAccumulator(subject) || subject.sources.some(isAccumulator)) &&
+      isGeneral(subject.dst) &&
+      byteOf(subject.dst) !== 0,
+  },
+];

@@ -1,0 +1,55 @@
+import type { Device } from "../device.ts";
+import type { Instruction } from "../instruction.ts";
+import { Format } from "../opcode-table.ts";
+import {
+  ArchitectureRegister,
+  type Operand,
+  RegisterFile,
+  fileOf,
+  horizontalStrideOf,
+  isArchitecture,
+  isImmediate,
+  linearStrideOf,
+  typeOf,
+  typeSize,
+} from "../operand.ts";
+
+/** An instruction under inspection, with what most rules ask about it. */
+export interface Subject {
+  readonly instruction: Instruction;
+  readonly device: Device;
+  readonly registerCount: number;
+  readonly lanes: number;
+  /** A math macro's operands start at byte 0 here. */
+  readonly dst: Operand;
+  readonly sources: readonly Operand[];
+  /** The destination, then the sources. */
+  readonly operands: readonly Operand[];
+  /** The size of the widest source's type; bytes are computed as words. */
+  readonly executionBytes: number;
+}
+
+export interface Rule {
+  readonly name: string;
+  readonly says: string;
+  /** Where the fact is published: a function of IGC's vISA or IGA, or of Mesa's `brw` compiler. */
+  readonly source: string;
+  readonly formats: readonly Format[];
+  readonly isBroken: (subject: Subject) => boolean;
+}
+
+export const regioned: readonly Format[] = [Format.Basic, Format.Math];
+export const ternary: readonly Format[] = [Format.Ternary, Format.Boolean];
+export const arithmetic: readonly Format[] = [...regioned, ...ternary];
+
+export const bytesOf = (operand: Operand): number => typeSize(typeOf(operand));
+export const isGeneral = (operand: Operand): boolean => fileOf(operand) === RegisterFile.General;
+export const isIndirect = (operand: Operand): boolean => fileOf(operand) === RegisterFile.Indirect;
+export const isAccumulator = (operand: Operand): boolean => isArchitecture(operand, ArchitectureRegister.Accumulator);
+
+/** Bytes from one lane to the next. A source's is negative if its lanes are not evenly spaced. */
+export const destinationPitch = (dst: Operand): number => horizontalStrideOf(dst) * bytesOf(dst);
+export const sourcePitch = (source: Operand, lanes: number): number => linearStrideOf(source, lanes) * bytesOf(source);
+
+export const isScalar = (source: Operand, lanes: number): boolean =>
+  isImmediate(source) || lanes === 1 || linearStrideOf(source, lanes) === 0;

@@ -1,0 +1,180 @@
+/** A send's operands against its descriptors. */
+import { type Instruction, InstructionOption } from "../instruction.ts";
+import { dstLengthOf, src0LengthOf } from "../messages/descriptor.ts";
+import { GatewayOperation, gatewayOperationOf } from "../messages/gateway.ts";
+import * as lsc from "../messages/lsc.ts";
+import { samplerHasHeader, samplerLanesOf } from "../messages/sampler.ts";
+import { Format } from "../opcode-table.ts";
+import { SharedFunction } from "../opcodes.ts";
+import { type Operand, byteOf, isNull, registerOf } from "../operand.ts";
+import { type Rule, type Subject, isGeneral } from "./rule.ts";
+
+const { AddressModel, AddressSize, CacheControl, DataSize, LscOperation } = lsc;
+
+const unitOf = (instruction: Instruction): SharedFunction => instruction.subfunction;
+const hasKnownDescriptor = ({ options }: Instruction): boolean => !(options & InstructionOption.DescriptorInRegister);
+
+/** The rule is checked on the sends whose descriptor is an immediate, and that `select` picks. */
+function sendRule(
+  name: string,
+  says: string,
+  source: string,
+  select: (instruction: Instruction) => boolean,
+  isBroken: (instruction: Instruction, subject: Subject) => boolean,
+): Rule {
+  return {
+    name,
+    says,
+    source,
+    formats: [Format.Send],
+    isBroken: (subject) =>
+      hasKnownDescriptor(subject.instruction) && select(subject.instruction) && isBroken(subject.instruction, subject),
+  };
+}
+
+/** Loads, stores and atomics with plain addresses; block and strided messages have payloads of their own. */
+function isAccess(instruction: Instruction): boolean {
+  const kind = lsc.lscOperationOf(instruction.descriptor);
+  const plain = kind === LscOperation.Load || kind === LscOperation.Store;
+  return lsc.isLscUnit(unitOf(instruction)) && (plain || lsc.isLscQuad(kind) || lsc.isLscAtomic(kind));
+}
+
+function isFence(instruction: Instruction): boolean {
+  return lsc.isLscUnit(unitOf(instruction)) && lsc.lscOperationOf(instruction.descriptor) === LscOperation.Fence;
+}
+
+function hasWrongLengths(instruction: Instruction, { device, lanes }: Subject): boolean {
+  const { descriptor } = instruction;
+  const address = lsc.lscAddressLength(device, descriptor, lanes);
+  const coordinates = src0LengthOf(descriptor) / address;
+  const mostCoordinates = unitOf(instruction) === SharedFunction.Tgm ? 4 : 1;
+  const result = lsc.isLscStore(lsc.lscOperationOf(descriptor)) ? 0 : lsc.lscDataLength(device, descriptor, lanes);
+  return (
+    !Number.isInteger(coordinates) ||
+    coordinates < 1 ||
+    coordinates > mostCoordinates ||
+    instruction.src1Length !== lsc.lscSrc1Length(device, descriptor, lanes) ||
+    (dstLengthOf(descriptor) !== 0 && dstLengthOf(descriptor) !== result)
+  );
+}
+
+function hasWrongShape({ descriptor, lanes }: Instruction): boolean {
+  const kind = lsc.lscOperationOf(descriptor);
+  const data = lsc.lscDataSizeOf(descriptor);
+  const elements = lsc.lscElementsOf(descriptor);
+  if (data < DataSize.D32 || data > DataSize.D16U32 || elements === 0) return true;
+  if (lsc.isLscAtomic(kind)) return elements !== 1 || data === DataSize.D8U32 || lsc.lscIsTransposed(descriptor);
+  if (lsc.lscIsTransposed(descriptor)) return lanes !== 1 || data > DataSize.D64;
+  if (kind === LscOperation.StoreQuad && lsc.lscChannelsOf(descriptor) !== (1 << elements) - 1) return true;
+  return elements > (data > DataSize.D64 ? 1 : 8);
+}
+
+function hasWrongAddress(instruction: Instruction, { device }: Subject): boolean {
+  const { descriptor, extendedDescriptor, options } = instruction;
+  const model = lsc.lscAddressModelOf(descriptor);
+  const size = lsc.lscAddressSizeOf(descriptor);
+  const inRegister = (options & InstructionOption.ExtendedDescriptorInRegister) !== 0;
+  const bySurfaceState = model === AddressModel.SurfaceState || model === AddressModel.BindlessSurfaceState;
+  const offset = bySurfaceState && !inRegister ? 0 : lsc.lscOffsetOf(model, extendedDescriptor);
+  if (size < AddressSize.A16 || !lsc.lscOffsetFits(device, model, offset)) return true;
+  switch (unitOf(instruction)) {
+    case SharedFunction.Slm:
+      return (
+        model !== AddressModel.Flat ||
+        size === AddressSize.A64 ||
+        lsc.lscCacheControlOf(descriptor) !== CacheControl.Default
+      );
+    case SharedFunction.Tgm:
+      return model === AddressModel.Flat || size === AddressSize.A64 || offset !== 0;
+    default:
+      return model !== AddressModel.Flat && size === AddressSize.A64;
+  }
+}
+
+export const sendRules: readonly Rule[] = [
+  sendRule(
+    "send-registers",
+    "a send's operands are whole general registers that the thread has, or null where their length is 0",
+    "vISA G4Verifier::verifySend; Mesa send_restrictions",
+    () => true,
+    ({ dst, src0, src1, descriptor, src1Length }, { registerCount }) => {
+      const isBad = (operand: Operand, length: number): boolean =>
+        isNull(operand)
+          ? length !== 0
+          : !isGeneral(operand) || byteOf(operand) !== 0 || registerOf(operand) + length > registerCount;
+      return isBad(dst, dstLengthOf(descriptor)) || isBad(src0, src0LengthOf(descriptor)) || isBad(src1, src1Length);
+    },
+  ),
+  sendRule(
+    "end-of-thread",
+    "the send that ends a thread has no result, and its payload is in the last registers",
+    "vISA G4Verifier::verifySend",
+    ({ options }) => (options & InstructionOption.EndOfThread) !== 0,
+    ({ descriptor, src0, src1 }, { device, registerCount }) =>
+      dstLengthOf(descriptor) !== 0 ||
+      (device.endOfThreadRegisters !== 0 &&
+        [src0, src1].some(
+          (source) => isGeneral(source) && registerOf(source) < registerCount - device.endOfThreadRegisters,
+        )),
+  ),
+  sendRule(
+    "gateway-message",
+    "a gateway message has no mask and one register of payload, and ends the thread only if that is its operation",
+    "IGA tryDecodeGTWY; IGC's output",
+    (instruction) => unitOf(instruction) === SharedFunction.Gateway,
+    ({ options, descriptor }) =>
+      !(options & InstructionOption.NoMask) ||
+      src0LengthOf(descriptor) !== 1 ||
+      (gatewayOperationOf(descriptor) === GatewayOperation.EndOfThread) !==
+        ((options & InstructionOption.EndOfThread) !== 0),
+  ),
+  sendRule(
+    "message-lengths",
+    "a memory message's lengths are those of its addresses and data",
+    "IGC's output",
+    isAccess,
+    hasWrongLengths,
+  ),
+  sendRule(
+    "message-shape",
+    "a lane moves at most eight dwords or qwords, or one widened byte or word; a block has one lane; an atomic has one element; a quad store skips no channel",
+    "vISA IsaVerification.cpp (verifyDataShape); Mesa send_descriptor_restrictions",
+    isAccess,
+    hasWrongShape,
+  ),
+  sendRule(
+    "local-atomic",
+    "local memory has no float addition, and of 64-bit atomics only compare-exchange",
+    "vISA IsaVerification.cpp (verifyDataShape)",
+    (instruction) =>
+      unitOf(instruction) === SharedFunction.Slm && lsc.isLscAtomic(lsc.lscOperationOf(instruction.descriptor)),
+    ({ descriptor }) => {
+      const kind = lsc.lscOperationOf(descriptor);
+      if (kind === LscOperation.AtomicFloatAdd || kind === LscOperation.AtomicFloatSubtract) return true;
+      return lsc.lscDataSizeOf(descriptor) === DataSize.D64 && kind !== LscOperation.AtomicCompareExchange;
+    },
+  ),
+  sendRule(
+    "message-address",
+    "only flat global addresses have 64 bits; local memory is flat and not cached; an offset is a multiple of 4",
+    "IGA MessageDecoderLSC.cpp, encLdStVecImmOffset",
+    isAccess,
+    hasWrongAddress,
+  ),
+  sendRule(
+    "fence",
+    "a fence has one register of payload, and does not discard (workaround 22017182272)",
+    "vISA AppendVISALscFence",
+    isFence,
+    ({ descriptor }) => src0LengthOf(descriptor) !== 1 || lsc.lscFenceFlushOf(descriptor) === lsc.FenceFlush.Discard,
+  ),
+  sendRule(
+    "sampler-message",
+    "a sampler message has the width that its descriptor names, and at least one parameter",
+    "IGA tryDecodeSMPL",
+    (instruction) => unitOf(instruction) === SharedFunction.Sampler,
+    ({ descriptor, src1Length }, { device, lanes }) =>
+      samplerLanesOf(device, descriptor) !== Math.max(lanes, device.simdWidths[0]!) ||
+      src0LengthOf(descriptor) + src1Length <= Number(samplerHasHeader(descriptor)),
+  ),
+];
