@@ -72,13 +72,14 @@ export enum Fence {
   Workgroup = 1,
   Device = 2,
   System = 3,
-  ScopeMask = 3,
   Acquire = 1 << 2,
   Release = 1 << 3,
   Global = 1 << 4,
   Local = 1 << 5,
   Image = 1 << 6,
 }
+
+export const fenceScope = (fence: number): Fence => fence & 3;
 
 /** Values with three dimensions name the first; add 1 for y and 2 for z. */
 export enum SystemValue {
