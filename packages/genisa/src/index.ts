@@ -1,1 +1,1 @@
-export {};
+export type { GenIsaModule, LoweredKernel } from "./lowered.ts";
