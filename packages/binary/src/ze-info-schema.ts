@@ -13,7 +13,7 @@ const amount = integer.check(z.refine((value) => value >= 0 && value < 2 ** 31, 
 const short = integer.check(z.refine((value) => value < 2 ** 16, "expected a 16-bit number"));
 const flag = z.stringbool();
 const triple = z.tuple([amount, amount, amount]);
-const listOf = <Entry extends z.ZodMiniType>(entry: Entry) =>
+const listOf = <Entry extends z.ZodMiniType>(entry: Entry): z.ZodMiniType<z.output<Entry>[]> =>
   z.prefault(
     z.pipe(
       z.transform((value: unknown) => (value === "" ? [] : value)),

@@ -12,6 +12,8 @@ export const limits = {
   aggregateScalars: { most: 1 << 16, of: "scalars in one aggregate value" },
   functionInstructions: { most: 1 << 24, of: "instructions in one function after inlining" },
   binaryKernels: { most: 32_000, of: "kernels in one binary" },
+  simulatedInstructions: { most: 1_000_000_000, of: "instructions in one simulated launch" },
+  simulatedBytes: { most: 1 << 30, of: "bytes of simulated data or private memory" },
 } as const;
 
 export type Limits = typeof limits;

@@ -4,4 +4,6 @@ import type { Check } from "../check.ts";
 export const checks: Readonly<Record<string, () => Promise<{ readonly check: Check }>>> = {
   "spirv-text": () => import("./spirv-text.ts"),
   zebin: () => import("./zebin.ts"),
+  piglit: () => import("./piglit.ts"),
+  "piglit-igc": () => import("./piglit-igc.ts"),
 };

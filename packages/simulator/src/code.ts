@@ -1,0 +1,166 @@
+/** A kernel's instructions, each decoded and prepared when a thread first reaches it. */
+import {
+  ArchitectureRegister,
+  Footprint,
+  Format,
+  type Instruction,
+  InstructionOption,
+  Opcode,
+  Pipe,
+  TokenUse,
+  checkLegality,
+  compactedBytes,
+  decodeAt,
+  formatOf,
+  inferredPipeOf,
+  isArchitecture,
+  issueCostOf,
+  latencyOf,
+  opcodeTable,
+  pipeOf,
+  printInstruction,
+  sizeOf,
+  sourceReadLatencyOf,
+  typeSize,
+} from "@spv2gen/machine";
+import { CompileError } from "@spv2gen/stage";
+import { Accesses, Storage, rangesOf } from "./accesses.ts";
+import { prepareArithmetic } from "./execute/arithmetic.ts";
+import { prepareBranch } from "./execute/branch.ts";
+import { enabledLanes, runningLanes } from "./execute/lanes.ts";
+import type { Location } from "./execute/operands.ts";
+import { prepareSync } from "./execute/sync.ts";
+import { fault, hex, unimplemented } from "./fault.ts";
+import { prepareSend } from "./messages/send.ts";
+import type { Shape } from "./registers.ts";
+import { slotsOf } from "./slots.ts";
+import type { Thread } from "./thread.ts";
+
+/** Where a kernel's code starts, within the 4 GiB that instruction pointers reach. */
+export const codeAddress = 0x10000;
+
+export class Step {
+  readonly instruction: Instruction;
+  /** From the start of the kernel. */
+  readonly offset: number;
+  /** The address of the next instruction. */
+  readonly next: number;
+  readonly run: (thread: Thread) => void;
+  /** Less what indirect operands reach. */
+  readonly accesses: Accesses;
+  readonly touchesControl: boolean;
+  readonly pipe: Pipe | undefined;
+  readonly awaitedPipe: Pipe | undefined;
+  readonly isSend: boolean;
+  readonly slots: number;
+  readonly issueCost: number;
+  readonly latency: number;
+  readonly readLatency: number;
+  readonly #indirect: readonly Location[] = [];
+  readonly #shape: Shape;
+
+  constructor(instruction: Instruction, offset: number, shape: Shape, footprint: Footprint) {
+    const { device, registerCount } = shape;
+    const format = formatOf(instruction.opcode);
+    if (instruction.opcode === Opcode.Illegal)
+      fault("the thread ran into an illegal instruction, or past the end of its code");
+    const broken = checkLegality(instruction, device, registerCount);
+    if (broken.length > 0) fault(`hardware forbids the instruction: ${broken.join("; ")}`);
+    this.instruction = instruction;
+    this.offset = offset;
+    this.next = codeAddress + offset + sizeOf(instruction);
+    this.#shape = shape;
+    this.accesses = new Accesses(rangesOf(footprint.of(instruction)));
+    this.touchesControl = footprint.touchesControl && !isArchitecture(instruction.src0, ArchitectureRegister.Message);
+    this.pipe = pipeOf(instruction);
+    this.awaitedPipe = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction) : instruction.pipe;
+    this.isSend = format === Format.Send;
+    this.slots = slotsOf(instruction, device);
+    this.issueCost = issueCostOf(instruction, device);
+    this.latency = latencyOf(instruction, device);
+    this.readLatency = this.isSend ? sourceReadLatencyOf(instruction) : 0;
+
+    if (this.isSend) {
+      if (instruction.options & InstructionOption.DescriptorInRegister) unimplemented("message descriptors in a0");
+      if (instruction.tokenUse !== TokenUse.Set && !(instruction.options & InstructionOption.EndOfThread))
+        fault("missing scoreboard token: nothing can wait for this send");
+      this.run = prepareSend(instruction, shape);
+    } else if (format === Format.Bare) this.run = () => {};
+    else if (format === Format.Sync) this.run = prepareSync(instruction);
+    else if (format === Format.Branch) this.run = prepareBranch(instruction, codeAddress + offset, shape);
+    else if (format === Format.Systolic) unimplemented(opcodeTable[instruction.opcode].name);
+    else ({ run: this.run, indirect: this.#indirect } = prepareArithmetic(instruction, shape));
+  }
+
+  get text(): string {
+    return textOf(this.instruction, this.#shape);
+  }
+
+  /** Resolves the indirect operands, which `run` needs, and gives all that the instruction will access. */
+  resolve(thread: Thread): Accesses {
+    if (this.#indirect.length === 0) return this.accesses;
+    const enabled = (this.instruction.opcode === Opcode.Sel ? runningLanes : enabledLanes)(thread, this.instruction);
+    const ranges = [...this.accesses.ranges];
+    for (const location of this.#indirect) {
+      location.resolve(thread.registers, enabled);
+      const size = typeSize(location.type);
+      location.elements.forEach((element, lane) => {
+        if ((enabled >> lane) & 1)
+          ranges.push({
+            start: element * size,
+            end: (element + 1) * size,
+            storage: Storage.General,
+            writes: location.isDestination,
+          });
+      });
+    }
+    return new Accesses(ranges);
+  }
+}
+
+const textOf = (instruction: Instruction, { device }: Shape): string =>
+  printInstruction(instruction, device).replace(/\s+/g, " ").trim();
+
+export class Code {
+  readonly #bytes: Uint8Array;
+  readonly #shape: Shape;
+  readonly #footprint: Footprint;
+  readonly #steps: (Step | undefined)[];
+
+  constructor(bytes: Uint8Array, shape: Shape) {
+    this.#bytes = bytes;
+    this.#shape = shape;
+    this.#footprint = new Footprint(shape.device);
+    this.#steps = Array.from({ length: Math.ceil(bytes.length / compactedBytes) });
+  }
+
+  at(address: number): Step {
+    const offset = address - codeAddress;
+    return (this.#steps[offset / compactedBytes] ??= new Step(
+      this.#decode(offset),
+      offset,
+      this.#shape,
+      this.#footprint,
+    ));
+  }
+
+  /** For a fault's message; undefined where there is no instruction. */
+  textAt(address: number): string | undefined {
+    try {
+      return textOf(this.#decode(address - codeAddress), this.#shape);
+    } catch {
+      return undefined;
+    }
+  }
+
+  #decode(offset: number): Instruction {
+    if (offset < 0 || offset >= this.#bytes.length || offset % compactedBytes !== 0)
+      fault(`the thread jumped to ${hex(codeAddress + offset)}, where no instruction starts`);
+    try {
+      return decodeAt(this.#bytes, offset, this.#shape.device);
+    } catch (error) {
+      if (error instanceof CompileError) fault(error.diagnostics[0]!.message);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,161 @@
+/** What the driver hands to hardware for the work-groups of one size. */
+import {
+  type Device,
+  type ImplicitArgument,
+  type Kernel,
+  type Triple,
+  crossThreadOffsetSymbol,
+} from "@spv2gen/machine";
+import { refuse } from "@spv2gen/stage";
+import { maskOf } from "../execute/lanes.ts";
+import { type AddressSpace, alignUp } from "../memory.ts";
+import type { BoundArguments } from "./arguments.ts";
+import { type Block, type Geometry, volumeOf } from "./geometry.ts";
+import { hardwareWalkOrder, localIdDimensionsOf, localIdTable, localIdsOf, walkOrders } from "./local-ids.ts";
+
+export interface Dispatch extends Block, Geometry {
+  readonly threads: number;
+  readonly lastThreadMask: number;
+  readonly localIdDimensions: number;
+  readonly hardwareLocalIds: boolean;
+  /** As the walker numbers it. */
+  readonly walkOrder: number;
+  /** Of each lane of each thread. */
+  readonly localIds: readonly Triple[];
+  /** From the start of the kernel's code. */
+  readonly entryOffset: number;
+  readonly inlineData: Uint8Array;
+  /** Any implicit-argument block, the rest of the cross-thread data, then any local ids. */
+  readonly indirectData: Uint8Array;
+}
+
+/** What a launch's dispatches have in common. */
+export interface Setting {
+  readonly device: Device;
+  readonly kernel: Kernel;
+  readonly geometry: Geometry;
+  readonly memory: AddressSpace;
+  readonly values: BoundArguments["values"];
+  readonly addresses: Partial<Record<ImplicitArgument["kind"], bigint>>;
+  readonly implicitArgumentsVersion: number;
+}
+
+const crossThreadAlignment = 32;
+const entryAlignment = 64;
+/** For each version of the block: the size that it states, and the room that it takes. */
+const implicitBlocks = [
+  { size: 112, room: 128 },
+  { size: 140, room: 192 },
+];
+
+function crossThreadBytes({ payload }: Kernel): number {
+  const end = payload.reduce((most, row) => ("offset" in row ? Math.max(most, row.offset + row.size) : most), 0);
+  return alignUp(end, crossThreadAlignment);
+}
+
+function inlineBytes(kernel: Kernel, device: Device): number {
+  return kernel.inlineDataBytes ? Math.min(device.inlineDataBytes, crossThreadBytes(kernel)) : 0;
+}
+
+export const perThreadDataOffset = (kernel: Kernel, device: Device): number =>
+  crossThreadBytes(kernel) - inlineBytes(kernel, device);
+
+export function implicitBlockRoom(kernel: Kernel, version: number): number {
+  const findsPayload = kernel.relocations?.some(({ symbol }) => symbol === crossThreadOffsetSymbol);
+  if (!kernel.needsImplicitArgumentBuffer && !(kernel.usesStackCalls && findsPayload)) return 0;
+  return (
+    implicitBlocks[version] ??
+    refuse("unsupported", `the simulator does not implement version ${version} of the implicit arguments`)
+  ).room;
+}
+
+const wordsOf = (numbers: readonly number[]): Uint8Array => new Uint8Array(Uint32Array.from(numbers).buffer);
+const longsOf = (numbers: readonly (number | bigint)[]): Uint8Array =>
+  new Uint8Array(BigUint64Array.from(numbers, BigInt).buffer);
+
+function crossThreadData({ kernel, geometry, values, addresses }: Setting, size: Triple): Uint8Array {
+  const numbers: Partial<Record<string, readonly number[]>> = {
+    global_id_offset: geometry.offset,
+    local_size: size,
+    enqueued_local_size: geometry.enqueuedSize,
+    global_size: geometry.global,
+    group_count: geometry.groupCount,
+    work_dimensions: [geometry.dimensions],
+  };
+  const data = new Uint8Array(crossThreadBytes(kernel));
+  for (const row of kernel.payload) {
+    if (!("offset" in row)) continue;
+    const value =
+      values.get(row) ??
+      addresses[row.kind as ImplicitArgument["kind"]] ??
+      wordsOf(
+        numbers[row.kind] ??
+          refuse("unsupported", `the simulator does not implement the payload argument ${row.kind}`, {
+            function: kernel.name,
+          }),
+      );
+    data.set((typeof value === "bigint" ? longsOf([value]) : value).subarray(0, row.size), row.offset);
+  }
+  return data;
+}
+
+/** Functions that are called through the stack find the launch's facts here. */
+function implicitBlock(
+  { kernel, geometry, memory, addresses, implicitArgumentsVersion: version }: Setting,
+  size: Triple,
+  lanes: number,
+): Uint8Array {
+  const block = new Uint8Array(implicitBlockRoom(kernel, version));
+  if (block.length === 0) return block;
+  const ids = localIdsOf(size, walkOrders[hardwareWalkOrder(size, 3, kernel.walkOrder) ?? 0]!, lanes);
+  const table = memory.map(
+    "the table of local ids",
+    localIdTable(ids, kernel.simdWidth, 3, Math.max(32, 2 * kernel.simdWidth)),
+    false,
+  );
+  block.set([implicitBlocks[version]!.size, version, geometry.dimensions, kernel.simdWidth]);
+  block.set(wordsOf(size), 4);
+  block.set(longsOf([...geometry.global, addresses.printf_buffer ?? 0, ...geometry.offset, table.address]), 16);
+  block.set(wordsOf(geometry.groupCount), 80);
+  if (version > 0) block.set(wordsOf(geometry.enqueuedSize), 128);
+  return block;
+}
+
+export function dispatchOf(setting: Setting, block: Block): Dispatch {
+  const { device, kernel, geometry } = setting;
+  const { simdWidth } = kernel;
+  const items = volumeOf(block.size);
+  const threads = Math.ceil(items / simdWidth);
+  const localIdDimensions = localIdDimensionsOf(kernel, device);
+  const walkOrder =
+    localIdDimensions > 0 ? hardwareWalkOrder(block.size, localIdDimensions, kernel.walkOrder) : undefined;
+  const hardwareLocalIds = walkOrder !== undefined;
+  const localIds = localIdsOf(block.size, walkOrders[walkOrder ?? 0]!, threads * simdWidth);
+
+  const crossThread = crossThreadData(setting, block.size);
+  const inline = inlineBytes(kernel, device);
+  const perThread = localIdTable(
+    localIds,
+    simdWidth,
+    hardwareLocalIds ? 0 : localIdDimensions,
+    alignUp(2 * simdWidth, device.registerBytes),
+  );
+  const secondEntry = Math.floor((kernel.secondEntryOffset ?? 0) / entryAlignment) * entryAlignment;
+  return {
+    ...geometry,
+    ...block,
+    threads,
+    lastThreadMask: maskOf(items - (threads - 1) * simdWidth),
+    localIdDimensions,
+    hardwareLocalIds,
+    walkOrder: walkOrder ?? 0,
+    localIds,
+    entryOffset: hardwareLocalIds ? secondEntry : 0,
+    inlineData: crossThread.subarray(0, inline),
+    indirectData: Uint8Array.from([
+      ...implicitBlock(setting, block.size, localIds.length),
+      ...crossThread.subarray(inline),
+      ...perThread,
+    ]),
+  };
+}

@@ -1,0 +1,59 @@
+import type { Device, Kernel, Triple } from "@spv2gen/machine";
+import { alignUp } from "../memory.ts";
+
+/** The orders in which hardware can count, fastest dimension first, as the walker numbers them. */
+export const walkOrders: readonly Triple[] = [
+  [0, 1, 2],
+  [0, 2, 1],
+  [1, 0, 2],
+  [2, 0, 1],
+  [1, 2, 0],
+  [2, 1, 0],
+];
+
+export const localIdDimensionsOf = ({ localIdBytes = 0, simdWidth }: Kernel, device: Device): number =>
+  Math.floor(localIdBytes / alignUp(2 * simdWidth, device.registerBytes));
+
+/**
+ * The walk order with which the driver has hardware make the ids, or undefined when it must write them to memory:
+ * hardware's two faster counters wrap only at powers of two.
+ */
+export function hardwareWalkOrder(size: Triple, dimensions: number, required: Triple | undefined): number | undefined {
+  if (size.some((extent, axis) => extent > 1 && axis >= dimensions)) return undefined;
+  const wraps = (axis: number): boolean => (size[axis]! & (size[axis]! - 1)) === 0;
+  if (dimensions === 1) return wraps(0) ? 0 : undefined;
+  const [fastest, second, slowest] = required ?? walkOrders[0]!;
+  const found = walkOrders.findIndex((order) => {
+    if (dimensions === 3)
+      return wraps(order[0]) && wraps(order[1]) && (!required || (order[0] === fastest && order[1] === second));
+    const countable = order.slice(0, 2).every((axis) => axis === slowest || wraps(axis));
+    return countable && (!required || order.indexOf(fastest) < order.indexOf(second));
+  });
+  return found < 0 ? undefined : found;
+}
+
+/** The ids of `lanes` lanes. Past the end of the group, the slowest dimension counts on. */
+export function localIdsOf(size: Triple, [fastest, second, slowest]: Triple, lanes: number): Triple[] {
+  return Array.from({ length: lanes }, (_, lane) => {
+    const id: [number, number, number] = [0, 0, 0];
+    id[fastest] = lane % size[fastest]!;
+    id[second] = Math.floor(lane / size[fastest]!) % size[second]!;
+    id[slowest] = Math.floor(lane / size[fastest]! / size[second]!);
+    return id;
+  });
+}
+
+/** For each thread, a row of 16-bit ids for each dimension. */
+export function localIdTable(
+  ids: readonly Triple[],
+  simdWidth: number,
+  dimensions: number,
+  rowBytes: number,
+): Uint8Array {
+  const table = new Uint16Array(((ids.length / simdWidth) * dimensions * rowBytes) / 2);
+  ids.forEach((id, lane) => {
+    for (let axis = 0; axis < dimensions; axis++)
+      table[((Math.floor(lane / simdWidth) * dimensions + axis) * rowBytes) / 2 + (lane % simdWidth)] = id[axis]!;
+  });
+  return new Uint8Array(table.buffer);
+}

@@ -1,0 +1,101 @@
+/**
+ * Instructions that use `acc0` without naming it. They see all the bits of an integer that was written there, whereas
+ * a named accumulator source gives only those of its type.
+ */
+import {
+  ArchitectureRegister,
+  DataType,
+  type Instruction,
+  Opcode,
+  architecture,
+  byteOf,
+  isFloatType,
+  regionOf,
+  typeOf,
+  typeSize,
+} from "@spv2gen/machine";
+import { twoTo32 } from "../memory.ts";
+import { Place, type Registers, type Shape } from "../registers.ts";
+import type { Thread } from "../thread.ts";
+import { floatOperation } from "./float.ts";
+import { a, b, c, cHigh, result } from "./lanes.ts";
+import { Location, carry, gather, scatter } from "./operands.ts";
+
+const excessIndex = ({ base, elements, type }: Location, lane: number): number =>
+  ((base + elements[lane]!) * typeSize(type) - Place.Accumulator) >> 1;
+
+/** Keeps what storing `low` in an accumulator loses. `high` counts multiples of 2^32. */
+export function keepExcess(
+  registers: Registers,
+  to: Location,
+  enabled: number,
+  low: Float64Array,
+  high?: Float64Array,
+): void {
+  const unit = 2 ** (8 * typeSize(to.type));
+  for (let lane = 0; lane < to.count; lane++)
+    if ((enabled >> lane) & 1)
+      registers.accumulatorExcess[excessIndex(to, lane)] =
+        Math.floor(low[lane]! / unit) + (high ? high[lane]! * (twoTo32 / unit) : 0);
+}
+
+/** Computes `result` from the sources, and updates the accumulator's enabled lanes. */
+export function accumulatorOperation(
+  instruction: Instruction,
+  shape: Shape,
+): (thread: Thread, enabled: number) => void {
+  const { opcode, dst, lanes: count } = instruction;
+  const isFloat = isFloatType(typeOf(dst));
+  const type = isFloat ? typeOf(dst) : typeSize(typeOf(dst)) === 2 ? DataType.UW : DataType.UD;
+  // Its lanes lie as the destination's do.
+  const operand = architecture(ArchitectureRegister.Accumulator, byteOf(dst), type, regionOf(dst));
+  const accumulator = new Location(operand, instruction, shape, true);
+
+  const read = (registers: Registers): void => {
+    gather(registers, accumulator, c, cHigh);
+    for (let lane = 0; lane < count; lane++) cHigh[lane] = registers.accumulatorExcess[excessIndex(accumulator, lane)]!;
+  };
+  const write = (registers: Registers, enabled: number): void => {
+    scatter(registers, accumulator, enabled, c, cHigh);
+    keepExcess(registers, accumulator, enabled, c, cHigh);
+  };
+
+  if (opcode === Opcode.Addc || opcode === Opcode.Subb)
+    return ({ registers }, enabled) => {
+      for (let lane = 0; lane < count; lane++) {
+        result[lane] = opcode === Opcode.Addc ? a[lane]! + b[lane]! : a[lane]! - b[lane]!;
+        c[lane] = Number(result[lane]! < 0 || result[lane]! >= twoTo32);
+        cHigh[lane] = 0;
+      }
+      write(registers, enabled);
+    };
+
+  if (opcode === Opcode.Mac && isFloat) {
+    const multiplyAdd = floatOperation(Opcode.Mad, instruction)!;
+    return (thread) => {
+      c.set(a);
+      gather(thread.registers, accumulator, a, cHigh);
+      multiplyAdd(count, thread);
+    };
+  }
+
+  if (opcode === Opcode.Mac)
+    return ({ registers }) => {
+      read(registers);
+      const unit = 2 ** (8 * typeSize(type));
+      for (let lane = 0; lane < count; lane++) result[lane] = a[lane]! * b[lane]! + c[lane]! + cHigh[lane]! * unit;
+    };
+
+  // A `mul` has left src0 times the low word of src1 in the accumulator; these add src0 times its high word.
+  return ({ registers }, enabled) => {
+    read(registers);
+    for (let lane = 0; lane < count; lane++) {
+      const product = a[lane]! * Math.floor(b[lane]! / 0x10000);
+      c[lane]! += (product & 0xffff) * 0x10000;
+      cHigh[lane]! += Math.floor(product / 0x10000);
+    }
+    carry(count, c, cHigh);
+    result.set(opcode === Opcode.Mach ? cHigh : c);
+    write(registers, enabled);
+  };
+}

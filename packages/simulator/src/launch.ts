@@ -1,0 +1,69 @@
+import type { ImageType, SamplerState } from "@spv2gen/machine";
+import type { ChannelOrder, ChannelType } from "./images/formats.ts";
+
+/** Pixels are packed, row after row and slice after slice. */
+export interface Image {
+  readonly type: ImageType;
+  /** Width, then height, then depth, as far as the type has them; an array's last number is its length. */
+  readonly size: readonly number[];
+  readonly order: ChannelOrder;
+  readonly channelType: ChannelType;
+  readonly data: ArrayBufferView;
+}
+
+/** Buffers and images are changed in place. */
+export type Argument =
+  | { readonly kind: "value"; readonly data: ArrayBufferView }
+  | { readonly kind: "buffer"; readonly data: ArrayBufferView | null }
+  | { readonly kind: "local"; readonly size: number }
+  | ({ readonly kind: "image" } & Image)
+  | ({ readonly kind: "sampler" } & SamplerState);
+
+/** A thread that is about to run an instruction. */
+export interface TraceStep {
+  /** The thread's number within the launch. */
+  readonly thread: number;
+  /** From the start of the kernel's code. */
+  readonly address: number;
+  readonly text: string;
+  /** The lanes that control flow has left on. */
+  readonly mask: number;
+  /** The general registers: a live view, not a copy. */
+  readonly registers: Uint8Array;
+}
+
+export interface Launch {
+  /** May be left out when the program has one kernel. */
+  readonly kernel?: string;
+  /** One to three numbers, which need not be multiples of `local`. */
+  readonly global: readonly number[];
+  /** By default the kernel's required size, or else the largest that divides `global`, up to 256 work-items. */
+  readonly local?: readonly number[];
+  readonly offset?: readonly number[];
+  readonly arguments: readonly Argument[];
+  /** The run faults after this many instructions. */
+  readonly instructionBudget?: number;
+  /** When given, the math unit errs by as much as it is documented to, in a way that the seed decides. */
+  readonly mathErrorSeed?: number;
+  readonly trace?: (step: TraceStep) => void;
+}
+
+/** Sums over all the threads of a launch. */
+export interface Statistics {
+  instructions: number;
+  /** Each instruction counts once for every register that its widest operand spans, and at least once. */
+  slots: number;
+  /** The slots of the sends alone. */
+  messages: number;
+  /** An estimate: the time that each thread would take alone on its execution unit. */
+  cycles: number;
+}
+
+export interface RunResult {
+  readonly statistics: Statistics;
+  /** What the driver would print for the kernel's `printf` calls. */
+  readonly printed: string;
+}
+
+export const bytesOf = (view: ArrayBufferView): Uint8Array =>
+  new Uint8Array(view.buffer, view.byteOffset, view.byteLength);

@@ -1,0 +1,62 @@
+import {
+  GatewayOperation,
+  type Instruction,
+  InstructionOption,
+  LscOperation,
+  SharedFunction,
+  gatewayOperationOf,
+  lscOperationOf,
+} from "@spv2gen/machine";
+import { enabledLanes } from "../execute/lanes.ts";
+import { fault, unimplemented } from "../fault.ts";
+import { poison } from "../memory.ts";
+import type { Shape } from "../registers.ts";
+import type { Thread } from "../thread.ts";
+import { prepareSampler, prepareTyped } from "./images.ts";
+import { type Handler, type Message, messageOf, requireSize } from "./payload.ts";
+import { prepareUntyped } from "./untyped.ts";
+
+const barrierWord = 2;
+
+function prepareGateway({ descriptor, instruction, src0 }: Message): Handler {
+  const operation = gatewayOperationOf(descriptor);
+  requireSize(src0, 1, "header");
+  if (operation === GatewayOperation.SignalBarrier)
+    return (thread) => thread.group.signalBarrier(thread, thread.registers.i32[src0.start / 4 + barrierWord]!);
+  if (operation !== GatewayOperation.EndOfThread) unimplemented(`gateway message ${String(operation)}`);
+  if (!(instruction.options & InstructionOption.EndOfThread)) fault("the end-of-thread message lacks the EOT option");
+  return () => {};
+}
+
+/** Memory is always in order here, so a fence only answers. */
+function prepareFence({ dst }: Message): Handler {
+  return ({ registers }) => void registers.i32.fill(poison, dst.start / 4, (dst.start + dst.size) / 4);
+}
+
+function handlerOf(message: Message): Handler {
+  const unit: SharedFunction = message.instruction.subfunction;
+  switch (unit) {
+    case SharedFunction.Gateway:
+      return prepareGateway(message);
+    case SharedFunction.Sampler:
+      return prepareSampler(message);
+    case SharedFunction.Ugm:
+    case SharedFunction.Slm:
+    case SharedFunction.Tgm:
+      if (lscOperationOf(message.descriptor) === LscOperation.Fence) return prepareFence(message);
+      return unit === SharedFunction.Tgm ? prepareTyped(message) : prepareUntyped(message);
+    default:
+      return unimplemented(`messages to the unit ${SharedFunction[unit]}`);
+  }
+}
+
+export function prepareSend(instruction: Instruction, shape: Shape): (thread: Thread) => void {
+  const handle = handlerOf(messageOf(instruction, shape));
+  const ends = (instruction.options & InstructionOption.EndOfThread) !== 0;
+  return (thread) => {
+    const enabled = enabledLanes(thread, instruction);
+    if (enabled === 0) return;
+    handle(thread, enabled);
+    if (ends) thread.group.endThread(thread);
+  };
+}

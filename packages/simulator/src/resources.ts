@@ -1,0 +1,18 @@
+import type { Device, Kernel, SamplerState } from "@spv2gen/machine";
+import type { Code } from "./code.ts";
+import type { Surface } from "./images/surface.ts";
+import type { AddressSpace, Region } from "./memory.ts";
+
+/** What the threads of one launch share. */
+export interface Resources {
+  readonly device: Device;
+  readonly kernel: Kernel;
+  readonly code: Code;
+  readonly memory: AddressSpace;
+  readonly bindingTable: readonly (Region | Surface | undefined)[];
+  readonly samplers: readonly (SamplerState | undefined)[];
+  readonly localMemoryBytes: number;
+  /** Of all hardware threads. */
+  readonly privateMemory: Region | undefined;
+  readonly mathErrorSeed: number | undefined;
+}

@@ -1,0 +1,198 @@
+/**
+ * Checks the software scoreboard, and estimates time.
+ *
+ * Results appear at once in the simulator, so a missing wait would never show in them. Instead, an instruction stays
+ * "in flight" here until something makes hardware wait for it, and an access that conflicts with one in flight faults.
+ */
+import { type Device, InstructionOption, Pipe, TokenUse, pipeDepth } from "@spv2gen/machine";
+import { type Accesses, type Range, Storage } from "./accesses.ts";
+import type { Step } from "./code.ts";
+import { lowestLane } from "./execute/lanes.ts";
+import { fault, hex } from "./fault.ts";
+
+/** More than any pipe's depth, and a power of two. */
+const remembered = 32;
+
+/** Instructions are numbered from 1 as they enter; those up to `finished` are known to be done. */
+class InOrderPipe {
+  readonly kind: Pipe;
+  readonly depth: number;
+  readonly steps: Step[] = [];
+  readonly accesses: Accesses[] = [];
+  readonly finishTimes = new Float64Array(remembered);
+  entered = 0;
+  finished = 0;
+  freeAt = 0;
+
+  constructor(kind: Pipe) {
+    this.kind = kind;
+    this.depth = pipeDepth(kind);
+  }
+}
+
+export class Scoreboard {
+  /** When the next instruction can start. */
+  clock = 0;
+  readonly #registerBytes: number;
+  readonly #pipes = [Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math].map((kind) => new InOrderPipe(kind));
+  readonly #holders: Step[] = [];
+  readonly #tokenTimes = new Float64Array(32);
+  /** Tokens whose holder may not have read its sources, and may not be done. */
+  #reading = 0;
+  #running = 0;
+  #afterControl = false;
+
+  constructor(device: Device) {
+    this.#registerBytes = device.registerBytes;
+  }
+
+  reset(): void {
+    this.clock = this.#reading = this.#running = 0;
+    this.#afterControl = false;
+    for (const pipe of this.#pipes) pipe.entered = pipe.finished = pipe.freeAt = 0;
+  }
+
+  /** Applies the instruction's waits, checks its accesses, and puts it in flight. */
+  issue(step: Step, accesses: Accesses): void {
+    const { distance, token, tokenUse } = step.instruction;
+    if (distance > 0)
+      for (const pipe of this.#pipes)
+        if (step.awaitedPipe === Pipe.All || step.awaitedPipe === pipe.kind)
+          this.#finish(pipe, pipe.entered + 1 - distance);
+    if (tokenUse !== TokenUse.None) this.waitForTokens(1 << token, tokenUse === TokenUse.WaitForSources);
+    if (step.touchesControl || this.#afterControl) this.#checkDrained(step);
+
+    const { readBits, writeBits } = accesses;
+    for (const pipe of this.#pipes)
+      for (let number = pipe.entered; number > pipe.finished; number--) {
+        const earlier = pipe.accesses[number & (remembered - 1)]!;
+        if ((earlier.writeBits & (readBits | writeBits)) | (earlier.readBits & writeBits))
+          this.#checkInOrder(pipe, number, step, accesses);
+      }
+    for (let rest = this.#running; rest !== 0; rest &= rest - 1) {
+      const earlier = this.#holders[lowestLane(rest)]!.accesses;
+      if ((earlier.writeBits & (readBits | writeBits)) | (earlier.readBits & writeBits))
+        this.#checkToken(lowestLane(rest), step, accesses);
+    }
+
+    if (step.pipe !== undefined) this.#enter(this.#pipes[step.pipe - Pipe.Integer]!, step, accesses);
+    else if (tokenUse === TokenUse.Set) {
+      this.#holders[token] = step;
+      this.#tokenTimes[token] = this.clock;
+      this.#reading |= 1 << token;
+      this.#running |= 1 << token;
+    }
+    this.clock++;
+  }
+
+  waitForTokens(tokens: number, onlySources: boolean): void {
+    for (let rest = tokens & (onlySources ? this.#reading : this.#running); rest !== 0; rest &= rest - 1) {
+      const holder = this.#holders[lowestLane(rest)]!;
+      this.#reading &= ~this.#sendsAhead(lowestLane(rest));
+      this.clock = Math.max(
+        this.clock,
+        this.#tokenTimes[lowestLane(rest)]! + (onlySources ? holder.readLatency : holder.latency),
+      );
+    }
+    this.#reading &= ~tokens;
+    if (!onlySources) this.#running &= ~tokens;
+  }
+
+  /** The tokens of the earlier sends that read their payloads before this token's holder does. */
+  #sendsAhead(token: number): number {
+    let ahead = 0;
+    for (let rest = this.#reading; rest !== 0; rest &= rest - 1) {
+      const other = lowestLane(rest);
+      if (
+        this.#tokenTimes[other]! < this.#tokenTimes[token]! &&
+        staysBehind(this.#holders[token]!, this.#holders[other]!)
+      )
+        ahead |= 1 << other;
+    }
+    return ahead;
+  }
+
+  /** Fetching from a new address outlasts everything in the in-order pipes, and IGC's code counts on that. */
+  branchTaken(): void {
+    for (const pipe of this.#pipes) this.#finish(pipe, pipe.entered);
+  }
+
+  #finish(pipe: InOrderPipe, number: number): void {
+    if (number <= pipe.finished) return;
+    pipe.finished = number;
+    this.clock = Math.max(this.clock, pipe.finishTimes[number & (remembered - 1)]!);
+  }
+
+  #enter(pipe: InOrderPipe, step: Step, accesses: Accesses): void {
+    this.clock = Math.max(this.clock, pipe.freeAt);
+    pipe.freeAt = this.clock + step.issueCost;
+    const slot = ++pipe.entered & (remembered - 1);
+    pipe.steps[slot] = step;
+    pipe.accesses[slot] = accesses;
+    pipe.finishTimes[slot] = this.clock + step.latency;
+    pipe.finished = Math.max(pipe.finished, pipe.entered - pipe.depth);
+  }
+
+  #checkDrained(step: Step): void {
+    if (this.#pipes.some((pipe) => pipe.finished < pipe.entered))
+      fault("missing scoreboard wait: an instruction that uses a control or state register, and the next, need A@1");
+    this.#afterControl = step.touchesControl;
+  }
+
+  #checkInOrder(pipe: InOrderPipe, number: number, step: Step, accesses: Accesses): void {
+    const slot = number & (remembered - 1);
+    const samePipe = step.pipe === pipe.kind;
+    for (const earlier of pipe.accesses[slot]!.ranges)
+      for (const later of accesses.ranges) {
+        if (!conflict(earlier, later)) continue;
+        const readsResult = !later.writes;
+        if (readsResult && later.storage !== Storage.General) {
+          // Hardware stalls for these by itself. Within a pipe it forwards the value, before the writer is done.
+          if (!samePipe) return this.#finish(pipe, number);
+          this.clock = Math.max(this.clock, pipe.finishTimes[slot]!);
+        } else if (readsResult || (!samePipe && needsWaitToOverwrite(earlier))) {
+          const wait = `${Pipe[pipe.kind]![0]!}@${Math.min(pipe.entered + 1 - number, 7)}`;
+          this.#missing(wait, pipe.steps[slot]!, earlier, later);
+        }
+      }
+  }
+
+  #checkToken(token: number, step: Step, accesses: Accesses): void {
+    const holder = this.#holders[token]!;
+    const reading = ((this.#reading >> token) & 1) !== 0 && !staysBehind(step, holder);
+    for (const earlier of holder.accesses.ranges)
+      for (const later of accesses.ranges)
+        if (conflict(earlier, later) && (earlier.writes || (reading && needsWaitToOverwrite(earlier))))
+          this.#missing(`$${token}.${earlier.writes ? "dst" : "src"}`, holder, earlier, later);
+  }
+
+  #missing(wait: string, earlierStep: Step, earlier: Range, later: Range): never {
+    const byte = Math.max(earlier.start, later.start);
+    const general = `r${Math.floor(byte / this.#registerBytes)} (byte ${byte % this.#registerBytes})`;
+    const place = [general, "an accumulator", "a flag", "a0"][later.storage]!;
+    const other = `"${earlierStep.text}" at ${hex(earlierStep.offset)}`;
+    return fault(
+      `missing scoreboard wait ${wait}: ${later.writes ? "writes" : "reads"} ${place}, which ${other} may still be ${earlier.writes ? "writing" : "reading"}`,
+    );
+  }
+}
+
+const conflict = (earlier: Range, later: Range): boolean =>
+  (earlier.writes || later.writes) && earlier.start < later.end && later.start < earlier.end;
+
+/** Hardware orders every access to the flags, and writes to `a0`. */
+const needsWaitToOverwrite = ({ storage, writes }: Range): boolean =>
+  storage === Storage.Address ? !writes : storage !== Storage.Flag;
+
+/** A unit takes the messages for one set of lanes in order. One for other lanes might be empty, and be dropped early. */
+function staysBehind({ instruction: later, isSend }: Step, { instruction: earlier }: Step): boolean {
+  const maskOptions = InstructionOption.NoMask | InstructionOption.InvertPredicate;
+  return (
+    isSend &&
+    later.subfunction === earlier.subfunction &&
+    later.predicate === earlier.predicate &&
+    later.flag === earlier.flag &&
+    later.firstLane === earlier.firstLane &&
+    ((later.options ^ earlier.options) & maskOptions) === 0
+  );
+}

@@ -1,0 +1,61 @@
+import { loadProgram } from "@spv2gen/simulator";
+import { CompileError } from "@spv2gen/stage";
+import { type CorpusModule, corpusModules } from "../../peers/corpus.ts";
+import { type Compiler, binaryOfFile } from "../binaries.ts";
+import type { Check, Outcome } from "../check.ts";
+import { excuses } from "./excuses.ts";
+import { testsOf } from "./parse.ts";
+import { runCase } from "./run.ts";
+
+const longestDetail = 500;
+
+async function runModule(
+  { name: module, path }: CorpusModule,
+  compiler: Compiler,
+  pending: string | undefined,
+): Promise<Outcome[]> {
+  const tests = testsOf(path);
+  const nameOf = (test: { readonly name: string }): string => `${module} "${test.name}"`;
+  if (pending !== undefined) return tests.map((test) => ({ name: nameOf(test), status: "pending", detail: pending }));
+  let binary: Uint8Array;
+  try {
+    binary = await binaryOfFile(compiler, path);
+  } catch (error) {
+    // Each case counts as failed, and one says why.
+    const reason = error instanceof CompileError ? error.message : (error as Error).stack;
+    return tests.map((test, index) => ({
+      name: nameOf(test),
+      status: "failed",
+      detail: index === 0 ? reason : "not compiled",
+    }));
+  }
+  const loaded = loadProgram(binary);
+  return tests.map((test): Outcome => {
+    const name = nameOf(test);
+    const problems = runCase(loaded, test);
+    if (problems.length === 0) return { name, status: "passed" };
+    const excuse = excuses.find((row) => row.test.test(name) && problems.every((problem) => row.outcome.test(problem)));
+    const remaining = !excuse ? problems : excuse.repair ? runCase(loaded, test, excuse.repair) : [];
+    if (remaining.length > 0) return { name, status: "failed", detail: remaining.join("; ").slice(0, longestDetail) };
+    return {
+      name,
+      status: "excused",
+      detail: excuse!.reason + (excuse!.repair ? `; it passes with ${excuse!.repair}` : ""),
+    };
+  });
+}
+
+/** `whyPending` names the modules that the compiler is not yet expected to handle. */
+export function piglitCheck(
+  compiler: Compiler,
+  whyPending: (module: string) => string | undefined = () => undefined,
+): Check {
+  return {
+    claim: `${compiler.possessive} binaries give piglit's values`,
+    jobs: () =>
+      corpusModules("piglit").map((module) => ({
+        name: module.name,
+        run: () => runModule(module, compiler, whyPending(module.name)),
+      })),
+  };
+}

@@ -1,0 +1,48 @@
+import type { Repair } from "./run.ts";
+
+export interface Excuse {
+  /** Matches `GROUP/MODULE "CASE"`. */
+  readonly test: RegExp;
+  /** Every wrong value, or the fault, must match this. */
+  readonly outcome: RegExp;
+  readonly reason: string;
+  /** The case must then pass with this change. */
+  readonly repair?: Repair;
+}
+
+const sameAsPocl = (test: RegExp, outcome: RegExp, fact: string): Excuse => ({
+  test,
+  outcome,
+  reason: `piglit's value is wrong: ${fact}, as PoCL also gives`,
+});
+
+/** A case is excused only if PoCL or Oclgrind gives the same wrong value, or OpenCL leaves its result open. */
+export const excuses: readonly Excuse[] = [
+  sameAsPocl(/-(lgamma|lgamma_r|tgamma)-1/, /^argument 0\S+ is Infinity, not NaN$/, "the function of 0 is infinity"),
+  sameAsPocl(/-pow-1/, / is 0, not Infinity$/, "pow(2147483647, -inf) is 0"),
+  sameAsPocl(/-fmod-1/, / is 3, not NaN$/, "fmod(3, inf) is 3"),
+  sameAsPocl(/-copysign-1/, / is 4, not NaN$/, "copysign(-4, nan) is 4"),
+  sameAsPocl(/fdiv-modifiers-f(32|64) "fdiv 4.0, y"/, /\[10\] is Infinity, not NaN$/, "4 / 0 is infinity"),
+  sameAsPocl(
+    /f32-inline-immediates "add integer 64"/,
+    /\[0\] is 8.96831017167883e-44, not 0$/,
+    "adding 0 keeps a denormal",
+  ),
+  {
+    test: /^execute\/(clz-optimizations "v_(clz|firstbit)_u16"|bswap "v_bswap_v2u16"|pyrit-wpa-psk "Full"|constant-load "constant load global write int")/,
+    outcome: /^fault: out of bounds: .* of argument \d/,
+    reason: "the kernel's source reaches past the test's buffer, which OpenCL leaves undefined",
+    repair: "longer buffers",
+  },
+  {
+    test: /^math\/\S+ "(fract|frexp|modf|remquo|sincos|lgamma_r)_local /,
+    outcome: /^argument /,
+    reason: "all work-items of a group write one local variable, a data race",
+    repair: "one work-item to a group",
+  },
+  {
+    test: /^execute\/program-tester-check-local-size-test-should-skip /,
+    outcome: /^invalid: the local size /,
+    reason: "it asks for a work-group of 2^60 items, so that piglit's runner skips it",
+  },
+];
