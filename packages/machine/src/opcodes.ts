@@ -93,6 +93,10 @@ export enum SyncFunction {
   Host = 15,
 }
 
+/** Whether the source of this `sync` is a mask of tokens. */
+export const waitsForTokens = (kind: SyncFunction): boolean =>
+  kind === SyncFunction.AllRead || kind === SyncFunction.AllWrite;
+
 /** The unit that a send goes to. */
 export enum SharedFunction {
   Null,

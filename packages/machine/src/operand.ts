@@ -130,6 +130,8 @@ export const verticalStrideOf = (operand: Operand): number => strideOf((operand 
 export const widthOf = (operand: Operand): number => 1 << ((operand >> 22) & 7);
 export const horizontalStrideOf = (operand: Operand): number => strideOf((operand >> 20) & 3);
 export const isNull = (operand: Operand): boolean => (operand & 0xffc0) === 0;
+export const isGeneral = (operand: Operand): boolean => fileOf(operand) === RegisterFile.General;
+export const isIndirect = (operand: Operand): boolean => fileOf(operand) === RegisterFile.Indirect;
 export const isImmediate = (operand: Operand): boolean => fileOf(operand) === RegisterFile.Immediate;
 
 /** Whether the operand is an architecture register of this kind, whatever its number. */
@@ -169,6 +171,11 @@ export function withType(operand: Operand, type: DataType): Operand {
 
 export function withRegion(operand: Operand, shape: Region): Operand {
   return ((operand & ~(0xff << 20)) | (shape << 20)) as Operand;
+}
+
+/** A general register's operand with 0 for its register, and any other operand as it is. */
+export function withoutGeneralNumber(operand: Operand): Operand {
+  return (isGeneral(operand) ? operand & ~(0xff << 6) : operand) as Operand;
 }
 
 /** The same operand at another register and byte. */

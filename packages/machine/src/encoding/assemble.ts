@@ -1,9 +1,9 @@
 import { InternalError } from "@spv2gen/stage";
 import type { Device } from "../device.ts";
 import { Instruction, InstructionOption, compactedBytes, fullBytes } from "../instruction.ts";
-import { OpcodeTrait, hasTargets, hasTrait } from "../opcode-table.ts";
+import { OpcodeTrait, hasTrait } from "../opcode-table.ts";
 import { Opcode } from "../opcodes.ts";
-import { Encoder } from "./encode.ts";
+import { type Encoder, encoderOf } from "./encode.ts";
 
 const entryAlignment = 64;
 
@@ -13,16 +13,15 @@ class CodeWriter {
   size = 0;
 
   constructor(device: Device, mostBytes: number) {
-    this.encoder = new Encoder(device);
+    this.encoder = encoderOf(device);
     this.view = new DataView(new ArrayBuffer(mostBytes));
   }
 
   /** True if it was compacted. */
   write(instruction: Instruction, mayCompact: boolean): boolean {
     const { encoder, view, size } = this;
-    encoder.encode(instruction);
-    const compacted = mayCompact && encoder.compact();
-    const words = compacted ? encoder.short : encoder.full;
+    const compacted = encoder.encode(instruction, mayCompact);
+    const { words } = encoder;
     view.setInt32(size, words[0]!, true);
     view.setInt32(size + 4, words[1]!, true);
     if (!compacted) {
@@ -78,7 +77,7 @@ export function assemble(instructions: readonly Instruction[], device: Device, a
     if (index === alignedIndex) writer.padTo(entryAlignment);
     offsets[index] = writer.size;
     writer.write(instruction, !(instruction.options & InstructionOption.NeverCompact));
-    if (hasTargets(instruction)) branches.push(index);
+    if (writer.encoder.hasTargets) branches.push(index);
   }
   offsets[count] = writer.size;
 

@@ -1,9 +1,9 @@
 /** Turns full instructions into their 8-byte forms and back, by the layout's tables. */
 import { Format } from "../opcode-table.ts";
 import type { DataType } from "../operand.ts";
-import { type Field, get, newWords, overflowWord, placed, put, valueIn } from "./field.ts";
+import { type Field, absent, get, newWords, placed, put } from "./field.ts";
 import { immediateWordOf } from "./immediates.ts";
-import type { CompactedField, CompactedImmediate, Layout } from "./layout.ts";
+import type { CompactedField, Layout } from "./layout.ts";
 
 const slotBits = 8;
 
@@ -62,105 +62,94 @@ class IndexTable {
   }
 }
 
-class Form {
+/** One compacted form: table indices, which depend on an instruction's shape alone, and fields that are copied. */
+export class CompactedForm {
   readonly #tables: IndexTable[] = [];
-  readonly #copies: CompactedField[] = [];
+  readonly #copies: { readonly compact: Field; readonly full: Field }[] = [];
   /** The bits of the full form that this one can stand for. */
   readonly #covered = newWords();
 
-  constructor(fields: readonly CompactedField[], immediateWord?: number) {
+  constructor(fields: readonly CompactedField[]) {
     for (const field of fields) {
       if (field.table) this.#tables.push(new IndexTable(field, field.table));
-      else this.#copies.push(field);
+      else this.#copies.push({ compact: field.compact, full: field.full[0]! });
       for (const part of field.full) put(this.#covered, part, part.mask);
     }
-    if (immediateWord !== undefined) this.#covered[immediateWord] = -1;
   }
 
+  /** Adds this form's fields to `short`; false if its tables lack the instruction. */
   compact(full: Int32Array, short: Int32Array): boolean {
-    const covered = this.#covered;
-    const stray =
-      (full[0]! & ~covered[0]!) | (full[1]! & ~covered[1]!) | (full[2]! & ~covered[2]!) | (full[3]! & ~covered[3]!);
-    if (stray !== 0) return false;
-    const tables = this.#tables;
-    for (let number = 0; number < tables.length; number++) {
-      const table = tables[number]!;
+    for (let word = 0; word < 4; word++) if (full[word]! & ~this.#covered[word]!) return false;
+    for (const table of this.#tables) {
       const index = table.indexOf(full);
       if (index < 0) return false;
       put(short, table.compact, index);
     }
-    const copies = this.#copies;
-    for (let number = 0; number < copies.length; number++) {
-      const { compact, full: parts } = copies[number]!;
-      const from = parts[0]!;
-      short[compact.word]! |= valueIn(full[from.word]!, from) << compact.shift;
-    }
+    for (const copy of this.#copies) put(short, copy.compact, get(full, copy.full));
     return true;
+  }
+
+  /** Where this form keeps a field that it copies from the full form. */
+  placeOf(field: Field): Field {
+    return this.#copies.find(({ full }) => full.word === field.word && full.shift === field.shift)?.compact ?? absent;
   }
 
   expand(short: Int32Array, full: Int32Array): void {
     full.fill(0);
     for (const table of this.#tables) table.expand(get(short, table.compact), full);
-    for (const copy of this.#copies) put(full, copy.full[0]!, get(short, copy.compact));
+    for (const copy of this.#copies) put(full, copy.full, get(short, copy.compact));
   }
 }
 
 export class Compactor {
   readonly #layout: Layout;
-  readonly #withRegisters: Form;
-  readonly #withImmediate: Form;
-  #ternary: Form | undefined;
-  #systolic: Form | undefined;
+  readonly #forms = new Map<readonly CompactedField[], CompactedForm>();
 
   constructor(layout: Layout) {
     this.#layout = layout;
-    this.#withRegisters = new Form(layout.compaction.withRegisters);
-    this.#withImmediate = new Form(layout.compaction.withImmediate, layout.immediateWord);
   }
 
-  /** Fills the first two words of `short`, if the instruction has a compacted form. */
-  compact(format: Format, full: Int32Array, short: Int32Array): boolean {
-    const form = this.#formOf(format);
-    if (form === undefined) return false;
-    const layout = this.#layout;
-    short[0] = short[1] = short[overflowWord] = 0;
-    put(short, layout.compacted, 1);
-    const type = form === this.#withRegisters ? this.#immediateTypeOf(full) : undefined;
-    if (type === undefined) return form.compact(full, short);
-    const storage = layout.compaction.immediates[type];
-    if (storage === undefined) return false;
-    const value = full[layout.immediateWord]!;
-    const stored = (value >>> storage.shift) & layout.compaction.immediate.mask;
-    if (this.#expandImmediate(stored, type, storage) !== value) return false;
-    put(short, layout.compaction.immediate, stored);
-    return this.#withImmediate.compact(full, short);
+  /** `immediate` is the type of an immediate that has a word to itself. */
+  formOf(format: Format, immediate: DataType | undefined): CompactedForm | undefined {
+    const fields = this.#fieldsOf(format, immediate);
+    if (fields === undefined) return undefined;
+    if (!this.#forms.has(fields)) this.#forms.set(fields, new CompactedForm(fields));
+    return this.#forms.get(fields);
+  }
+
+  /** What the compacted form stores for an immediate's word; -1 if it does not fit. */
+  compactImmediate(word: number, type: DataType): number {
+    const { immediates, immediate } = this.#layout.compaction;
+    const stored = (word >>> immediates[type]!.shift) & immediate.mask;
+    return this.#expandImmediate(stored, type) === word ? stored : -1;
   }
 
   /** False if the bits stand for no instruction. */
   expand(format: Format, short: Int32Array, full: Int32Array): boolean {
-    const form = this.#formOf(format);
+    const plain = this.formOf(format, undefined);
+    if (plain === undefined) return false;
+    plain.expand(short, full);
+    const type = format === Format.Basic || format === Format.Sync ? this.#immediateTypeOf(full) : undefined;
+    if (type === undefined) return true;
+    const form = this.formOf(format, type);
     if (form === undefined) return false;
     form.expand(short, full);
-    const type = form === this.#withRegisters ? this.#immediateTypeOf(full) : undefined;
-    if (type === undefined) return true;
-    const { compaction, immediateWord } = this.#layout;
-    const storage = compaction.immediates[type];
-    if (storage === undefined) return false;
-    this.#withImmediate.expand(short, full);
-    full[immediateWord] = this.#expandImmediate(get(short, compaction.immediate), type, storage);
+    full[this.#layout.immediateWord] = this.#expandImmediate(get(short, this.#layout.compaction.immediate), type);
     return true;
   }
 
-  #formOf(format: Format): Form | undefined {
+  #fieldsOf(format: Format, immediate: DataType | undefined): readonly CompactedField[] | undefined {
+    const { compaction } = this.#layout;
     switch (format) {
       case Format.Basic:
       case Format.Sync:
-        return this.#withRegisters;
+        if (immediate === undefined) return compaction.withRegisters;
+        return compaction.immediates[immediate] && compaction.withImmediate;
       case Format.Ternary:
       case Format.Boolean:
-        return (this.#ternary ??= new Form(this.#layout.compaction.ternary));
+        return compaction.ternary;
       case Format.Systolic:
-        return (this.#systolic ??= new Form(this.#layout.compaction.systolic));
+        return compaction.systolic;
       default:
         return undefined;
     }
@@ -173,8 +162,10 @@ export class Compactor {
     return source && immediateTypes.valueOf(get(full, source.type));
   }
 
-  #expandImmediate(stored: number, type: DataType, { shift, signed }: CompactedImmediate): number {
-    const spare = 32 - this.#layout.compaction.immediate.width;
+  #expandImmediate(stored: number, type: DataType): number {
+    const { immediates, immediate } = this.#layout.compaction;
+    const { shift, signed } = immediates[type]!;
+    const spare = 32 - immediate.width;
     return immediateWordOf(type, signed ? (stored << spare) >> spare : stored << shift);
   }
 }

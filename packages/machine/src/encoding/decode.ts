@@ -15,6 +15,8 @@ import {
   DataType,
   type Operand,
   type Region,
+  RegisterFile,
+  fileOf,
   architecture,
   destinationRegion,
   general,
@@ -159,7 +161,7 @@ class Decoder {
       if (typeSize(type) === 8) instruction.immediateHigh = this.#words[this.#layout.immediateHighWord]!;
       return immediate(type);
     }
-    const width = this.#value(fields.width, this.#layout.laneCounts, "width");
+    const width = this.#value(fields.width, this.#layout.widths, "width");
     const shape = region(this.#vertical(fields), width, this.#horizontal(fields));
     return withModifier(this.#place(fields, type, shape), this.#get(fields.modifier));
   }
@@ -213,6 +215,7 @@ class Decoder {
     const src1: SubBytePrecision = this.#get(systolic.src1Precision);
     const src2: SubBytePrecision = this.#get(systolic.src2Precision);
     if (src1 > SubBytePrecision.TwoBits || src2 > SubBytePrecision.TwoBits) this.#fail("its precision is reserved");
+    if (this.#get(ternary.src0.isImmediate) || this.#get(ternary.src2.isImmediate)) this.#fail("it has an immediate");
     const depth = this.#value(systolic.depth, systolic.depths, "depth");
     instruction.subfunction = dpasShape(depth, this.#get(systolic.repeatLessOne) + 1, src1, src2);
     instruction.dst = this.#place(ternary.dst, this.#type(ternary.dst, typeClass), destinationRegion(1));
@@ -225,6 +228,7 @@ class Decoder {
     const { basic, subfunction, syncFunctions } = this.#layout;
     instruction.subfunction = this.#value(subfunction, syncFunctions, "sync function");
     const source = this.#basicSource(instruction, basic.src0);
+    if (isWideImmediate(source) || fileOf(source) === RegisterFile.Indirect) this.#fail("its source is reserved");
     instruction.src0 = isNull(source) ? noOperand : source;
   }
 
@@ -240,8 +244,10 @@ class Decoder {
       instruction.descriptor = this.#get(send.descriptor);
     if (instruction.options & InstructionOption.ExtendedDescriptorInRegister) {
       instruction.extendedDescriptor = this.#take(send.addressDword);
-      if (unit !== SharedFunction.Ugm && this.#take(send.bindlessSurfaceOffset))
-        instruction.options |= InstructionOption.BindlessSurfaceOffset;
+      if (unit !== SharedFunction.Ugm) {
+        if (this.#take(send.bindlessSurfaceOffset)) instruction.options |= InstructionOption.BindlessSurfaceOffset;
+        else instruction.src1Length = 0;
+      }
     }
     instruction.extendedDescriptor |= this.#get(send.extendedDescriptor);
   }

@@ -1,302 +1,93 @@
 import { InternalError } from "@spv2gen/stage";
 import type { Device } from "../device.ts";
-import { Condition, type Instruction, InstructionOption, Predicate, addressDwordMask } from "../instruction.ts";
-import {
-  Format,
-  OpcodeTrait,
-  formatOf,
-  hasRegisterTarget,
-  hasTrait,
-  isMathMacro,
-  sourceCountOf,
-} from "../opcode-table.ts";
-import { Opcode, SharedFunction, dpasDepthOf, dpasPrecisionOf, dpasRepeatOf } from "../opcodes.ts";
-import {
-  type Operand,
-  RegisterFile,
-  addressOffsetOf,
-  addressSubregisterOf,
-  byteOf,
-  fileOf,
-  horizontalStrideOf,
-  isImmediate,
-  isNull,
-  linearStrideOf,
-  modifierOf,
-  registerOf,
-  typeOf,
-  verticalStrideOf,
-  widthOf,
-} from "../operand.ts";
+import type { Instruction } from "../instruction.ts";
+import { OpcodeTrait, hasTrait } from "../opcode-table.ts";
+import { type DataType, registerOf, typeSize } from "../operand.ts";
 import { printInstruction } from "../text/instruction-text.ts";
 import { type Compactor, compactorOf } from "./compaction.ts";
-import { newWords, overflowWord, placed, put } from "./field.ts";
-import { addressOffsetBits, immediateWordOf, isWideImmediate } from "./immediates.ts";
-import type { Layout, OperandFields } from "./layout.ts";
+import { type Field, newWords, noCode } from "./field.ts";
+import { immediateWordOf, isShortImmediate, shortImmediateBits } from "./immediates.ts";
+import type { Layout } from "./layout.ts";
 import { scoreboardCode } from "./scoreboard.ts";
-import { storedSource } from "./ternary-regions.ts";
+import { Shapes } from "./shapes.ts";
 
-/** The options that are no field of the layout's list. */
-const unlistedOptions =
-  InstructionOption.Compacted |
-  InstructionOption.NeverCompact |
-  InstructionOption.NoAccumulatorScoreboard |
-  InstructionOption.BindlessSurfaceOffset;
+function add(words: Int32Array, field: Field, value: number): void {
+  words[field.word]! |= value << field.shift;
+}
 
-/** Encodes one instruction at a time into words of its own. Whatever does not fit marks the overflow word. */
+/** Encodes one instruction at a time, into words of its own. */
 export class Encoder {
-  readonly full = newWords();
-  readonly short = newWords();
+  readonly words = newWords();
+  /** Whether the last instruction was a branch with a `jip`. */
+  hasTargets = false;
   readonly #device: Device;
   readonly #layout: Layout;
   readonly #compactor: Compactor;
-  #format = Format.Bare;
-  #macro = false;
+  readonly #shapes: Shapes;
 
   constructor(device: Device) {
     this.#device = device;
     this.#layout = device.layout;
     this.#compactor = compactorOf(device.layout);
+    this.#shapes = new Shapes(device.layout);
   }
 
-  /** Fills `full`. */
-  encode(instruction: Instruction): void {
-    const layout = this.#layout;
-    const words = this.full;
-    const format = formatOf(instruction.opcode);
-    this.#format = format;
-    words[0] = words[1] = words[2] = words[3] = words[overflowWord] = 0;
-    put(words, layout.opcode, layout.opcodes.codeOf(instruction.opcode));
-    put(words, layout.scoreboard, scoreboardCode(instruction, this.#device));
-    const options = instruction.options & ~unlistedOptions;
-    if (options !== 0) this.#options(options, format);
-    if (format !== Format.Bare) {
-      put(words, layout.lanes, layout.laneCounts.codeOf(instruction.lanes));
-      put(words, layout.firstLane, instruction.firstLane);
-      if (instruction.predicate !== Predicate.None || instruction.condition !== Condition.None) {
-        put(words, layout.predicate, layout.predicates.codeOf(instruction.predicate));
-        put(words, layout.flag, instruction.flag);
-      }
-      this.#macro = isMathMacro(instruction);
-      this.#operands(instruction, format);
+  /** Fills `words`: the first two if it may and can compact the instruction, and then returns true. */
+  encode(instruction: Instruction, mayCompact: boolean): boolean {
+    const shape = this.#shapes.of(instruction);
+    const waits = scoreboardCode(instruction, this.#device);
+    if (shape === undefined || waits === noCode) this.fail(instruction, "cannot be encoded");
+    const { words } = this;
+    const { immediateType } = shape;
+    let short = mayCompact ? shape.shortFields : undefined;
+    words[0] = shape.full0;
+    words[1] = shape.full1;
+    words[2] = shape.full2;
+    words[3] = shape.full3;
+    let stored = 0;
+    if (immediateType !== undefined) {
+      const word = this.#addImmediate(instruction, immediateType);
+      if (short !== undefined) stored = this.#compactor.compactImmediate(word, immediateType);
+      if (stored < 0) short = undefined;
     }
-    if (words[overflowWord] !== 0) this.fail(instruction, "cannot be encoded");
-  }
-
-  /** Fills `short` from `full`, if the last instruction has a compacted form. */
-  compact(): boolean {
-    return this.#compactor.compact(this.#format, this.full, this.short);
+    if (short !== undefined) {
+      words[0] = shape.short0;
+      words[1] = shape.short1;
+      add(words, this.#layout.compaction.immediate, stored);
+    }
+    const fields = short ?? shape.fullFields;
+    add(words, fields.scoreboard, waits);
+    add(words, fields.dst, registerOf(instruction.dst) & shape.dstMask);
+    add(words, fields.src0, registerOf(instruction.src0) & shape.src0Mask);
+    add(words, fields.src1, registerOf(instruction.src1) & shape.src1Mask);
+    add(words, fields.src2, registerOf(instruction.src2) & shape.src2Mask);
+    this.hasTargets = shape.hasTargets;
+    if (shape.hasTargets) this.#addTargets(instruction);
+    return short !== undefined;
   }
 
   fail(instruction: Instruction, problem: string): never {
-    throw new InternalError(`${this.#device.name}: ${problem}: ${printInstruction(instruction, this.#device)}`);
+    const text = printInstruction(instruction, this.#device).trim().replace(/ +/g, " ");
+    throw new InternalError(`${problem} for ${this.#device.name}: ${text}`);
   }
 
-  #require(holds: boolean): void {
-    if (!holds) this.full[overflowWord] = 1;
+  #addImmediate(instruction: Instruction, type: DataType): number {
+    if (isShortImmediate(type) && shortImmediateBits(instruction.immediate) >>> 16 !== 0)
+      this.fail(instruction, `the immediate ${instruction.immediate} cannot be encoded`);
+    if (typeSize(type) === 8) this.words[this.#layout.immediateHighWord] = instruction.immediateHigh;
+    return (this.words[this.#layout.immediateWord] = immediateWordOf(type, instruction.immediate) | 0);
   }
 
-  #options(options: number, format: Format): void {
-    const listed = this.#layout.options;
-    for (let index = 0; options !== 0 && index < listed.length; index++) {
-      const { option, field, formats } = listed[index]!;
-      if (!(options & option) || !(formats & (1 << format))) continue;
-      put(this.full, field, 1);
-      options &= ~option;
-    }
-    this.#require(options === 0);
+  #addTargets({ opcode, jip, uip }: Instruction): void {
+    this.words[this.#layout.jipWord] = jip;
+    if (hasTrait(opcode, OpcodeTrait.TwoTargets)) this.words[this.#layout.uipWord] = uip;
   }
+}
 
-  #operands(instruction: Instruction, format: Format): void {
-    if (format === Format.Basic || format === Format.Math) return this.#basic(instruction, format);
-    if (format === Format.Ternary || format === Format.Boolean) return this.#ternary(instruction, format);
-    this.#require(instruction.condition === Condition.None);
-    if (format === Format.Send) this.#send(instruction);
-    else if (format === Format.Branch) this.#branch(instruction);
-    else if (format === Format.Sync) this.#sync(instruction);
-    else this.#systolic(instruction);
-  }
+const encoders = new Map<Device, Encoder>();
 
-  #register(fields: OperandFields, operand: Operand): void {
-    // Indirect and immediate operands overflow the one bit.
-    put(this.full, fields.isGeneral, fileOf(operand));
-    put(this.full, fields.register, registerOf(operand));
-  }
-
-  #direct(fields: OperandFields, operand: Operand): void {
-    this.#register(fields, operand);
-    put(this.full, this.#macro ? fields.macroRegister : fields.byte, byteOf(operand));
-  }
-
-  #place(fields: OperandFields, operand: Operand): void {
-    const words = this.full;
-    put(words, fields.type, this.#layout.registerTypes.codeOf(typeOf(operand)));
-    if (fileOf(operand) !== RegisterFile.Indirect) return this.#direct(fields, operand);
-    put(words, fields.isIndirect, 1);
-    put(words, fields.addressSubregister, addressSubregisterOf(operand));
-    put(words, fields.addressOffset, addressOffsetOf(operand) & ~(-1 << addressOffsetBits));
-  }
-
-  #horizontal(fields: OperandFields, stride: number): void {
-    put(this.full, fields.horizontal, fields.horizontalStrides.codeOf(stride));
-  }
-
-  #immediate(instruction: Instruction, fields: OperandFields, source: Operand): void {
-    const layout = this.#layout;
-    const words = this.full;
-    put(words, fields.isImmediate, 1);
-    put(words, fields.type, layout.immediateTypes.codeOf(typeOf(source)));
-    this.#require(modifierOf(source) === 0);
-    words[layout.immediateWord] = immediateWordOf(typeOf(source), instruction.immediate);
-    if (isWideImmediate(source)) words[layout.immediateHighWord] = instruction.immediateHigh;
-  }
-
-  #basicSource(instruction: Instruction, fields: OperandFields, source: Operand): void {
-    if (isImmediate(source)) return this.#immediate(instruction, fields, source);
-    const words = this.full;
-    this.#place(fields, source);
-    put(words, fields.vertical, fields.verticalStrides.codeOf(verticalStrideOf(source)));
-    put(words, fields.width, this.#layout.laneCounts.codeOf(widthOf(source)));
-    this.#horizontal(fields, horizontalStrideOf(source));
-    put(words, fields.modifier, modifierOf(source));
-  }
-
-  #basic(instruction: Instruction, format: Format): void {
-    const layout = this.#layout;
-    const { basic } = layout;
-    const { dst, src0, src1, condition } = instruction;
-    this.#place(basic.dst, dst);
-    this.#horizontal(basic.dst, horizontalStrideOf(dst));
-    this.#basicSource(instruction, basic.src0, src0);
-    if (sourceCountOf(instruction) === 2) {
-      this.#require(!isImmediate(src0) && !isWideImmediate(src1));
-      this.#basicSource(instruction, basic.src1, src1);
-    }
-    if (format === Format.Math) {
-      this.#require(condition === (this.#macro ? Condition.EarlyOut : Condition.None));
-      put(this.full, layout.subfunction, layout.mathFunctions.codeOf(instruction.subfunction));
-    } else if (condition !== Condition.None) {
-      this.#require(!isWideImmediate(src0));
-      put(this.full, layout.condition, layout.conditions.codeOf(condition));
-    }
-  }
-
-  /** All four operands must agree on the high bit of the type's code, which `typeClass` holds. */
-  #ternaryType(fields: OperandFields, operand: Operand, typeClass: number): void {
-    const { immediateTypes, registerTypes } = this.#layout;
-    const code = (isImmediate(operand) ? immediateTypes : registerTypes).codeOf(typeOf(operand));
-    put(this.full, fields.type, code ^ (typeClass << fields.type.width));
-  }
-
-  #ternaryDestination(instruction: Instruction): number {
-    const { ternary, registerTypes } = this.#layout;
-    const typeClass = registerTypes.codeOf(typeOf(instruction.dst)) >> ternary.dst.type.width;
-    put(this.full, ternary.typeClass, typeClass);
-    this.#ternaryType(ternary.dst, instruction.dst, typeClass);
-    this.#direct(ternary.dst, instruction.dst);
-    return typeClass;
-  }
-
-  #ternarySource(fields: OperandFields, source: Operand, lanes: number, value: number, typeClass: number): void {
-    const words = this.full;
-    this.#ternaryType(fields, source, typeClass);
-    if (isImmediate(source)) {
-      this.#require(modifierOf(source) === 0);
-      put(words, fields.isImmediate, 1);
-      put(words, fields.shortImmediate, value);
-      return;
-    }
-    this.#direct(fields, source);
-    if (this.#format === Format.Boolean) this.#require(modifierOf(source) === 0);
-    else put(words, fields.modifier, modifierOf(source));
-    if (fields.vertical.width === 0) return this.#horizontal(fields, linearStrideOf(source, lanes));
-    const stored = storedSource(source, lanes, fields, this.#macro);
-    if (stored === undefined) return this.#require(false);
-    put(words, fields.vertical, fields.verticalStrides.codeOf(verticalStrideOf(stored)));
-    this.#horizontal(fields, horizontalStrideOf(stored));
-  }
-
-  #ternary(instruction: Instruction, format: Format): void {
-    const { ternary, boolean, condition, conditions } = this.#layout;
-    const { lanes } = instruction;
-    const typeClass = this.#ternaryDestination(instruction);
-    this.#horizontal(ternary.dst, horizontalStrideOf(instruction.dst));
-    this.#ternarySource(ternary.src0, instruction.src0, lanes, instruction.immediate, typeClass);
-    this.#ternarySource(ternary.src1, instruction.src1, lanes, 0, typeClass);
-    this.#ternarySource(ternary.src2, instruction.src2, lanes, instruction.immediateHigh, typeClass);
-    if (format === Format.Ternary) return put(this.full, condition, conditions.codeOf(instruction.condition));
-    put(this.full, boolean.table, instruction.subfunction);
-    put(this.full, boolean.condition, boolean.conditions.codeOf(instruction.condition));
-  }
-
-  #systolicSource(fields: OperandFields, source: Operand, typeClass: number): void {
-    this.#ternaryType(fields, source, typeClass);
-    this.#direct(fields, source);
-  }
-
-  #systolic(instruction: Instruction): void {
-    const { ternary, systolic } = this.#layout;
-    const shape = instruction.subfunction;
-    const typeClass = this.#ternaryDestination(instruction);
-    this.#systolicSource(ternary.src0, instruction.src0, typeClass);
-    this.#systolicSource(ternary.src1, instruction.src1, typeClass);
-    this.#systolicSource(ternary.src2, instruction.src2, typeClass);
-    put(this.full, systolic.depth, systolic.depths.codeOf(dpasDepthOf(shape)));
-    put(this.full, systolic.repeatLessOne, dpasRepeatOf(shape) - 1);
-    put(this.full, systolic.src1Precision, dpasPrecisionOf(shape, 1));
-    put(this.full, systolic.src2Precision, dpasPrecisionOf(shape, 2));
-  }
-
-  #sync(instruction: Instruction): void {
-    const { basic, subfunction, syncFunctions } = this.#layout;
-    const source = instruction.src0;
-    put(this.full, subfunction, syncFunctions.codeOf(instruction.subfunction));
-    // It has no destination, but only with this stride does it have a compacted form.
-    this.#horizontal(basic.dst, 1);
-    this.#require(!isWideImmediate(source) && fileOf(source) !== RegisterFile.Indirect);
-    if (isImmediate(source)) this.#immediate(instruction, basic.src0, source);
-    else if (!isNull(source)) this.#place(basic.src0, source);
-  }
-
-  #send(instruction: Instruction): void {
-    const { basic, send } = this.#layout;
-    const words = this.full;
-    const { options, extendedDescriptor } = instruction;
-    const unit: SharedFunction = instruction.subfunction;
-    put(words, send.unit, send.units.codeOf(unit));
-    this.#register(basic.dst, instruction.dst);
-    this.#register(basic.src0, instruction.src0);
-    this.#register(basic.src1, instruction.src1);
-    this.#require(byteOf((instruction.dst | instruction.src0 | instruction.src1) as Operand) === 0);
-    put(words, send.src1Length, instruction.src1Length);
-    if (!(options & InstructionOption.DescriptorInRegister)) put(words, send.descriptor, instruction.descriptor);
-    const bindless = (options & InstructionOption.BindlessSurfaceOffset) !== 0;
-    if (!(options & InstructionOption.ExtendedDescriptorInRegister)) {
-      this.#require(!bindless);
-      return put(words, send.extendedDescriptor, extendedDescriptor);
-    }
-    put(words, send.extendedDescriptor, extendedDescriptor & ~addressDwordMask);
-    const { addressDword, bindlessSurfaceOffset } = send;
-    this.#require((words[addressDword.word]! & placed(addressDword, -1)) === 0);
-    put(words, addressDword, extendedDescriptor & addressDwordMask);
-    if (unit === SharedFunction.Ugm) return this.#require(!bindless);
-    // Without that option, the register holds the length of src1.
-    this.#require((words[bindlessSurfaceOffset.word]! & placed(bindlessSurfaceOffset, -1)) === 0);
-    this.#require(bindless || instruction.src1Length === 0);
-    put(words, bindlessSurfaceOffset, Number(bindless));
-  }
-
-  #branch(instruction: Instruction): void {
-    const { basic, jipWord, uipWord } = this.#layout;
-    const words = this.full;
-    const { opcode } = instruction;
-    if (hasTrait(opcode, OpcodeTrait.Destination)) this.#direct(basic.dst, instruction.dst);
-    if (hasRegisterTarget(instruction)) return this.#direct(basic.src0, instruction.src0);
-    this.#require(opcode !== Opcode.Ret);
-    put(words, basic.src0.isImmediate, 1);
-    words[jipWord] = instruction.jip;
-    if (!hasTrait(opcode, OpcodeTrait.TwoTargets)) return;
-    put(words, basic.src1.isImmediate, 1);
-    words[uipWord] = instruction.uip;
-  }
+/** One for each device, so that its shapes serve every kernel. */
+export function encoderOf(device: Device): Encoder {
+  if (!encoders.has(device)) encoders.set(device, new Encoder(device));
+  return encoders.get(device)!;
 }

@@ -11,3 +11,6 @@ export const isWideImmediate = (operand: Operand): boolean => isImmediate(operan
 
 export const immediateWordOf = (type: DataType, value: number): number =>
   isShortImmediate(type) ? (value & 0xffff) | (value << 16) : value;
+
+/** Drops the sign extension of a negative 16-bit value. Any other value stays as it is. */
+export const shortImmediateBits = (value: number): number => (value >> 15 === -1 ? value & 0xffff : value);

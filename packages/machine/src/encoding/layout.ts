@@ -1,7 +1,8 @@
-import type { Condition, Pipe, Predicate, TokenUse } from "../instruction.ts";
+import type { Condition, Predicate } from "../instruction.ts";
 import type { MathFunction, Opcode, SharedFunction, SyncFunction } from "../opcodes.ts";
 import type { DataType } from "../operand.ts";
 import type { Codes, Field } from "./field.ts";
+import type { ScoreboardForms } from "./scoreboard.ts";
 
 /** Where a generation keeps each part of an instruction. The encoder and the decoder both work from it. */
 export interface Layout {
@@ -29,13 +30,14 @@ export interface Layout {
   readonly send: SendFields;
   readonly opcodes: Codes<Opcode>;
   readonly laneCounts: Codes<number>;
+  readonly widths: Codes<number>;
   readonly predicates: Codes<Predicate>;
   readonly conditions: Codes<Condition>;
   readonly registerTypes: Codes<DataType>;
   readonly immediateTypes: Codes<DataType>;
   readonly mathFunctions: Codes<MathFunction>;
   readonly syncFunctions: Codes<SyncFunction>;
-  readonly scoreboardForms: readonly ScoreboardForm[];
+  readonly scoreboardForms: ScoreboardForms;
   readonly tokenMask: number;
   readonly noAccumulatorScoreboardCode: number;
   readonly compaction: Compaction;
@@ -87,24 +89,6 @@ export interface SendFields {
   /** These two lie over bits of the extended descriptor, when that is in a register. */
   readonly addressDword: Field;
   readonly bindlessSurfaceOffset: Field;
-}
-
-/** The scoreboard field means different things on these kinds of instruction. */
-export enum ScoreboardClass {
-  InOrder = 1 << 0,
-  Send = 1 << 1,
-  Systolic = 1 << 2,
-  /** A send that ends the thread is a `Send` too. */
-  LastSend = 1 << 3,
-}
-
-/** The field holds `code`, plus the token if the form has one, plus the distance at `distanceShift` if it has one. */
-export interface ScoreboardForm {
-  readonly classes: number;
-  readonly pipe: Pipe | undefined;
-  readonly tokenUse: TokenUse;
-  readonly code: number;
-  readonly distanceShift: number;
 }
 
 /** A field of the compacted form, and the bits of the full form that it stands for. */

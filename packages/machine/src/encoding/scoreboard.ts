@@ -3,26 +3,55 @@ import type { Device } from "../device.ts";
 import { type Instruction, InstructionOption, Pipe, TokenUse } from "../instruction.ts";
 import { Opcode } from "../opcodes.ts";
 import { noCode } from "./field.ts";
-import { ScoreboardClass, type ScoreboardForm } from "./layout.ts";
 
-function classesOf(opcode: Opcode, options: number): number {
-  if (opcode === Opcode.Send || opcode === Opcode.Sendc)
-    return ScoreboardClass.Send | (options & InstructionOption.EndOfThread ? ScoreboardClass.LastSend : 0);
-  return opcode === Opcode.Dpas ? ScoreboardClass.Systolic : ScoreboardClass.InOrder;
+/** The field means different things on these kinds of instruction. */
+export enum ScoreboardClass {
+  InOrder,
+  Systolic,
+  Send,
+  /** A send that ends the thread. */
+  LastSend,
 }
 
-function formOf(device: Device, kind: number, pipe: Pipe | undefined, use: TokenUse): ScoreboardForm | undefined {
-  const forms = device.layout.scoreboardForms;
-  for (let index = 0; index < forms.length; index++) {
-    const form = forms[index]!;
-    if (form.tokenUse === use && form.pipe === pipe && form.classes & kind) return form;
+/** The field holds `code`, plus the token if the form has one, plus the distance at `distanceShift` if it has one. */
+export interface ScoreboardForm {
+  readonly classes: readonly ScoreboardClass[];
+  /** None for a form without a distance. */
+  readonly pipe: Pipe | undefined;
+  readonly tokenUse: TokenUse;
+  readonly code: number;
+  readonly distanceShift: number;
+}
+
+const indexOf = (kind: ScoreboardClass, pipe: Pipe | undefined, use: TokenUse): number =>
+  (((pipe === undefined ? 0 : pipe + 1) << 2) | use) * 4 + kind;
+
+export class ScoreboardForms {
+  readonly all: readonly ScoreboardForm[];
+  readonly #byUse: (ScoreboardForm | undefined)[] = Array.from({
+    length: indexOf(ScoreboardClass.LastSend, Pipe.Math, TokenUse.WaitForDestination) + 1,
+  });
+
+  constructor(forms: readonly ScoreboardForm[]) {
+    this.all = forms;
+    for (const form of forms)
+      for (const kind of form.classes) this.#byUse[indexOf(kind, form.pipe, form.tokenUse)] = form;
   }
-  return undefined;
+
+  find(kind: ScoreboardClass, pipe: Pipe | undefined, use: TokenUse): ScoreboardForm | undefined {
+    return this.#byUse[indexOf(kind, pipe, use)];
+  }
+}
+
+function classOf(opcode: Opcode, options: number): ScoreboardClass {
+  if (opcode === Opcode.Send || opcode === Opcode.Sendc)
+    return options & InstructionOption.EndOfThread ? ScoreboardClass.LastSend : ScoreboardClass.Send;
+  return opcode === Opcode.Dpas ? ScoreboardClass.Systolic : ScoreboardClass.InOrder;
 }
 
 /** Whether one instruction can hold a distance in `pipe` (`undefined` for no distance) together with this token use. */
 export function canCarry(device: Device, opcode: Opcode, pipe: Pipe | undefined, tokenUse: TokenUse): boolean {
-  return formOf(device, classesOf(opcode, InstructionOption.None), pipe, tokenUse) !== undefined;
+  return device.layout.scoreboardForms.find(classOf(opcode, InstructionOption.None), pipe, tokenUse) !== undefined;
 }
 
 export function scoreboardCode(instruction: Instruction, device: Device): number {
@@ -32,8 +61,8 @@ export function scoreboardCode(instruction: Instruction, device: Device): number
     return waits ? noCode : device.layout.noAccumulatorScoreboardCode;
   if (!waits) return 0;
   const token = tokenUse === TokenUse.None ? 0 : instruction.token;
-  const kind = classesOf(instruction.opcode, instruction.options);
-  const form = formOf(device, kind, distance === 0 ? undefined : instruction.pipe, tokenUse);
+  const kind = classOf(instruction.opcode, instruction.options);
+  const form = device.layout.scoreboardForms.find(kind, distance === 0 ? undefined : instruction.pipe, tokenUse);
   if (form === undefined || distance >>> 0 > device.maxDistance || token & ~device.layout.tokenMask) return noCode;
   return form.code | (distance << form.distanceShift) | token;
 }
@@ -44,11 +73,11 @@ export function readScoreboardCode(code: number, instruction: Instruction, devic
     instruction.options |= InstructionOption.NoAccumulatorScoreboard;
     return true;
   }
-  const kind = classesOf(instruction.opcode, instruction.options);
-  for (const form of device.layout.scoreboardForms) {
+  const kind = classOf(instruction.opcode, instruction.options);
+  for (const form of device.layout.scoreboardForms.all) {
     const distanceMask = form.pipe === undefined ? 0 : device.maxDistance << form.distanceShift;
     const tokenMask = form.tokenUse === TokenUse.None ? 0 : device.layout.tokenMask;
-    if (!(form.classes & kind) || (code & ~(distanceMask | tokenMask)) !== form.code) continue;
+    if (!form.classes.includes(kind) || (code & ~(distanceMask | tokenMask)) !== form.code) continue;
     instruction.distance = (code & distanceMask) >> form.distanceShift;
     instruction.pipe = form.pipe ?? Pipe.Inferred;
     instruction.token = code & tokenMask;

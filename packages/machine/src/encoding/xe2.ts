@@ -3,7 +3,8 @@ import { Format } from "../opcode-table.ts";
 import { MathFunction, Opcode, SharedFunction, SyncFunction } from "../opcodes.ts";
 import { DataType, perRowAddress } from "../operand.ts";
 import { Codes, absent, bits, codesInOrder, joined, zeros } from "./field.ts";
-import { type Layout, type OperandFields, ScoreboardClass, type ScoreboardForm } from "./layout.ts";
+import type { Layout, OperandFields } from "./layout.ts";
+import { ScoreboardClass, type ScoreboardForm, ScoreboardForms } from "./scoreboard.ts";
 import { xe2Compaction } from "./xe2-compaction.ts";
 
 const noFields: OperandFields = {
@@ -59,10 +60,15 @@ const allButBare = ~only(Format.Bare);
 const { InOrder, Send, Systolic, LastSend } = ScoreboardClass;
 
 function distanceForm(pipe: Pipe, code: number): ScoreboardForm {
-  return { classes: InOrder | Systolic | LastSend, pipe, tokenUse: TokenUse.None, code, distanceShift: 0 };
+  return { classes: [InOrder, Systolic, LastSend], pipe, tokenUse: TokenUse.None, code, distanceShift: 0 };
 }
 
-function tokenForm(classes: number, pipe: Pipe | undefined, tokenUse: TokenUse, code: number): ScoreboardForm {
+function tokenForm(
+  classes: ScoreboardClass[],
+  pipe: Pipe | undefined,
+  tokenUse: TokenUse,
+  code: number,
+): ScoreboardForm {
   return { classes, pipe, tokenUse, code, distanceShift: 5 };
 }
 
@@ -245,6 +251,7 @@ export const xe2Layout: Layout = {
     [Opcode.Bfi2]: 0x7a,
   }),
   laneCounts: codesInOrder(1, 2, 4, 8, 16, 32),
+  widths: codesInOrder(1, 2, 4, 8, 16),
   predicates: codesInOrder(Predicate.None, Predicate.Lane, Predicate.Any, Predicate.All),
   conditions: new Codes({
     [Condition.None]: 0,
@@ -279,26 +286,26 @@ export const xe2Layout: Layout = {
     [SyncFunction.Barrier]: 14,
     [SyncFunction.Host]: 15,
   }),
-  scoreboardForms: [
-    tokenForm(InOrder | Systolic | Send, undefined, TokenUse.None, 0),
+  scoreboardForms: new ScoreboardForms([
+    tokenForm([InOrder, Systolic, Send, LastSend], undefined, TokenUse.None, 0),
     distanceForm(Pipe.Inferred, 0x00),
     distanceForm(Pipe.All, 0x08),
     distanceForm(Pipe.Float, 0x10),
     distanceForm(Pipe.Integer, 0x18),
     distanceForm(Pipe.Long, 0x20),
     distanceForm(Pipe.Math, 0x28),
-    tokenForm(InOrder | Systolic, undefined, TokenUse.WaitForDestination, 0x80),
-    tokenForm(InOrder | Systolic, undefined, TokenUse.WaitForSources, 0xa0),
-    tokenForm(Send | Systolic, undefined, TokenUse.Set, 0xc0),
-    tokenForm(InOrder, Pipe.Inferred, TokenUse.WaitForDestination, 0x100),
-    tokenForm(InOrder | Systolic, Pipe.Inferred, TokenUse.WaitForSources, 0x200),
-    tokenForm(InOrder, Pipe.All, TokenUse.WaitForDestination, 0x300),
-    tokenForm(Send, Pipe.All, TokenUse.Set, 0x100),
-    tokenForm(Send, Pipe.Float, TokenUse.Set, 0x200),
-    tokenForm(Send, Pipe.Integer, TokenUse.Set, 0x300),
-    tokenForm(Systolic, Pipe.Inferred, TokenUse.Set, 0x100),
-    tokenForm(Systolic, Pipe.Inferred, TokenUse.WaitForDestination, 0x300),
-  ],
+    tokenForm([InOrder, Systolic], undefined, TokenUse.WaitForDestination, 0x80),
+    tokenForm([InOrder, Systolic], undefined, TokenUse.WaitForSources, 0xa0),
+    tokenForm([Send, LastSend, Systolic], undefined, TokenUse.Set, 0xc0),
+    tokenForm([InOrder], Pipe.Inferred, TokenUse.WaitForDestination, 0x100),
+    tokenForm([InOrder, Systolic], Pipe.Inferred, TokenUse.WaitForSources, 0x200),
+    tokenForm([InOrder], Pipe.All, TokenUse.WaitForDestination, 0x300),
+    tokenForm([Send, LastSend], Pipe.All, TokenUse.Set, 0x100),
+    tokenForm([Send, LastSend], Pipe.Float, TokenUse.Set, 0x200),
+    tokenForm([Send, LastSend], Pipe.Integer, TokenUse.Set, 0x300),
+    tokenForm([Systolic], Pipe.Inferred, TokenUse.Set, 0x100),
+    tokenForm([Systolic], Pipe.Inferred, TokenUse.WaitForDestination, 0x300),
+  ]),
   tokenMask: 31,
   noAccumulatorScoreboardCode: 0xf0,
   compaction: xe2Compaction,

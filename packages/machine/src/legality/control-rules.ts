@@ -2,8 +2,17 @@
 import { Condition, InstructionOption, Predicate, TokenUse } from "../instruction.ts";
 import { tokensFor } from "../device.ts";
 import { Format, OpcodeTrait, hasTrait, isMathMacro } from "../opcode-table.ts";
-import { Opcode, SyncFunction } from "../opcodes.ts";
-import { Modifier, isImmediate, modifierOf } from "../operand.ts";
+import { Opcode, SyncFunction, waitsForTokens } from "../opcodes.ts";
+import {
+  ArchitectureRegister,
+  DataType,
+  Modifier,
+  isArchitecture,
+  isImmediate,
+  isNull,
+  modifierOf,
+  typeOf,
+} from "../operand.ts";
 import { type Rule, arithmetic, isAccumulator } from "./rule.ts";
 
 const executed = [...arithmetic, Format.Sync, Format.Systolic, Format.Send, Format.Branch];
@@ -88,8 +97,20 @@ export const controlRules: readonly Rule[] = [
     says: "jmpi has one lane and no mask",
     source: "iga64, which assembles no other",
     formats: [Format.Branch],
-    isBroken: ({ instruction: { opcode, options }, lanes }) =>
-      opcode === Opcode.Jmpi && (lanes !== 1 || !(options & InstructionOption.NoMask)),
+    isBroken: ({ instruction: { opcode, options, firstLane }, lanes }) =>
+      opcode === Opcode.Jmpi && (lanes + firstLane !== 1 || !(options & InstructionOption.NoMask)),
+  },
+  {
+    name: "sync-source",
+    says: "sync has a null source; allrd, allwr and bar may have a :ud immediate, and bar a flag",
+    source: "iga64, which assembles no other",
+    formats: [Format.Sync],
+    isBroken({ instruction: { src0, subfunction } }) {
+      const kind: SyncFunction = subfunction;
+      if (isImmediate(src0))
+        return typeOf(src0) !== DataType.UD || !(waitsForTokens(kind) || kind === SyncFunction.Barrier);
+      return !isNull(src0) && !(kind === SyncFunction.Barrier && isArchitecture(src0, ArchitectureRegister.Flag));
+    },
   },
   {
     name: "token-range",
@@ -98,11 +119,8 @@ export const controlRules: readonly Rule[] = [
     formats: [...executed, Format.Bare],
     isBroken({ instruction, device, registerCount }) {
       const tokens = tokensFor(device, registerCount);
-      const kind: SyncFunction = instruction.subfunction;
       const hasMask =
-        instruction.opcode === Opcode.Sync &&
-        (kind === SyncFunction.AllRead || kind === SyncFunction.AllWrite) &&
-        isImmediate(instruction.src0);
+        instruction.opcode === Opcode.Sync && waitsForTokens(instruction.subfunction) && isImmediate(instruction.src0);
       return (
         (instruction.tokenUse !== TokenUse.None && instruction.token >= tokens) ||
         (hasMask && instruction.immediate >>> 0 >= 2 ** tokens)

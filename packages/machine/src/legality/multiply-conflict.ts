@@ -5,16 +5,17 @@ import { Instruction, InstructionOption } from "../instruction.ts";
 import { Format, formatOf, sourceCountOf } from "../opcode-table.ts";
 import { Opcode } from "../opcodes.ts";
 import {
+  ArchitectureRegister,
   DataType,
   architecture,
-  ArchitectureRegister,
   byteOf,
   destinationRegion,
   immediate,
+  isGeneral,
   registerOf,
   scalarRegion,
 } from "../operand.ts";
-import { bytesOf, destinationPitch, isGeneral, sourcePitch } from "./rule.ts";
+import { bytesOf, destinationPitch, sourcePitch } from "./rule.ts";
 
 const isMultiply = ({ opcode }: Instruction): boolean => opcode === Opcode.Mul || opcode === Opcode.Mac;
 const isWideMultiply = ({ opcode }: Instruction): boolean => opcode === Opcode.Mach || opcode === Opcode.Macl;

@@ -10,7 +10,9 @@ import {
   byteOf,
   horizontalStrideOf,
   isFloatType,
+  isGeneral,
   isImmediate,
+  isIndirect,
   linearStrideOf,
   modifierOf,
   perRowAddress,
@@ -25,8 +27,6 @@ import {
   arithmetic,
   bytesOf,
   destinationPitch,
-  isGeneral,
-  isIndirect,
   isScalar,
   regioned,
   sourcePitch,
@@ -222,6 +222,16 @@ export const regionRules: readonly Rule[] = [
     isBroken: ({ dst, sources, lanes }) =>
       horizontalStrideOf(dst) !== 1 ||
       sources.some((source) => !isScalar(source, lanes) && linearStrideOf(source, lanes) !== 1),
+  },
+  {
+    name: "macro-regions",
+    says: "madm has packed operands, each from the start of a register",
+    source: "iga64, whose syntax has no other",
+    formats: [Format.Ternary],
+    isBroken: ({ instruction, dst, sources, lanes }) =>
+      instruction.opcode === Opcode.Madm &&
+      (horizontalStrideOf(dst) !== 1 ||
+        sources.some((source) => isImmediate(source) || linearStrideOf(source, lanes) !== Math.min(lanes - 1, 1))),
   },
   {
     name: "destination-overlap",

@@ -11,6 +11,8 @@ import {
   horizontalStrideOf,
   isArchitecture,
   isFloatType,
+  isGeneral,
+  isIndirect,
   isNull,
   linearStrideOf,
   perRowAddress,
@@ -21,17 +23,7 @@ import {
 } from "../operand.ts";
 import { Opcode } from "../opcodes.ts";
 import { isFloatOrWide } from "./region-rules.ts";
-import {
-  type Rule,
-  type Subject,
-  arithmetic,
-  bytesOf,
-  isAccumulator,
-  isGeneral,
-  isIndirect,
-  isScalar,
-  ternary,
-} from "./rule.ts";
+import { type Rule, type Subject, arithmetic, bytesOf, isAccumulator, isScalar, ternary } from "./rule.ts";
 
 const isSpecial = (operand: Operand): boolean =>
   fileOf(operand) === RegisterFile.Architecture && !isNull(operand) && !isAccumulator(operand);

@@ -4,8 +4,6 @@ import { Format } from "../opcode-table.ts";
 import {
   ArchitectureRegister,
   type Operand,
-  RegisterFile,
-  fileOf,
   horizontalStrideOf,
   isArchitecture,
   isImmediate,
@@ -43,8 +41,6 @@ export const ternary: readonly Format[] = [Format.Ternary, Format.Boolean];
 export const arithmetic: readonly Format[] = [...regioned, ...ternary];
 
 export const bytesOf = (operand: Operand): number => typeSize(typeOf(operand));
-export const isGeneral = (operand: Operand): boolean => fileOf(operand) === RegisterFile.General;
-export const isIndirect = (operand: Operand): boolean => fileOf(operand) === RegisterFile.Indirect;
 export const isAccumulator = (operand: Operand): boolean => isArchitecture(operand, ArchitectureRegister.Accumulator);
 
 /** Bytes from one lane to the next. A source's is negative if its lanes are not evenly spaced. */

@@ -6,8 +6,8 @@ import * as lsc from "../messages/lsc.ts";
 import { samplerHasHeader, samplerLanesOf } from "../messages/sampler.ts";
 import { Format } from "../opcode-table.ts";
 import { SharedFunction } from "../opcodes.ts";
-import { type Operand, byteOf, isNull, registerOf } from "../operand.ts";
-import { type Rule, type Subject, isGeneral } from "./rule.ts";
+import { type Operand, byteOf, isGeneral, isNull, registerOf } from "../operand.ts";
+import { type Rule, type Subject } from "./rule.ts";
 
 const { AddressModel, AddressSize, CacheControl, DataSize, LscOperation } = lsc;
 

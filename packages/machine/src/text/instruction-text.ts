@@ -29,6 +29,7 @@ import {
   dpasDepthOf,
   dpasPrecisionOf,
   dpasRepeatOf,
+  waitsForTokens,
 } from "../opcodes.ts";
 import {
   DataType,
@@ -119,7 +120,7 @@ export function mnemonicOf({ opcode, subfunction, options }: Instruction): strin
 
 function lanesText({ opcode, lanes, firstLane }: Instruction): string {
   const implied = formatOf(opcode) <= Format.Sync || opcode === Opcode.Jmpi;
-  return implied && lanes === 1 && firstLane === 0 ? "" : `(${lanes}|M${firstLane})`;
+  return implied ? "" : `(${lanes}|M${firstLane})`;
 }
 
 function sourceRegionText(instruction: Instruction, index: number, device: Device): string {
@@ -175,10 +176,9 @@ function sendOperands(instruction: Instruction): string[] {
 }
 
 function syncOperand({ src0, immediate, subfunction }: Instruction): string {
-  const kind: SyncFunction = subfunction;
   if (isNull(src0)) return "null";
   if (!isImmediate(src0)) return placeText(src0) + typeText(src0);
-  if (kind !== SyncFunction.AllRead && kind !== SyncFunction.AllWrite)
+  if (!waitsForTokens(subfunction))
     return immediateText(typeOf(src0), immediate, 0) + (typeOf(src0) === DataType.UD ? "" : typeText(src0));
   const tokens = Array.from({ length: 32 }, (_, token) => token).filter((token) => (immediate >> token) & 1);
   return `(${tokens.map((token) => `$${token}`).join(",")})`;
