@@ -3,7 +3,13 @@ import type { Check } from "../check.ts";
 /** Loaded on demand, so that one check can run without the packages of the others. */
 export const checks: Readonly<Record<string, () => Promise<{ readonly check: Check }>>> = {
   "spirv-text": () => import("./spirv-text.ts"),
+  decoder: () => import("./decoder.ts"),
+  encoder: () => import("./encoder.ts"),
+  code: () => import("./code.ts"),
+  forms: () => import("./forms.ts"),
   zebin: () => import("./zebin.ts"),
   piglit: () => import("./piglit.ts"),
   "piglit-igc": () => import("./piglit-igc.ts"),
+  hashcat: () => import("./hashcat.ts"),
+  "hashcat-igc": () => import("./hashcat-igc.ts"),
 };

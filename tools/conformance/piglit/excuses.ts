@@ -26,7 +26,7 @@ export const excuses: readonly Excuse[] = [
   sameAsPocl(
     /f32-inline-immediates "add integer 64"/,
     /\[0\] is 8.96831017167883e-44, not 0$/,
-    "adding 0 keeps a denormal",
+    "adding 0 keeps a denormal (the test's -cl-denorms-are-zero is only a hint)",
   ),
   {
     test: /^execute\/(clz-optimizations "v_(clz|firstbit)_u16"|bswap "v_bswap_v2u16"|pyrit-wpa-psk "Full"|constant-load "constant load global write int")/,

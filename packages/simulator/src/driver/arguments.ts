@@ -92,7 +92,7 @@ export function bindArguments(
       const size = kernel.argumentInfo?.[index]?.size;
       // The host may leave out the padding of a three-element vector.
       const fits = size
-        ? bytes.length === size || (bytes.length * 4 === size * 3 && /3$/.test(kernel.argumentInfo[index]!.typeName))
+        ? bytes.length === size || (bytes.length * 4 === size * 3 && kernel.argumentInfo[index]!.typeName.endsWith("3"))
         : start < bytes.length;
       if (!fits) invalid(`${name} has ${bytes.length} bytes, and the kernel takes ${size || start + row.size}`);
       values.set(row, bytes.subarray(start, start + row.size));

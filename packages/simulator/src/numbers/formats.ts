@@ -73,7 +73,7 @@ export function isNegative(value: number): boolean {
  * least two bits fewer, equals rounding the exact result once.
  */
 export function roundToOdd(value: number, lost: number): number {
-  if (!(lost > 0 || lost < 0)) return value;
+  if (lost === 0 || Number.isNaN(lost)) return value;
   asDouble[0] = value;
   if ((doubleWords[0]! & 1) !== 0) return value;
   if (lost > 0 === value > 0) doubleWords[0]!++;

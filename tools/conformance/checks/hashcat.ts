@@ -1,0 +1,5 @@
+import { ours } from "../binaries.ts";
+import type { Check } from "../check.ts";
+import { hashcatCheck } from "../hashcat/check.ts";
+
+export const check: Check = hashcatCheck(ours);
