@@ -12,4 +12,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   "piglit-igc": () => import("./piglit-igc.ts"),
   hashcat: () => import("./hashcat.ts"),
   "hashcat-igc": () => import("./hashcat-igc.ts"),
+  launch: () => import("./launch.ts"),
+  "launch-igc": () => import("./launch-igc.ts"),
+  waits: () => import("./waits.ts"),
 };

@@ -29,7 +29,7 @@ import {
 import { newWords, overflowWord, placed, put } from "./field.ts";
 import { addressOffsetBits, isWideImmediate, shortImmediateBits } from "./immediates.ts";
 import type { Layout, OperandFields } from "./layout.ts";
-import { storedSource } from "./ternary-regions.ts";
+import { macroSource, storedSource } from "./ternary-regions.ts";
 
 /** The options that are no field of the layout's list. */
 const unlistedOptions =
@@ -187,8 +187,9 @@ export class ShapeEncoder {
     this.#direct(fields, source);
     if (this.#format === Format.Boolean) this.#require(modifierOf(source) === 0);
     else put(words, fields.modifier, modifierOf(source));
-    if (fields.vertical.width === 0) return this.#horizontal(fields, linearStrideOf(source, lanes));
-    const stored = storedSource(source, lanes, fields, this.#macro);
+    const read = this.#macro ? macroSource(source, lanes) : source;
+    if (fields.vertical.width === 0) return this.#horizontal(fields, linearStrideOf(read, lanes));
+    const stored = storedSource(read, lanes, fields);
     if (stored === undefined) return this.#require(false);
     put(words, fields.vertical, fields.verticalStrides.codeOf(verticalStrideOf(stored)));
     this.#horizontal(fields, horizontalStrideOf(stored));

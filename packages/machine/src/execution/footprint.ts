@@ -43,6 +43,17 @@ const addressBytes = 2;
 /** A call's return address and its mask of lanes. */
 const returnBytes = 8;
 
+/** The hardware orders the uses of the architecture registers that are neither here nor in a footprint. */
+const controlRegisters = [
+  ArchitectureRegister.Control,
+  ArchitectureRegister.State,
+  ArchitectureRegister.ChannelEnable,
+  ArchitectureRegister.StackPointer,
+  ArchitectureRegister.InstructionPointer,
+  ArchitectureRegister.Timestamp,
+  ArchitectureRegister.Debug,
+];
+
 /**
  * The bytes that an instruction reads and writes, as ranges of one flat space: the general registers, then the
  * accumulators, the flags and `a0`. A range runs from an operand's first byte to its last, whatever its stride.
@@ -130,7 +141,7 @@ export class Footprint {
     if (kind === ArchitectureRegister.Accumulator) this.#addAccumulator(number, operand, byte, bytes);
     else if (kind === ArchitectureRegister.Flag) this.#add(this.flagBase + number * flagBytes + byte, bytes);
     else if (kind === ArchitectureRegister.Address) this.#add(this.addressBase + byte, bytes);
-    else if (kind !== ArchitectureRegister.Null) this.touchesControl = true;
+    else if (kind !== ArchitectureRegister.Null && controlRegisters.includes(kind)) this.touchesControl = true;
   }
 
   #addAddresses(operand: Operand, count: number): void {

@@ -1,4 +1,6 @@
 /** Where an instruction's lanes lie in their registers. */
+import { noCode } from "../encoding/field.ts";
+import { storedSource } from "../encoding/ternary-regions.ts";
 import { destinationExtent, laneOffset, sourceExtent } from "../execution/extent.ts";
 import { InstructionOption } from "../instruction.ts";
 import { Format } from "../opcode-table.ts";
@@ -207,6 +209,19 @@ export const regionRules: readonly Rule[] = [
       byteOf(src1) % 4 !== 0,
   },
   {
+    name: "ternary-regions",
+    says: "with three sources, the destination's stride is 1 or 2, and a source's is 0, 1, 2 or 4 unless its region can be written without a width",
+    source: "vISA isGoodAlign1TernaryDst, isGoodAlign1TernarySrc",
+    formats: ternary,
+    isBroken: ({ dst, sources, lanes, device: { layout } }) =>
+      horizontalStrideOf(dst) > 2 ||
+      sources.some((source, index) =>
+        index === 2
+          ? layout.ternary.src2.horizontalStrides.codeOf(linearStrideOf(source, lanes)) === noCode
+          : storedSource(source, lanes, layout.ternary.src0) === undefined,
+      ),
+  },
+  {
     name: "third-source-place",
     says: "a src2 that is not scalar has the destination's pitch and first byte",
     source: "vISA isGoodAlign1TernarySrc",
@@ -231,7 +246,7 @@ export const regionRules: readonly Rule[] = [
     isBroken: ({ instruction, dst, sources, lanes }) =>
       instruction.opcode === Opcode.Madm &&
       (horizontalStrideOf(dst) !== 1 ||
-        sources.some((source) => isImmediate(source) || linearStrideOf(source, lanes) !== Math.min(lanes - 1, 1))),
+        sources.some((source) => isImmediate(source) || (lanes > 1 && linearStrideOf(source, lanes) !== 1))),
   },
   {
     name: "destination-overlap",

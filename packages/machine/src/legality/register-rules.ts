@@ -81,10 +81,10 @@ export const registerRules: readonly Rule[] = [
   },
   {
     name: "ternary-registers",
-    says: "an instruction of three sources has no indirect operand, and a destination stride of 1 or 2",
+    says: "an instruction of three sources has no indirect operand",
     source: "vISA isGoodAlign1TernaryDst, isGoodAlign1TernarySrc",
     formats: ternary,
-    isBroken: ({ operands, dst }) => operands.some(isIndirect) || horizontalStrideOf(dst) > 2,
+    isBroken: ({ operands }) => operands.some(isIndirect),
   },
   {
     name: "indirect-source",

@@ -58,7 +58,7 @@ const signatures: Partial<Record<Opcode, readonly Signature[]>> = {
   [Opcode.Ror]: rotations,
   [Opcode.Rol]: rotations,
   [Opcode.Cmp]: [...narrow, ...floats],
-  [Opcode.Cmpn]: [...narrow, ...floats],
+  [Opcode.Cmpn]: [...narrow, singles, all(setOf(HF)), all(setOf(DF))],
   [Opcode.Bfrev]: [all(dwords)],
   [Opcode.Bfe]: bitFields,
   [Opcode.Bfi1]: bitFields,
@@ -114,6 +114,13 @@ export const typeRules: readonly Rule[] = [
       !signatures[isMathMacro(instruction) ? Opcode.Madm : instruction.opcode]!.some((signature) =>
         operands.every((operand, position) => isIn(operand, signature[position] ?? signature.at(-1)!)),
       ),
+  },
+  {
+    name: "mixed-bfloat",
+    says: "an instruction with a bfloat operand has a float one too",
+    source: "vISA HWCaps.inc (supportPureBF)",
+    formats: arithmetic,
+    isBroken: ({ operands }) => operands.every((operand) => typeOf(operand) === BF),
   },
   {
     name: "byte-source",

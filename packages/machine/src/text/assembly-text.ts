@@ -17,7 +17,7 @@ export function printAssembly(instructions: readonly Instruction[], device: Devi
   const lines = instructions.map((instruction, index) => {
     const { opcode, options } = instruction;
     const endsBlock = formatOf(opcode) === Format.Branch || options & InstructionOption.EndOfThread;
-    if (endsBlock && index + 1 < instructions.length) labelled.add(offsets[index + 1]!);
+    if (endsBlock) labelled.add(offsets[index + 1]!);
     return printInstruction(instruction, device, (target) => {
       const offset = opcode === Opcode.Calla ? target : offsets[index]! + target;
       if (!starts.has(offset)) return String(target);

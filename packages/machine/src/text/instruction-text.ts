@@ -128,7 +128,7 @@ function sourceRegionText(instruction: Instruction, index: number, device: Devic
   if (sourceCountOf(instruction) < 3) return regionText(source);
   if (isMathMacro(instruction)) return "";
   if (index === 2) return `<${linearStrideOf(source, instruction.lanes)}>`;
-  const stored = storedSource(source, instruction.lanes, device.layout.ternary.src0, false);
+  const stored = storedSource(source, instruction.lanes, device.layout.ternary.src0);
   return stored === undefined ? regionText(source) : `<${verticalStrideOf(stored)};${horizontalStrideOf(stored)}>`;
 }
 

@@ -1,0 +1,19 @@
+import { checkCode, decode, encode, printAssembly } from "@spv2gen/machine";
+import { igc } from "../binaries.ts";
+import type { Check } from "../check.ts";
+import { byteDifference, device, igaDisassemble, textDifference } from "../machine/iga.ts";
+import { type NamedCode, binaryJobs, problemOfCodes } from "../machine/programs.ts";
+
+async function problemOf({ code, registerCount }: NamedCode): Promise<string | undefined> {
+  const instructions = decode(code, device);
+  return (
+    textDifference(printAssembly(instructions, device), await igaDisassemble(code)) ??
+    byteDifference(instructions, encode(instructions, device), code) ??
+    checkCode(instructions, device, registerCount)[0]
+  );
+}
+
+export const check: Check = {
+  claim: "IGC's code decodes as in iga64, encodes back, and is legal",
+  jobs: () => binaryJobs(igc, (binary) => problemOfCodes(binary, problemOf)),
+};
