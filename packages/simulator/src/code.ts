@@ -21,7 +21,6 @@ import {
   printInstruction,
   sizeOf,
   sourceReadLatencyOf,
-  typeSize,
 } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
 import { Accesses, Storage, rangesOf } from "./accesses.ts";
@@ -103,7 +102,7 @@ export class Step {
     const ranges = [...this.accesses.ranges];
     for (const location of this.#indirect) {
       location.resolve(thread.registers, enabled);
-      const size = typeSize(location.type);
+      const { size } = location;
       location.elements.forEach((element, lane) => {
         if ((enabled >> lane) & 1)
           ranges.push({

@@ -19,6 +19,8 @@ class InOrderPipe {
   readonly depth: number;
   readonly steps: Step[] = [];
   readonly accesses: Accesses[] = [];
+  readonly readBits = new Int32Array(remembered);
+  readonly writeBits = new Int32Array(remembered);
   readonly finishTimes = new Float64Array(remembered);
   entered = 0;
   finished = 0;
@@ -55,20 +57,27 @@ export class Scoreboard {
   /** Applies the instruction's waits, checks its accesses, and puts it in flight. */
   issue(step: Step, accesses: Accesses): void {
     const { distance, token, tokenUse } = step.instruction;
+    const pipes = this.#pipes;
     if (distance > 0)
-      for (const pipe of this.#pipes)
+      for (let index = 0; index < pipes.length; index++) {
+        const pipe = pipes[index]!;
         if (step.awaitedPipe === Pipe.All || step.awaitedPipe === pipe.kind)
           this.#finish(pipe, pipe.entered + 1 - distance);
+      }
     if (tokenUse !== TokenUse.None) this.waitForTokens(1 << token, tokenUse === TokenUse.WaitForSources);
     if (step.touchesControl || this.#afterControl) this.#checkDrained(step);
 
     const { readBits, writeBits } = accesses;
-    for (const pipe of this.#pipes)
+    for (let index = 0; index < pipes.length; index++) {
+      const pipe = pipes[index]!;
+      // A pipe keeps its own reads and writes ahead of its later writes.
+      const overwrites = step.pipe === pipe.kind ? 0 : writeBits;
       for (let number = pipe.entered; number > pipe.finished; number--) {
-        const earlier = pipe.accesses[number & (remembered - 1)]!;
-        if ((earlier.writeBits & (readBits | writeBits)) | (earlier.readBits & writeBits))
+        const slot = number & (remembered - 1);
+        if ((pipe.writeBits[slot]! & (readBits | overwrites)) | (pipe.readBits[slot]! & overwrites))
           this.#checkInOrder(pipe, number, step, accesses);
       }
+    }
     for (let rest = this.#running; rest !== 0; rest &= rest - 1) {
       const earlier = this.#holders[lowestLane(rest)]!.accesses;
       if ((earlier.writeBits & (readBits | writeBits)) | (earlier.readBits & writeBits))
@@ -129,6 +138,8 @@ export class Scoreboard {
     const slot = ++pipe.entered & (remembered - 1);
     pipe.steps[slot] = step;
     pipe.accesses[slot] = accesses;
+    pipe.readBits[slot] = accesses.readBits;
+    pipe.writeBits[slot] = accesses.writeBits;
     pipe.finishTimes[slot] = this.clock + step.latency;
     pipe.finished = Math.max(pipe.finished, pipe.entered - pipe.depth);
   }
@@ -142,8 +153,12 @@ export class Scoreboard {
   #checkInOrder(pipe: InOrderPipe, number: number, step: Step, accesses: Accesses): void {
     const slot = number & (remembered - 1);
     const samePipe = step.pipe === pipe.kind;
-    for (const earlier of pipe.accesses[slot]!.ranges)
-      for (const later of accesses.ranges) {
+    const { ranges } = pipe.accesses[slot]!;
+    for (let index = ranges.length - 1; index >= 0; index--) {
+      const earlier = ranges[index]!;
+      if (samePipe && !earlier.writes) continue;
+      for (let laterIndex = 0; laterIndex < accesses.ranges.length; laterIndex++) {
+        const later = accesses.ranges[laterIndex]!;
         if (!conflict(earlier, later)) continue;
         const readsResult = !later.writes;
         if (readsResult && later.storage !== Storage.General) {
@@ -155,6 +170,7 @@ export class Scoreboard {
           this.#missing(wait, pipe.steps[slot]!, earlier, later);
         }
       }
+    }
   }
 
   #checkToken(token: number, step: Step, accesses: Accesses): void {

@@ -91,12 +91,11 @@ export function crack(loaded: LoadedProgram, attack: Attack): Find | undefined {
   const amplifiers = attack.amplifiers?.bytes ?? null;
   const found = new Uint32Array(10);
   const foundCount = new Uint32Array(1);
-  const buffers = [
-    ...[candidateBuffer(bases), amplifiers, amplifiers, amplifiers],
-    ...[new Uint8Array(bases.length * (attack.stateBytes ?? 0)), null],
-    ...[...bitmaps, found, Uint32Array.from(digest), new Uint32Array(1)],
-    ...[saltBuffer(attack), attack.extraSalt ?? null, foundCount, null, null, null, null],
-  ];
+  const inputs = [candidateBuffer(bases), amplifiers, amplifiers, amplifiers];
+  const states = [new Uint8Array(bases.length * (attack.stateBytes ?? 0)), null];
+  const digests = [Uint32Array.from(digest), new Uint32Array(1)];
+  const salts = [saltBuffer(attack), attack.extraSalt ?? null];
+  const buffers = [...inputs, ...states, ...bitmaps, found, ...digests, ...salts, foundCount, null, null, null, null];
   for (const pass of attack.passes) {
     const { kernel, loopCount } = typeof pass === "string" ? { kernel: pass, loopCount: 0 } : pass;
     loaded.run({

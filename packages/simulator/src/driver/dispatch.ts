@@ -27,6 +27,9 @@ export interface Dispatch extends Block, Geometry {
   readonly inlineData: Uint8Array;
   /** Any implicit-argument block, the rest of the cross-thread data, then any local ids. */
   readonly indirectData: Uint8Array;
+  /** Where in it the second and the third of those start. */
+  readonly payloadOffset: number;
+  readonly localIdsOffset: number;
 }
 
 /** What a launch's dispatches have in common. */
@@ -141,6 +144,7 @@ export function dispatchOf(setting: Setting, block: Block): Dispatch {
     alignUp(2 * simdWidth, device.registerBytes),
   );
   const secondEntry = Math.floor((kernel.secondEntryOffset ?? 0) / entryAlignment) * entryAlignment;
+  const implicit = implicitBlock(setting, block.size, localIds.length);
   return {
     ...geometry,
     ...block,
@@ -151,11 +155,9 @@ export function dispatchOf(setting: Setting, block: Block): Dispatch {
     walkOrder: walkOrder ?? 0,
     localIds,
     entryOffset: hardwareLocalIds ? secondEntry : 0,
+    payloadOffset: implicit.length,
+    localIdsOffset: implicit.length + crossThread.length - inline,
     inlineData: crossThread.subarray(0, inline),
-    indirectData: Uint8Array.from([
-      ...implicitBlock(setting, block.size, localIds.length),
-      ...crossThread.subarray(inline),
-      ...perThread,
-    ]),
+    indirectData: Uint8Array.from([...implicit, ...crossThread.subarray(inline), ...perThread]),
   };
 }

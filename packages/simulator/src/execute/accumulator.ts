@@ -21,8 +21,8 @@ import { floatOperation } from "./float.ts";
 import { a, b, c, cHigh, result } from "./lanes.ts";
 import { Location, carry, gather, scatter } from "./operands.ts";
 
-const excessIndex = ({ base, elements, type }: Location, lane: number): number =>
-  ((base + elements[lane]!) * typeSize(type) - Place.Accumulator) >> 1;
+const excessIndex = ({ base, elements, size }: Location, lane: number): number =>
+  ((base + elements[lane]!) * size - Place.Accumulator) >> 1;
 
 /** Keeps what storing `low` in an accumulator loses. `high` counts multiples of 2^32. */
 export function keepExcess(
@@ -32,11 +32,11 @@ export function keepExcess(
   low: Float64Array,
   high?: Float64Array,
 ): void {
-  const unit = 2 ** (8 * typeSize(to.type));
+  const scale = to.size === 2 ? 2 ** -16 : 2 ** -32;
   for (let lane = 0; lane < to.count; lane++)
     if ((enabled >> lane) & 1)
       registers.accumulatorExcess[excessIndex(to, lane)] =
-        Math.floor(low[lane]! / unit) + (high ? high[lane]! * (twoTo32 / unit) : 0);
+        Math.floor(low[lane]! * scale) + (high ? high[lane]! * twoTo32 * scale : 0);
 }
 
 /** Computes `result` from the sources, and updates the accumulator's enabled lanes. */

@@ -51,6 +51,8 @@ function patternOf(operand: Operand, isDestination: boolean): Int32Array {
 export class Location {
   readonly operand: Operand;
   readonly type: DataType;
+  /** Of an element. */
+  readonly size: number;
   readonly count: number;
   readonly isDestination: boolean;
   readonly isIndirect: boolean;
@@ -62,6 +64,7 @@ export class Location {
   constructor(operand: Operand, instruction: Instruction, shape: Shape, isDestination: boolean) {
     this.operand = operand;
     this.type = typeOf(operand);
+    this.size = typeSize(this.type);
     this.count = instruction.lanes;
     this.isDestination = isDestination;
     this.isIndirect = fileOf(operand) === RegisterFile.Indirect;
@@ -74,21 +77,21 @@ export class Location {
       fileOf(operand) === RegisterFile.General
         ? { start: registerOf(operand) * shape.device.registerBytes, end: this.#limit }
         : architectureExtent(registerOf(operand), shape);
-    const size = typeSize(this.type);
-    this.base = (start + (isMathMacro(instruction) ? 0 : byteOf(operand))) / size;
-    if (!Number.isInteger(this.base)) fault("an operand is not aligned to its type");
+    const { size } = this;
+    const byte = start + (isMathMacro(instruction) ? 0 : byteOf(operand));
+    this.base = (byte / size) | 0;
+    if (byte % size !== 0) fault("an operand is not aligned to its type");
     for (let lane = 0; lane < this.count; lane++)
       if ((this.base + this.elements[lane]! + 1) * size > end) fault("an operand runs past the last register");
   }
 
   get place(): number {
-    return this.base * typeSize(this.type);
+    return this.base * this.size;
   }
 
   /** Follows the address register. Lanes that are off read element 0. */
   resolve(registers: Registers, enabled: number): void {
-    const { operand } = this;
-    const size = typeSize(this.type);
+    const { operand, size } = this;
     const rowLanes = !this.isDestination && verticalStrideOf(operand) === perRowAddress ? widthOf(operand) : maxLanes;
     for (let lane = 0; lane < this.count; lane++) {
       this.elements[lane] = 0;
