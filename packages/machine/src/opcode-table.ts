@@ -26,7 +26,7 @@ export enum OpcodeTrait {
   Condition = 1 << 2,
   Saturate = 1 << 3,
   SourceModifiers = 1 << 4,
-  /** Two sources may change places: src1 and src2 of `mad` and `dp4a`, otherwise src0 and src1. */
+  /** Two sources may change places, if their types allow: src1 and src2 of `mad` and `dp4a`, otherwise src0 and src1. */
   Commutes = 1 << 5,
   /** `Modifier.Negate` is a bitwise not. */
   Logic = 1 << 6,

@@ -80,7 +80,7 @@ export class InstructionSource {
     if (format === Format.Math)
       instruction.condition = machine.isMathMacro(instruction) ? Condition.EarlyOut : Condition.None;
     else instruction.condition = this.#usually(Condition.None, ...conditions);
-    instruction.options |= this.#usually(0, InstructionOption.Saturate);
+    instruction.options |= this.#usually(InstructionOption.None, InstructionOption.Saturate);
     const narrows = instruction.opcode === Opcode.Srnd;
     const type = narrows ? F : this.#pick(types);
     instruction.dst = this.#place(
@@ -130,7 +130,8 @@ export class InstructionSource {
     instruction.src1Length = this.#below(32);
     if (this.#below(3) > 0) return;
     instruction.options |=
-      InstructionOption.ExtendedDescriptorInRegister | this.#usually(0, InstructionOption.DescriptorInRegister);
+      InstructionOption.ExtendedDescriptorInRegister |
+      this.#usually(InstructionOption.None, InstructionOption.DescriptorInRegister);
     if (instruction.subfunction !== Ugm) instruction.options |= InstructionOption.BindlessSurfaceOffset;
     instruction.extendedDescriptor = (this.#random.nextInt() << 19) | this.#below(8);
   }
@@ -140,7 +141,7 @@ export class InstructionSource {
     if (machine.hasTrait(opcode, OpcodeTrait.Destination)) instruction.dst = this.#register(D, this.#below(8) * 8);
     if (opcode === Opcode.Ret || (machine.hasTrait(opcode, OpcodeTrait.RegisterTarget) && this.#below(3) === 0))
       instruction.src0 = this.#register(D, this.#below(8) * 8);
-    instruction.options |= this.#usually(0, InstructionOption.BranchControl);
+    instruction.options |= this.#usually(InstructionOption.None, InstructionOption.BranchControl);
   }
 
   #waits(instruction: Instruction): void {
@@ -158,7 +159,8 @@ export class InstructionSource {
     instruction.opcode = opcode;
     this.#waits(instruction);
     if (format === Format.Bare) return instruction;
-    instruction.options = this.#pick([0, InstructionOption.NoMask]) | this.#usually(0, InstructionOption.Breakpoint);
+    instruction.options =
+      this.#pick([0, InstructionOption.NoMask]) | this.#usually(InstructionOption.None, InstructionOption.Breakpoint);
     if (format === Format.Sync) {
       instruction.subfunction = this.#pick([0, 2, 3, 12, 13, 14, 15]);
       instruction.src0 = this.#pick([machine.noOperand, machine.immediate(UD)]);
@@ -169,7 +171,7 @@ export class InstructionSource {
     instruction.firstLane = this.#usually(0, 8, 16, 24);
     instruction.predicate = this.#usually(0, 1, 1, 2, 3);
     instruction.flag = this.#usually(0, 1, 2, 3, 4, 5, 6, 7);
-    instruction.options |= this.#usually(0, InstructionOption.InvertPredicate);
+    instruction.options |= this.#usually(InstructionOption.None, InstructionOption.InvertPredicate);
     if (format === Format.Send) this.#send(instruction);
     else if (format === Format.Branch) this.#branch(instruction);
     else if (format === Format.Systolic) this.#systolic(instruction);

@@ -13,16 +13,16 @@ import { Format, OpcodeTrait, formatOf, hasTrait, isMathMacro, sourceCountOf } f
 import { Opcode, SharedFunction, SubBytePrecision, dpasShape } from "../opcodes.ts";
 import {
   DataType,
+  Modifier,
   type Operand,
   type Region,
-  RegisterFile,
-  fileOf,
   architecture,
   destinationRegion,
   general,
   immediate,
   indirect,
   isImmediate,
+  isIndirect,
   isNull,
   noMacroRegister,
   noOperand,
@@ -30,6 +30,7 @@ import {
   scalarRegion,
   typeSize,
   withModifier,
+  withRegion,
 } from "../operand.ts";
 import { compactorOf } from "./compaction.ts";
 import { type Codes, type Field, get, newWords } from "./field.ts";
@@ -228,8 +229,8 @@ class Decoder {
     const { basic, subfunction, syncFunctions } = this.#layout;
     instruction.subfunction = this.#value(subfunction, syncFunctions, "sync function");
     const source = this.#basicSource(instruction, basic.src0);
-    if (isWideImmediate(source) || fileOf(source) === RegisterFile.Indirect) this.#fail("its source is reserved");
-    instruction.src0 = isNull(source) ? noOperand : source;
+    if (isWideImmediate(source) || isIndirect(source)) this.#fail("its source is reserved");
+    instruction.src0 = isNull(source) ? noOperand : withRegion(withModifier(source, Modifier.None), scalarRegion);
   }
 
   #send(instruction: Instruction): void {
