@@ -32,3 +32,6 @@ export const ours: Compiler = {
 export async function binaryOfFile(compiler: Compiler, spirvPath: string): Promise<Uint8Array> {
   return compiler.binaryOf(new Uint8Array(await readFile(spirvPath)));
 }
+
+/** Whether to leave out what has this need. `SPV2GEN_RUN_PENDING` runs everything. */
+export const isPending = (need: string | undefined): boolean => need !== undefined && !process.env.SPV2GEN_RUN_PENDING;

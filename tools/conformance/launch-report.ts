@@ -76,6 +76,9 @@ function differenceOf(loaded: LoadedProgram, kernel: Kernel, report: string): st
     return [block, data, Buffer.from(ids)].map((bytes) => bytes.toString("hex"));
   };
   const bytesOf = (name: string): Buffer => Buffer.from(field(name).replaceAll(" ", ""), "hex");
+  // The length that the driver states, and so what is printed, leaves out the room of an implicit-argument block.
+  const unprinted = payloadOffset > 0 ? indirectData.subarray(bytesOf("indirect").length) : Buffer.of();
+  const driversIndirect = Buffer.concat([bytesOf("indirect"), unprinted]);
   // The immediate of the first instruction may be relocated.
   const firstBytes = 12;
   const pairs: Record<string, readonly [unknown, unknown]> = {
@@ -88,7 +91,7 @@ function differenceOf(loaded: LoadedProgram, kernel: Kernel, report: string): st
       [...kernel.code.subarray(entryOffset, entryOffset + firstBytes)],
       [...bytesOf("first-instruction").subarray(0, firstBytes)],
     ],
-    payload: [payloadOf(inlineData, indirectData), payloadOf(bytesOf("inline"), bytesOf("indirect"))],
+    payload: [payloadOf(inlineData, indirectData), payloadOf(bytesOf("inline"), driversIndirect)],
   };
   const wrong = Object.entries(pairs).find(([, [mine, drivers]]) => !isDeepStrictEqual(mine, drivers));
   return (

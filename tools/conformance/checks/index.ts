@@ -15,4 +15,6 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   launch: () => import("./launch.ts"),
   "launch-igc": () => import("./launch-igc.ts"),
   waits: () => import("./waits.ts"),
+  kernels: () => import("./kernels.ts"),
+  "kernels-igc": () => import("./kernels-igc.ts"),
 };

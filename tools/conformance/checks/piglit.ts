@@ -1,4 +1,4 @@
-import { ours } from "../binaries.ts";
+import { isPending, ours } from "../binaries.ts";
 import type { Check } from "../check.ts";
 import { piglitCheck } from "../piglit/check.ts";
 
@@ -11,5 +11,5 @@ const pending: readonly (readonly [module: RegExp, need: string])[] = [
 
 export const check: Check = piglitCheck(ours, (module) => {
   const need = pending.find(([pattern]) => pattern.test(module))?.[1];
-  return need && !process.env.SPV2GEN_RUN_PENDING ? `needs ${need}` : undefined;
+  return isPending(need) ? `needs ${need}` : undefined;
 });

@@ -5,7 +5,7 @@
 import { readZebin } from "@spv2gen/binary/read";
 import {
   Format,
-  type Instruction,
+  Instruction,
   InstructionOption,
   Pipe,
   RegisterFile,
@@ -97,7 +97,7 @@ async function removeWaits(name: string, path: string): Promise<Outcome[]> {
     const index = run.findLastIndex((_, candidate) => applies(run, candidate));
     if (index < 0) return [];
     const code = kernel.code.slice();
-    code.set(encode([{ ...run[index]!, ...without } as Instruction], device), offsets[first + index]);
+    code.set(encode([Object.assign(new Instruction(), run[index], without)], device), offsets[first + index]);
     const problems = runCase(loadProgram({ ...program, kernels: [{ ...kernel, code }] }), test).join("; ");
     const noticed =
       problems.includes("missing scoreboard wait") && problems.includes(`byte ${offsets[first + index]},`);

@@ -10,6 +10,7 @@ export const walkOrders: readonly Triple[] = [
   [1, 2, 0],
   [2, 1, 0],
 ];
+const xLastWalk = 4;
 
 export const localIdDimensionsOf = ({ localIdBytes = 0, simdWidth }: Kernel, device: Device): number =>
   Math.floor(localIdBytes / alignUp(2 * simdWidth, device.registerBytes));
@@ -21,7 +22,7 @@ export const localIdDimensionsOf = ({ localIdBytes = 0, simdWidth }: Kernel, dev
 export function hardwareWalkOrder(size: Triple, dimensions: number, required: Triple | undefined): number | undefined {
   if (size.some((extent, axis) => extent > 1 && axis >= dimensions)) return undefined;
   const wraps = (axis: number): boolean => (size[axis]! & (size[axis]! - 1)) === 0;
-  if (dimensions === 1) return wraps(0) ? 0 : undefined;
+  if (dimensions === 1) return wraps(0) ? 0 : xLastWalk;
   const [fastest, second, slowest] = required ?? walkOrders[0]!;
   const found = walkOrders.findIndex((order) => {
     if (dimensions === 3)

@@ -95,6 +95,7 @@ export function prepareSampler(message: Message): Handler {
   const parameterStride = componentBytes(message, parameterBytes);
   const resultStride = componentBytes(message, resultBytes);
   requireSize(src0, headerBytes, "header");
+  requireSize(dst, resultStride, "results");
 
   /** The two payloads are one run of parameters; those past its end are 0. */
   const parameter = ({ i16, i32 }: Registers, index: number, lane: number): number => {
@@ -112,8 +113,10 @@ export function prepareSampler(message: Message): Handler {
       headerBytes > 0 ? registers.i32[src0.start / 4 + word]! : otherwise;
     const control = header(samplerHeaderControlDword, 0);
     const offsets = [20, 24, 28].map((shift) => (control << shift) >> 28);
-    const channels = [0, 1, 2, 3].filter((channel) => (samplerChannelsOf(control) >> channel) & 1);
-    requireSize(dst, channels.length * resultStride, "results");
+    // A short destination drops the last channels.
+    const channels = [0, 1, 2, 3]
+      .filter((channel) => (samplerChannelsOf(control) >> channel) & 1)
+      .slice(0, dst.size / resultStride);
     const tableOffset =
       (header(samplerTableWord, samplerTableAddress) & (-2 * samplerStateBytes)) - samplerTableAddress;
     const samplerIndex = samplerIndexOf(descriptor) + tableOffset / samplerStateBytes;

@@ -1,0 +1,5 @@
+import { igc } from "../binaries.ts";
+import type { Check } from "../check.ts";
+import { kernelsCheck } from "../kernels/check.ts";
+
+export const check: Check = kernelsCheck(igc);

@@ -1,0 +1,50 @@
+import { loadProgram } from "@spv2gen/simulator";
+import { type Compiler, isPending } from "../binaries.ts";
+import type { Check, Outcome } from "../check.ts";
+import { arithmetic } from "./arithmetic.ts";
+import { imageAccess, sampling } from "./images.ts";
+import { launches, printing, recursion } from "./programs.ts";
+import { type Scenario, spirvOf } from "./scenario.ts";
+import { subgroups } from "./subgroups.ts";
+
+export const scenarios = {
+  launches,
+  arithmetic,
+  sampling,
+  imageAccess,
+  printing,
+  recursion,
+  subgroups,
+} satisfies Record<string, Scenario>;
+
+const longestDetail = 600;
+
+async function runScenario(name: string, { source, cases }: Scenario, compiler: Compiler): Promise<Outcome[]> {
+  const loaded = loadProgram(await compiler.binaryOf(await spirvOf(source)));
+  return Object.entries(cases).map(([title, run]): Outcome => {
+    try {
+      run(loaded);
+      return { name: `${name} "${title}"`, status: "passed" };
+    } catch (error) {
+      return { name: `${name} "${title}"`, status: "failed", detail: (error as Error).message.slice(0, longestDetail) };
+    }
+  });
+}
+
+/** `pending` gives what the compiler lacks for a scenario. */
+export function kernelsCheck(compiler: Compiler, pending: Partial<Record<keyof typeof scenarios, string>> = {}): Check {
+  return {
+    claim: `${compiler.possessive} binaries of our own kernels give their values`,
+    jobs: () =>
+      Object.entries(scenarios).map(([name, scenario]) => {
+        const need = pending[name as keyof typeof scenarios];
+        return {
+          name,
+          run: async () =>
+            isPending(need)
+              ? [{ name, status: "pending", detail: `needs ${need}` }]
+              : runScenario(name, scenario, compiler),
+        };
+      }),
+  };
+}
