@@ -109,6 +109,59 @@ export enum SystemValue {
   EnqueuedSubgroupCount,
 }
 
+/** Whether a system value differs between the lanes of a hardware thread. */
+export const isLaneSystemValue = (value: SystemValue): boolean =>
+  value < SystemValue.GroupId || (value >= SystemValue.GlobalId && value <= SystemValue.LocalLinearId);
+
+/** How a reduction or a scan joins two values. `FMin` and `FMax` pass over a NaN. */
+export enum Combiner {
+  Add,
+  Mul,
+  And,
+  Or,
+  Xor,
+  SMin,
+  SMax,
+  UMin,
+  UMax,
+  FAdd,
+  FMul,
+  FMin,
+  FMax,
+}
+
+export enum ImageShape {
+  Buffer,
+  Line,
+  LineArray,
+  Plane,
+  PlaneArray,
+  Volume,
+}
+
+export enum ImageProperty {
+  Width,
+  Height,
+  Depth,
+  ArraySize,
+  /** As OpenCL numbers it, from 0x10d0; `ChannelOrder` likewise, from 0x10b0. */
+  ChannelDataType,
+  ChannelOrder,
+  Levels,
+  Samples,
+}
+
+/** A constant sampler, as OpenCL C spells it: one addressing mode, one filter and perhaps `Normalized`. */
+export enum SamplerBits {
+  Normalized = 1,
+  ClampToEdge = 2,
+  Clamp = 4,
+  Repeat = 6,
+  MirroredRepeat = 8,
+  Nearest = 0x10,
+  Linear = 0x20,
+}
+
 /** Bits of `Func.flags`. Clearing any but `Volatile` is always right. */
 export enum Flag {
   None = 0,

@@ -172,7 +172,9 @@ export enum Op {
   StoreStructured2,
   StoreStructured3,
   StoreStructured4,
+  /** As `SamplerLoad`, from an image that the kernel may also write. */
   TypedRead,
+  /** Image, three coordinates, level, four components. */
   TypedWrite,
   LoadRaw,
   LoadRawVector,
@@ -202,6 +204,12 @@ export enum Op {
 
   // System
   CycleCounter,
+  /** The format's address, then the arguments. Gives 0, or -1 if the buffer is full. */
+  Printf,
+  /** A pipe instruction of SPIR-V: the immediate is its opcode, the operands are its operands. */
+  Pipe,
+  /** As `Pipe`, for device-side enqueue, its events and its queries. */
+  DeviceEnqueue,
 
   // Subgroup
   LaneId,
@@ -216,22 +224,37 @@ export enum Op {
   SimdMediaBlockWrite,
 
   // Wave
+  /** Bit n is set if lane n is active and its operand holds. */
   WaveBallot,
+  /** Combines the active lanes' operands. */
   WaveAll,
+  /** As `WaveAll`, within each aligned run of lanes; operand 1 is the runs' length, a constant power of two. */
   WaveClustered,
+  /** Combines the operands of the active lanes below this one; the lowest lane gets the identity. */
   WavePrefix,
   QuadPrefix,
+  /** Operand 0 of the lane that operand 1 names. A lane that is inactive or absent gives any value, and no fault. */
   WaveShuffleIndex,
+
+  // Work-group
+  /** `WaveAll` over the work-group, all of whose work-items run it; `WorkgroupPrefix` is `WavePrefix` likewise. */
+  WorkgroupAll,
+  WorkgroupPrefix,
+  /** Operand 0 of the work-item whose linear local id is operand 1, which is the same for all. */
+  WorkgroupBroadcast,
 
   // Sampler
   SampleKillPix,
+  /** Image, three coordinates, level; gives four components. A layer follows the other coordinates, and the rest are 0. */
   SamplerLoad,
   QueryLod,
   Sample,
   SampleB,
   SampleC,
+  /** Image, sampler, three coordinates, their three derivatives by x, and the three by y. */
   SampleD,
   SampleDC,
+  /** Image, sampler, three coordinates, level. A constant sampler holds `SamplerBits`. */
   SampleL,
   SampleLC,
   SampleBC,
@@ -239,12 +262,16 @@ export enum Op {
   Gather4C,
   Gather4PO,
   Gather4POC,
+  /** As `SamplerLoad`, with a sample's number for the level. */
   SamplerLoadMultisample,
   SamplerLoadMultisample16,
   SamplerLoadMcs,
   ReadSurfaceInfo,
+  /** Image, level; gives the size along each coordinate, then the number of levels last. */
   QuerySize,
   QuerySamples,
+  /** A fact about an image that the driver passes to the kernel. */
+  ImageProperty,
 
   // Stage I/O
   SystemValue,

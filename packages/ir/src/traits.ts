@@ -50,4 +50,7 @@ export enum Immediate {
   Fence,
   SystemValue,
   Builtin,
+  Combiner,
+  ImageShape,
+  ImageProperty,
 }

@@ -10,10 +10,14 @@ export const limits = {
   typeNesting: { most: 255, of: "levels of nested types" },
   typeBytes: { most: 2 ** 31 - 1, of: "bytes in one type" },
   aggregateScalars: { most: 1 << 16, of: "scalars in one aggregate value" },
+  moduleAggregateScalars: { most: 1 << 23, of: "scalars in all the aggregate values of one module" },
+  initializerBytes: { most: 1 << 28, of: "bytes in the initializers of one program" },
+  kernelArgumentBytes: { most: 1 << 16, of: "bytes in one argument of a kernel" },
   functionInstructions: { most: 1 << 24, of: "instructions in one function after inlining" },
   binaryKernels: { most: 32_000, of: "kernels in one binary" },
   simulatedInstructions: { most: 1_000_000_000, of: "instructions in one simulated launch" },
   simulatedBytes: { most: 1 << 30, of: "bytes of simulated data or private memory" },
+  virtualRegisters: { most: 1 << 20, of: "virtual registers in one function" },
 } as const;
 
 export type Limits = typeof limits;
