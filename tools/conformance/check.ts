@@ -17,4 +17,6 @@ export interface Job {
 export interface Check {
   readonly claim: string;
   readonly jobs: () => readonly Job[];
+  /** Prints what the jobs measured, once they have run. */
+  readonly report?: () => void;
 }

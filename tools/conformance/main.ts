@@ -44,6 +44,7 @@ for (const name of program.args.length > 0 ? program.args : Object.keys(checks))
     if (status === "failed" || (options.list && status !== "passed"))
       console.log(`${status} ${name} ${subject}: ${detail}`);
   }
+  check.report?.();
   if (counts.failed > 0) process.exitCode = 1;
   table[name] = { claim: check.claim, ...counts, seconds: Math.round((performance.now() - started) / 1000) };
 }

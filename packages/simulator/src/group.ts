@@ -17,6 +17,7 @@ export interface Progress {
   readonly statistics: Statistics;
   readonly instructionBudget: number;
   readonly trace: ((step: TraceStep) => void) | undefined;
+  readonly reversed: boolean;
   groupsStarted: number;
   threadsStarted: number;
 }
@@ -55,11 +56,12 @@ export class Group {
     this.#barriers = this.#signals = this.#barrierTime = 0;
     fillWithPoison(this.localMemory.bytes);
     for (const thread of this.#threads) startThread(thread, this.#dispatch, id, progress.groupsStarted);
+    const order = progress.reversed ? this.#threads.toReversed() : this.#threads;
     let thread: Thread | undefined;
     try {
       for (let ran = true; ran;) {
         ran = false;
-        for (thread of this.#threads) {
+        for (thread of order) {
           if (thread.status !== Status.Running) continue;
           this.#takeTurn(thread);
           ran = true;

@@ -45,6 +45,8 @@ export interface Launch {
   readonly instructionBudget?: number;
   /** When given, the math unit errs by as much as it is documented to, in a way that the seed decides. */
   readonly mathErrorSeed?: number;
+  /** Runs groups, and the threads of each, last to first. A result that then changes depends on a race. */
+  readonly reversed?: boolean;
   readonly trace?: (step: TraceStep) => void;
 }
 

@@ -4,7 +4,7 @@ import { checkLimit, limits, refuse } from "@spv2gen/stage";
 import { Code } from "./code.ts";
 import { bindArguments } from "./driver/arguments.ts";
 import { type Dispatch, dispatchOf } from "./driver/dispatch.ts";
-import { blocksOf, geometryOf, volumeOf } from "./driver/geometry.ts";
+import { blocksOf, geometryOf, groupCountOf, groupIdOf, volumeOf } from "./driver/geometry.ts";
 import { LinkedProgram } from "./driver/link.ts";
 import { localIdDimensionsOf } from "./driver/local-ids.ts";
 import { decodePrintf, newPrintfBuffer } from "./driver/printf.ts";
@@ -52,18 +52,17 @@ export class LoadedProgram {
   run(launch: Launch): RunResult {
     const { resources, dispatches, printfBuffer } = this.#prepare(launch);
     const statistics = { instructions: 0, slots: 0, messages: 0, cycles: 0 };
-    const { instructionBudget = limits.simulatedInstructions.most, trace } = launch;
+    const { instructionBudget = limits.simulatedInstructions.most, trace, reversed = false } = launch;
     // Every thread runs at least its last instruction.
     const threads = volumeOf(dispatches[0]!.global) / resources.kernel.simdWidth;
     if (threads > instructionBudget)
       refuse("limit", `the launch has more threads than its budget of ${instructionBudget} instructions can run`);
-    const progress: Progress = { statistics, instructionBudget, trace, groupsStarted: 0, threadsStarted: 0 };
-    for (const dispatch of dispatches) {
-      const { firstGroup, endGroup } = dispatch;
+    const progress: Progress = { statistics, instructionBudget, trace, reversed, groupsStarted: 0, threadsStarted: 0 };
+    for (const dispatch of reversed ? dispatches.toReversed() : dispatches) {
       const group = new Group(resources, dispatch, progress);
-      for (let z = firstGroup[2]; z < endGroup[2]; z++)
-        for (let y = firstGroup[1]; y < endGroup[1]; y++)
-          for (let x = firstGroup[0]; x < endGroup[0]; x++) group.run([x, y, z]);
+      const count = groupCountOf(dispatch);
+      for (let number = 0; number < count; number++)
+        group.run(groupIdOf(dispatch, reversed ? count - 1 - number : number));
     }
     return { statistics, printed: printfBuffer ? decodePrintf(printfBuffer, this.#linked.strings) : "" };
   }

@@ -17,4 +17,6 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   waits: () => import("./waits.ts"),
   kernels: () => import("./kernels.ts"),
   "kernels-igc": () => import("./kernels-igc.ts"),
+  apps: () => import("./apps.ts"),
+  "apps-igc": () => import("./apps-igc.ts"),
 };

@@ -7,6 +7,8 @@ import { absent, crack, planted, plantedAmplifier, plantedBase } from "./crack.t
 import { type Mode, fastModes } from "./fast-modes.ts";
 import { slowModes } from "./slow-modes.ts";
 
+export const modes: Readonly<Record<string, Mode>> = { ...fastModes, ...slowModes };
+
 function jobOf(compiler: Compiler, program: string, mode: Mode): Job {
   const { name, path } = corpusModules("apps").find((module) => module.name === `hashcat/${program}`)!;
   return {
@@ -14,17 +16,18 @@ function jobOf(compiler: Compiler, program: string, mode: Mode): Job {
     slow: program in slowModes,
     async run() {
       const loaded = loadProgram(await binaryOfFile(compiler, path));
-      return ([planted, absent] as const).map((password): Outcome => {
+      return ([planted, absent] as const).flatMap((password) => {
         const attack = mode(password, loaded);
         const place = { base: plantedBase(attack.bases.length), amplifier: attack.amplifiers ? plantedAmplifier : 0 };
         const expected = password === planted ? place : undefined;
-        const found = crack(loaded, attack);
-        const detail = `it reports ${JSON.stringify(found) ?? "nothing"}, not ${JSON.stringify(expected) ?? "nothing"}`;
-        return {
-          name: `${name} "${password}"`,
-          status: isDeepStrictEqual(found, expected) ? "passed" : "failed",
-          detail,
-        };
+        return crack(loaded, attack).map((found, index): Outcome => {
+          const detail = `it reports ${JSON.stringify(found) ?? "nothing"}, not ${JSON.stringify(expected) ?? "nothing"}`;
+          return {
+            name: `${name} ${attack.finders[index]} "${password}"`,
+            status: isDeepStrictEqual(found, expected) ? "passed" : "failed",
+            detail,
+          };
+        });
       });
     },
   };
@@ -33,6 +36,6 @@ function jobOf(compiler: Compiler, program: string, mode: Mode): Job {
 export function hashcatCheck(compiler: Compiler): Check {
   return {
     claim: `${compiler.possessive} hashcat finds a planted password, and no other`,
-    jobs: () => Object.entries({ ...fastModes, ...slowModes }).map(([program, mode]) => jobOf(compiler, program, mode)),
+    jobs: () => Object.entries(modes).map(([program, mode]) => jobOf(compiler, program, mode)),
   };
 }

@@ -1,14 +1,14 @@
 /** Launches hashcat's kernels as its host program does. */
 import type { LoadedProgram } from "@spv2gen/simulator";
 
+export type Runner = Pick<LoadedProgram, "run">;
+
 /** The password that is among every attack's candidates, and one that is not. */
 export const planted = "password";
 export const absent = "passwork";
 export type Password = typeof planted | typeof absent;
 
 export const plantedAmplifier = 2;
-
-export type Pass = string | { readonly kernel: string; readonly loopCount: number };
 
 export interface Attack {
   /** Each work-item's `pw_t`. The last but two leads to the planted password. */
@@ -23,7 +23,10 @@ export interface Attack {
   readonly extraSalt?: Uint8Array;
   /** Of one work-item's state between passes. */
   readonly stateBytes?: number;
-  readonly passes: readonly Pass[];
+  /** An iterated hash first runs the kernels `NAME_init` and `NAME_loop`. */
+  readonly iterated?: { readonly name: string; readonly loopCount: number };
+  /** The kernels that compare with the digest, each of which can do it alone. */
+  readonly finders: readonly string[];
 }
 
 export const plantedBase = (count: number): number => count - 3;
@@ -78,8 +81,8 @@ function parameters({ bases, amplifiers }: Attack, loopCount: number): Uint32Arr
   );
 }
 
-/** The candidate that the kernels report, if any. */
-export function crack(loaded: LoadedProgram, attack: Attack): Find | undefined {
+/** The candidate that each finder reports, if any. */
+export function crack(loaded: Runner, attack: Attack): (Find | undefined)[] {
   const { bases, localSize, digest = [0, 0, 0, 0] } = attack;
   const bitmaps = bitmapShifts.flatMap((shift) =>
     digest.map((word) =>
@@ -93,18 +96,25 @@ export function crack(loaded: LoadedProgram, attack: Attack): Find | undefined {
   const foundCount = new Uint32Array(1);
   const inputs = [candidateBuffer(bases), amplifiers, amplifiers, amplifiers];
   const states = [new Uint8Array(bases.length * (attack.stateBytes ?? 0)), null];
-  const digests = [Uint32Array.from(digest), new Uint32Array(1)];
+  const shown = new Uint32Array(1);
+  const digests = [Uint32Array.from(digest), shown];
   const salts = [saltBuffer(attack), attack.extraSalt ?? null];
   const buffers = [...inputs, ...states, ...bitmaps, found, ...digests, ...salts, foundCount, null, null, null, null];
-  for (const pass of attack.passes) {
-    const { kernel, loopCount } = typeof pass === "string" ? { kernel: pass, loopCount: 0 } : pass;
-    loaded.run({
+  const run = (kernel: string, loopCount = 0): void =>
+    void loaded.run({
       kernel,
       global: [Math.ceil(bases.length / localSize) * localSize],
       local: [localSize],
       arguments: [...buffers, parameters(attack, loopCount)].map((data) => ({ kind: "buffer", data })),
       instructionBudget: 200_000_000,
     });
+  if (attack.iterated) {
+    run(`${attack.iterated.name}_init`);
+    run(`${attack.iterated.name}_loop`, attack.iterated.loopCount);
   }
-  return foundCount[0] === 0 ? undefined : { base: found[0]!, amplifier: found[2]! };
+  return attack.finders.map((kernel) => {
+    for (const array of [found, foundCount, shown]) array.fill(0);
+    run(kernel);
+    return foundCount[0] === 0 ? undefined : { base: found[0]!, amplifier: found[2]! };
+  });
 }

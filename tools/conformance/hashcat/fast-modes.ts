@@ -1,9 +1,16 @@
 /** Hashes whose one kernel loops over amplifiers. */
 import { createCipheriv, createHash } from "node:crypto";
-import type { LoadedProgram } from "@spv2gen/simulator";
-import { type Attack, type Password, candidateBuffer, planted, plantedAmplifier, plantedBase } from "./crack.ts";
+import {
+  type Attack,
+  type Password,
+  type Runner,
+  candidateBuffer,
+  planted,
+  plantedAmplifier,
+  plantedBase,
+} from "./crack.ts";
 
-export type Mode = (password: Password, loaded: LoadedProgram) => Attack;
+export type Mode = (password: Password, loaded: Runner) => Attack;
 
 const baseCount = 77;
 const localSize = 64;
@@ -30,6 +37,11 @@ export function decoys(count: number, place: number, word: string, length?: numb
 export const plainBases = (words: readonly string[]): Attack["bases"] =>
   words.map((word) => ({ words: Buffer.from(word), length: word.length }));
 
+/** There are kernels for many digests and for a single one; optimized ones also for each length of password. */
+const pure = (name: string): string[] => [`${name}_mxx`, `${name}_sxx`];
+const optimized = (name: string): string[] =>
+  ["m04", "m08", "m16", "s04", "s08", "s16"].map((kind) => `${name}_${kind}`);
+
 interface Block {
   readonly bigEndian?: boolean;
   /** The byte after the password, and the word that holds its length in bits. */
@@ -39,7 +51,7 @@ interface Block {
 
 /** The host pads each base as the hash does, and leaves out the first four characters. */
 function maskAttack(
-  kernel: string,
+  finders: string[],
   digest: number[],
   { bigEndian, padding = 0, lengthWord }: Block = {},
   count = 4,
@@ -54,7 +66,7 @@ function maskAttack(
     return { words, length: planted.length };
   });
   const bytes = ordered(Buffer.from(decoys(count, plantedAmplifier, front, front.length).join("")));
-  return { bases, localSize, amplifiers: { count, bytes }, digest, passes: [kernel] };
+  return { bases, localSize, amplifiers: { count, bytes }, digest, finders };
 }
 
 /** The optimized kernels skip the final addition of the hash's initial state. */
@@ -70,6 +82,12 @@ const ntlm: Record<Password, string> = {
   passwork: "e47434e12f4402421263ad8762cabcdf",
 };
 
+/** From libgcrypt. */
+const streebog: Record<Password, string> = {
+  password: "568c150cc0d9a006cf9c4f280a427686e8f46c543ada3dabe83199dd8fa82141",
+  passwork: "28a40c0447feefe51ca8ef7648ad2fd4fae1b7f74936caa0dc0a28b2c1c16d72",
+};
+
 /** DES's initial permutation, with the first bit of each half lowest and the second half first. */
 function permuted(block: Buffer): Buffer {
   const bytes = Buffer.alloc(8);
@@ -79,10 +97,10 @@ function permuted(block: Buffer): Buffer {
   return bytes;
 }
 
-function bitSlicedDes(password: Password, loaded: LoadedProgram): Attack {
+function bitSlicedDes(password: Password, loaded: Runner): Attack {
   const plaintext = Buffer.from("8 bytes.");
   const ciphertext = createCipheriv("des-ede3", password.repeat(3), null).update(plaintext);
-  const attack = maskAttack("m14000_sxx", [...littleWords(permuted(ciphertext), [0, 1]), 0, 0], {}, 32);
+  const attack = maskAttack(pure("m14000"), [...littleWords(permuted(ciphertext), [0, 1]), 0, 0], {}, 32);
   const bytes = new Uint8Array(128);
   const buffers = [attack.amplifiers!.bytes, bytes];
   loaded.run({ kernel: "m14000_tm", global: [32], arguments: buffers.map((data) => ({ kind: "buffer", data })) });
@@ -100,7 +118,7 @@ function withRules(password: Password): Attack {
     localSize,
     amplifiers: { count: rules.length, bytes },
     digest: littleWords(hash("md5", password)),
-    passes: ["m00000_mxx"],
+    finders: pure("m00000"),
   };
 }
 
@@ -114,7 +132,7 @@ function combined(password: Password): Attack {
     localSize,
     amplifiers: { count: seconds.length, bytes: candidateBuffer(seconds) },
     digest: md4Words(Buffer.from(ntlm[password], "hex")),
-    passes: ["m01000_m04"],
+    finders: ["m01000_m04", "m01000_s04"],
   };
 }
 
@@ -128,20 +146,23 @@ const shaBlock = { bigEndian: true, padding: 0x80, lengthWord: 15 };
 
 export const fastModes: Readonly<Record<string, Mode>> = {
   "m00000_a0-pure": withRules,
+  // Its single-digest kernels need an order of digest words that the corpus is not built with.
   "m00000_a3-optimized": (password) =>
-    maskAttack("m00000_m04", md4Words(hash("md5", password)), { padding: 0x80, lengthWord: 14 }),
+    maskAttack(optimized("m00000").slice(0, 3), md4Words(hash("md5", password)), { padding: 0x80, lengthWord: 14 }),
   "m00100_a3-optimized": (password) =>
     maskAttack(
-      "m00100_m08",
+      optimized("m00100"),
       less(bigWords(hash("sha1", password), [3, 4, 2, 1]), [initialD, initialE, initialC, initialB]),
       shaBlock,
     ),
   "m00600_a3-optimized": (password) =>
-    maskAttack("m00600_s04", littleWords(hash("blake2b512", password), [1, 0, 3, 2])),
+    maskAttack(optimized("m00600"), littleWords(hash("blake2b512", password), [1, 0, 3, 2])),
   "m01000_a1-optimized": combined,
-  "m01400_a3-pure": (password) => maskAttack("m01400_mxx", bigWords(hash("sha256", password)), { bigEndian: true }),
-  "m01700_a3-optimized": (password) => maskAttack("m01700_m16", sha512Words(password), shaBlock),
+  "m01400_a3-pure": (password) => maskAttack(pure("m01400"), bigWords(hash("sha256", password)), { bigEndian: true }),
+  "m01700_a3-optimized": (password) => maskAttack(optimized("m01700"), sha512Words(password), shaBlock),
+  "m11700_a3-optimized": (password) =>
+    maskAttack(optimized("m11700"), littleWords(Buffer.from(streebog[password], "hex").reverse()), { padding: 1 }),
   "m14000_a3-pure": bitSlicedDes,
   "m17400_a3-optimized": (password) =>
-    maskAttack("m17400_m16", littleWords(hash("sha3-256", password), [6, 7, 4, 5]), { padding: 6 }),
+    maskAttack(optimized("m17400"), littleWords(hash("sha3-256", password), [6, 7, 4, 5]), { padding: 6 }),
 };

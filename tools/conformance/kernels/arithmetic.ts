@@ -31,7 +31,7 @@ function inputs(
   operand: number,
 ): { readonly buffer: ArrayBufferLike; readonly [index: number]: number } {
   const random = randomFrom(operand + 1);
-  const values = new arrays[type](
+  const values = new (arrays[type] as Float64ArrayConstructor)(
     Uint8Array.from({ length: count * arrays[type].BYTES_PER_ELEMENT }, () => random() * 256).buffer,
   );
   for (let index = 0; index < specials.length ** 2; index++)

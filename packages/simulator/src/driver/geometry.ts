@@ -71,3 +71,13 @@ export function blocksOf({ global, enqueuedSize }: Geometry): Block[] {
     };
   }).filter(({ size, endGroup }) => volumeOf(size) > 0 && volumeOf(endGroup) > 0);
 }
+
+const extentsOf = ({ firstGroup, endGroup }: Block): Triple => eachAxis((axis) => endGroup[axis]! - firstGroup[axis]!);
+export const groupCountOf = (block: Block): number => volumeOf(extentsOf(block));
+
+/** X counts fastest. */
+export function groupIdOf(block: Block, number: number): Triple {
+  const [width, height] = extentsOf(block);
+  const [x, y, z] = block.firstGroup;
+  return [x + (number % width), y + (Math.floor(number / width) % height), z + Math.floor(number / width / height)];
+}
