@@ -9,14 +9,14 @@ export class Cfg {
   readonly preorder: Block[] = [];
   readonly #searchParents: Int32Array;
   readonly #ranks: Int32Array;
-  readonly #predecessors: (Block[] | undefined)[];
+  readonly #predecessors: (Block[] | undefined)[] = [];
 
   constructor(func: Func) {
     this.func = func;
     const bound = func.blockBound;
     this.#searchParents = new Int32Array(bound).fill(noBlock);
     this.#ranks = new Int32Array(bound).fill(-1);
-    this.#predecessors = Array.from<Block[] | undefined>({ length: bound });
+    for (let block = 0; block < bound; block++) this.#predecessors.push(undefined);
     this.#search();
     for (let rank = 0; rank < this.order.length; rank++) {
       const block = this.order[rank]!;

@@ -40,6 +40,8 @@ export class Func {
   linkage: Linkage = "internal";
   inlining: "default" | "always" | "never" = "default";
   kernel: KernelInfo | undefined = undefined;
+  /** Facts that a stage leaves for a later one. Text and snapshots carry them. */
+  readonly attributes: Map<string, string> = new Map();
   readonly parameters: Value[] = [];
   /** The live blocks, the entry first. The entry has no predecessors. An imported function has no blocks. */
   blocks: Block[] = [];

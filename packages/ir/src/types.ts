@@ -59,3 +59,22 @@ export const bitsOf = (type: Type): number => (isPointer(type) ? 64 : (type >> 4
 
 /** The bytes that a load or store of the type touches. */
 export const byteSizeOf = (type: Type): number => ((bitsOf(type) + 7) >> 3) * lengthOf(type);
+
+const longestVector = 1 << 10;
+
+/** Whether a value can have this type. */
+export function isValueType(type: Type): boolean {
+  if (lengthOf(type) > longestVector) return false;
+  if (isPointer(type)) return addressSpaceOf(type) <= AddressSpace.Generic;
+  const bits = bitsOf(type);
+  return isInteger(type) ? bits >= 1 && bits <= 64 : isFloat(type) && (bits === 16 || bits === 32 || bits === 64);
+}
+
+/** As LLVM spells it. */
+export function typeName(type: Type): string {
+  if (isVector(type)) return `<${lengthOf(type)} x ${typeName(elementType(type))}>`;
+  if (isInteger(type)) return `i${bitsOf(type)}`;
+  if (isFloat(type)) return type === Type.F16 ? "half" : type === Type.F32 ? "float" : "double";
+  if (!isPointer(type)) return "void";
+  return type === Type.PrivatePointer ? "ptr" : `ptr addrspace(${addressSpaceOf(type)})`;
+}

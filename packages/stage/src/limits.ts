@@ -5,6 +5,8 @@ import { refuse } from "./errors.ts";
 export const limits = {
   inputBytes: { most: 1 << 29, of: "bytes of input" },
   assemblyBytes: { most: 1 << 26, of: "bytes of SPIR-V assembly text" },
+  irTextBytes: { most: 1 << 28, of: "bytes of IR text" },
+  irInitializerBytes: { most: 1 << 29, of: "bytes of initializers in IR text" },
   argumentBytes: { most: 1 << 29, of: "bytes in one argument of the command" },
   idBound: { most: 1 << 25, of: "SPIR-V ids" },
   typeNesting: { most: 255, of: "levels of nested types" },

@@ -1,0 +1,3 @@
+export { type ModulePass, runFileTest } from "./testing/file-test.ts";
+export { Interpreter, type InterpreterHooks } from "./testing/interpreter.ts";
+export { type Datum, Memory } from "./testing/memory.ts";
