@@ -1,4 +1,5 @@
 import type { ArgumentInfo, InlineSampler, Kernel, PayloadArgument, Program, Triple } from "@spv2gen/machine";
+import { checkLimit } from "@spv2gen/stage";
 import { environmentFlags, environmentNumbers } from "./environment.ts";
 import { isPlain, nameScalar, scalar } from "./scalars.ts";
 
@@ -44,9 +45,11 @@ function kernelEntry(kernel: Kernel): string {
     setting("reqd_work_group_size", kernel.requiredGroupSize);
   const localIds = kernel.localIdBytes ? [`arg_type: local_id${and}offset: 0${and}size: ${kernel.localIdBytes}`] : [];
   const bindings: string[] = [];
-  for (const argument of kernel.payload)
+  for (const argument of kernel.payload) {
+    if ("offset" in argument) checkLimit("payloadBytes", argument.offset + argument.size, { function: kernel.name });
     if ("binding" in argument && argument.binding !== undefined)
       bindings.push(`bti_value: ${argument.binding}${and}arg_index: ${argument.index}`);
+  }
   return (
     `  - name: ${nameScalar(kernel.name)}\n` +
     (attributes && `    user_attributes:\n${attributes}`) +

@@ -1,6 +1,5 @@
 /** A kernel's instructions, each decoded and prepared when a thread first reaches it. */
 import {
-  ArchitectureRegister,
   Footprint,
   Format,
   type Instruction,
@@ -13,10 +12,8 @@ import {
   decodeAt,
   formatOf,
   inferredPipeOf,
-  isArchitecture,
   issueCostOf,
   latencyOf,
-  opcodeTable,
   pipeOf,
   printInstruction,
   sizeOf,
@@ -29,6 +26,7 @@ import { prepareBranch } from "./execute/branch.ts";
 import { enabledLanes, runningLanes } from "./execute/lanes.ts";
 import type { Location } from "./execute/operands.ts";
 import { prepareSync } from "./execute/sync.ts";
+import { prepareSystolic } from "./execute/systolic.ts";
 import { fault, hex, unimplemented } from "./fault.ts";
 import { prepareSend } from "./messages/send.ts";
 import type { Shape } from "./registers.ts";
@@ -70,7 +68,7 @@ export class Step {
     this.next = codeAddress + offset + sizeOf(instruction);
     this.#shape = shape;
     this.accesses = new Accesses(rangesOf(footprint.of(instruction)));
-    this.touchesControl = footprint.touchesControl && !isArchitecture(instruction.src0, ArchitectureRegister.Message);
+    this.touchesControl = footprint.touchesControl;
     this.pipe = pipeOf(instruction);
     this.awaitedPipe = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction) : instruction.pipe;
     this.isSend = format === Format.Send;
@@ -87,7 +85,7 @@ export class Step {
     } else if (format === Format.Bare) this.run = () => {};
     else if (format === Format.Sync) this.run = prepareSync(instruction);
     else if (format === Format.Branch) this.run = prepareBranch(instruction, codeAddress + offset, shape);
-    else if (format === Format.Systolic) unimplemented(opcodeTable[instruction.opcode].name);
+    else if (format === Format.Systolic) this.run = prepareSystolic(instruction, shape);
     else ({ run: this.run, indirect: this.#indirect } = prepareArithmetic(instruction, shape));
   }
 

@@ -4,7 +4,7 @@
  * Results appear at once in the simulator, so a missing wait would never show in them. Instead, an instruction stays
  * "in flight" here until something makes hardware wait for it, and an access that conflicts with one in flight faults.
  */
-import { type Device, InstructionOption, Pipe, TokenUse, pipeDepth } from "@spv2gen/machine";
+import { type Device, InstructionOption, Opcode, Pipe, TokenUse, pipeDepth } from "@spv2gen/machine";
 import { type Accesses, type Range, Storage } from "./accesses.ts";
 import type { Step } from "./code.ts";
 import { lowestLane } from "./execute/lanes.ts";
@@ -203,8 +203,9 @@ const needsWaitToOverwrite = ({ storage, writes }: Range): boolean =>
 /** A unit takes the messages for one set of lanes in order. One for other lanes might be empty, and be dropped early. */
 function staysBehind({ instruction: later, isSend }: Step, { instruction: earlier }: Step): boolean {
   const maskOptions = InstructionOption.NoMask | InstructionOption.InvertPredicate;
+  if (!isSend) return later.opcode === Opcode.Dpas && earlier.opcode === Opcode.Dpas;
   return (
-    isSend &&
+    later.opcode === earlier.opcode &&
     later.subfunction === earlier.subfunction &&
     later.predicate === earlier.predicate &&
     later.flag === earlier.flag &&

@@ -5,6 +5,7 @@ import { CompileError } from "@spv2gen/stage";
 import type { CorpusModule } from "../../peers/corpus.ts";
 import { modes } from "../hashcat/check.ts";
 import { type Runner, crack, planted } from "../hashcat/crack.ts";
+import { markovLaunches } from "../hashcat/markov.ts";
 import { scalarTypes } from "../scalars.ts";
 import { type Run, contentsOf, copyOf, differenceOf, runCopy } from "./compare.ts";
 import { type Trial, generateTrial, recipes } from "./generate.ts";
@@ -72,6 +73,7 @@ function recorded(loaded: LoadedProgram, program: string): Map<string, Reference
   };
   const mode = modes[program];
   if (mode) crack(recorder, mode(planted, recorder));
+  if (program === "markov_le") for (const launch of markovLaunches()) recorder.run(launch);
   return references;
 }
 

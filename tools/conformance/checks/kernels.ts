@@ -9,4 +9,5 @@ export const check: Check = kernelsCheck(ours, {
   printing: "printf",
   recursion: "calls with a stack",
   subgroups: "subgroup operations",
+  matrices: "matrix products",
 });

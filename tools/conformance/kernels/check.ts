@@ -3,6 +3,7 @@ import { type Compiler, isPending } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
 import { arithmetic } from "./arithmetic.ts";
 import { imageAccess, sampling } from "./images.ts";
+import { matrices } from "./matrices.ts";
 import { launches, printing, recursion } from "./programs.ts";
 import { type Scenario, spirvOf } from "./scenario.ts";
 import { subgroups } from "./subgroups.ts";
@@ -15,6 +16,7 @@ export const scenarios = {
   printing,
   recursion,
   subgroups,
+  matrices,
 } satisfies Record<string, Scenario>;
 
 const longestDetail = 600;

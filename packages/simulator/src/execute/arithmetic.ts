@@ -164,7 +164,7 @@ function sourceOperands(instruction: Instruction): Operand[] {
 export function prepareArithmetic(instruction: Instruction, shape: Shape): Arithmetic {
   const { opcode, condition, options, immediate, immediateHigh, lanes: count } = instruction;
   const named = sourceOperands(instruction);
-  const raw = copiesBits(instruction, named);
+  const raw = opcode === Opcode.Srnd || copiesBits(instruction, named);
   const operands = raw ? named.map(asBits) : named;
   const dst = raw || compares(opcode) ? asBits(instruction.dst) : instruction.dst;
   const domain = domainOf(instruction, dst, operands);

@@ -1,5 +1,6 @@
 /** Operations on integers of up to 32 bits. Arithmetic is exact; bit operations give 32 bits. */
 import { type Instruction, Opcode, isSignedIntegerType, typeOf, typeSize } from "@spv2gen/machine";
+import { Rounding, half, halfBits, halfFromBits, roundToFormat, singleFromBits } from "../numbers/formats.ts";
 import { type Operation, a, b, c, maskOf, result } from "./lanes.ts";
 
 /** For the rare operations; a common one has its own loop, which V8 compiles without a call for each lane. */
@@ -120,6 +121,19 @@ function dotProduct({ src1, src2 }: Instruction): Operation {
   });
 }
 
+/** `srnd` adds random bits to those that the narrower float lacks, and truncates. These work on the floats' bits. */
+function roundSingleAtRandom(bits: number, random: number): number {
+  const value = singleFromBits(bits);
+  const raised = singleFromBits(bits + (random & 0x1fff));
+  if (!Number.isFinite(value)) return halfBits(value);
+  return halfBits(Math.abs(raised) < 2 ** 16 ? roundToFormat(raised, half, Rounding.TowardZero) : value * Infinity);
+}
+
+function roundHalfAtRandom(bits: number, random: number): number {
+  const value = halfFromBits(bits);
+  return Number.isFinite(value) ? (bits + (random & 0xff)) >> 8 : (bits >> 8) | (Number.isNaN(value) ? 2 : 0);
+}
+
 export function narrowOperation(opcode: Opcode, instruction: Instruction): Operation | undefined {
   const bits = 8 * typeSize(typeOf(instruction.src0));
   switch (opcode) {
@@ -133,6 +147,8 @@ export function narrowOperation(opcode: Opcode, instruction: Instruction): Opera
       return eachLane((value) => countBits(value & maskOf(bits)));
     case Opcode.Bfe:
       return extractField(isSignedIntegerType(typeOf(instruction.dst)));
+    case Opcode.Srnd:
+      return eachLane(bits === 32 ? roundSingleAtRandom : roundHalfAtRandom);
     case Opcode.Dp4a:
       return dotProduct(instruction);
     default:
