@@ -7,7 +7,7 @@
 export interface Program {
   /** The hardware's IP version, by which the driver matches a file to a device. */
   readonly ipVersion: number;
-  /** The driver's number for the product, from which `ocloc validate` takes the size of a register. */
+  /** The driver's number for the product, by which a driver that knows no IP versions matches the file. */
   readonly productFamily: number;
   /** Which layout of the implicit-argument block the code reads. */
   readonly implicitArgumentsVersion?: number;

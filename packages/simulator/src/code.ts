@@ -20,16 +20,16 @@ import {
   sourceReadLatencyOf,
 } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
-import { Accesses, Storage, rangesOf } from "./accesses.ts";
+import { Accesses, type Range, Storage, rangesOf } from "./accesses.ts";
 import { prepareArithmetic } from "./execute/arithmetic.ts";
 import { prepareBranch } from "./execute/branch.ts";
 import { enabledLanes, runningLanes } from "./execute/lanes.ts";
 import type { Location } from "./execute/operands.ts";
 import { prepareSync } from "./execute/sync.ts";
 import { prepareSystolic } from "./execute/systolic.ts";
-import { fault, hex, unimplemented } from "./fault.ts";
+import { fault, hex } from "./fault.ts";
 import { prepareSend } from "./messages/send.ts";
-import type { Shape } from "./registers.ts";
+import { Place, type Shape } from "./registers.ts";
 import { slotsOf } from "./slots.ts";
 import type { Thread } from "./thread.ts";
 
@@ -56,7 +56,14 @@ export class Step {
   readonly #indirect: readonly Location[] = [];
   readonly #shape: Shape;
 
-  constructor(instruction: Instruction, offset: number, shape: Shape, footprint: Footprint) {
+  /** `alsoReads` adds to what the instruction's operands access. */
+  constructor(
+    instruction: Instruction,
+    offset: number,
+    shape: Shape,
+    footprint: Footprint,
+    alsoReads: readonly Range[] = [],
+  ) {
     const { device, registerCount } = shape;
     const format = formatOf(instruction.opcode);
     if (instruction.opcode === Opcode.Illegal)
@@ -67,7 +74,7 @@ export class Step {
     this.offset = offset;
     this.next = codeAddress + offset + sizeOf(instruction);
     this.#shape = shape;
-    this.accesses = new Accesses(rangesOf(footprint.of(instruction)));
+    this.accesses = new Accesses([...alsoReads, ...rangesOf(footprint.of(instruction))]);
     this.touchesControl = footprint.touchesControl;
     this.pipe = pipeOf(instruction);
     this.awaitedPipe = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction) : instruction.pipe;
@@ -78,7 +85,6 @@ export class Step {
     this.readLatency = this.isSend ? sourceReadLatencyOf(instruction) : 0;
 
     if (this.isSend) {
-      if (instruction.options & InstructionOption.DescriptorInRegister) unimplemented("message descriptors in a0");
       if (instruction.tokenUse !== TokenUse.Set && !(instruction.options & InstructionOption.EndOfThread))
         fault("missing scoreboard token: nothing can wait for this send");
       this.run = prepareSend(instruction, shape);
@@ -123,6 +129,8 @@ export class Code {
   readonly #shape: Shape;
   readonly #footprint: Footprint;
   readonly #steps: (Step | undefined)[];
+  /** Sends whose descriptor is in `a0`, by offset and descriptor. */
+  readonly #describedSends = new Map<string, Step>();
 
   constructor(bytes: Uint8Array, shape: Shape) {
     this.#bytes = bytes;
@@ -131,20 +139,35 @@ export class Code {
     this.#steps = Array.from({ length: Math.ceil(bytes.length / compactedBytes) });
   }
 
-  at(address: number): Step {
-    const offset = address - codeAddress;
-    return (this.#steps[offset / compactedBytes] ??= new Step(
-      this.#decode(offset),
-      offset,
-      this.#shape,
-      this.#footprint,
-    ));
+  /** The instruction that the thread is at. */
+  stepOf(thread: Thread): Step {
+    const offset = thread.ip - codeAddress;
+    return this.#steps[offset / compactedBytes] ?? this.#prepare(offset, thread);
+  }
+
+  instructionAt(address: number): Instruction {
+    return this.#decode(address - codeAddress);
+  }
+
+  #prepare(offset: number, { registers }: Thread): Step {
+    const instruction = this.#decode(offset);
+    const footprint = this.#footprint;
+    if (!(instruction.options & InstructionOption.DescriptorInRegister))
+      return (this.#steps[offset / compactedBytes] = new Step(instruction, offset, this.#shape, footprint));
+    instruction.descriptor = registers.i32[Place.Address / 4]!;
+    const key = `${offset} ${instruction.descriptor}`;
+    if (!this.#describedSends.has(key)) {
+      const addresses = rangesOf(footprint.of(instruction)).filter(({ storage }) => storage === Storage.Address);
+      instruction.options &= ~InstructionOption.DescriptorInRegister;
+      this.#describedSends.set(key, new Step(instruction, offset, this.#shape, footprint, addresses));
+    }
+    return this.#describedSends.get(key)!;
   }
 
   /** For a fault's message; undefined where there is no instruction. */
   textAt(address: number): string | undefined {
     try {
-      return textOf(this.#decode(address - codeAddress), this.#shape);
+      return textOf(this.instructionAt(address), this.#shape);
     } catch {
       return undefined;
     }

@@ -88,7 +88,8 @@ export class Group {
     let slots = 0;
     let messages = 0;
     for (; instructions < turn && thread.status === Status.Running; instructions++) {
-      const step = code.at((thread.currentAddress = thread.ip));
+      thread.currentAddress = thread.ip;
+      const step = code.stepOf(thread);
       trace?.({
         thread: this.#progress.threadsStarted + thread.index,
         address: step.offset,
@@ -148,7 +149,7 @@ export class Group {
     const { localIds, enqueuedSize, offset, size } = this.#dispatch;
     const instruction = code.textAt(thread.currentAddress);
     const firstActive = thread.active === 0 ? 0 : lowestLane(thread.active);
-    const threadLane = lane === undefined ? firstActive : lane + code.at(thread.currentAddress).instruction.firstLane;
+    const threadLane = lane === undefined ? firstActive : lane + code.instructionAt(thread.currentAddress).firstLane;
     const local = localIds[Math.min(thread.index * kernel.simdWidth + threadLane, size[0] * size[1] * size[2] - 1)]!;
     const item = local.map((id, axis) => offset[axis]! + this.#id[axis]! * enqueuedSize[axis]! + id);
     const who = `work-item ${item.join(",")} (group ${this.#id.join(",")}, thread ${thread.index}, lane ${threadLane})`;

@@ -105,6 +105,7 @@ function instructionOf(line: string, labels: Map<string, number>) {
     [instruction.descriptor, instruction.extendedDescriptor = 0, instruction.src1Length = 0] = operands
       .splice(3)
       .map(Number);
+    if (waits.includes("described")) instruction.options |= InstructionOption.DescriptorInRegister;
     if (waits.includes("a0")) instruction.options |= InstructionOption.ExtendedDescriptorInRegister;
     instruction.tokenUse = TokenUse.Set;
   }

@@ -27,6 +27,7 @@ test.each([
   ["bfn.0xd8 (4) r10:ud r4:ud r2:ud r3:ud", [2, 0x0ff1, max, -1]],
   ["lzd (4) r10:ud r4:ud", [16, 20, 0, 32]],
   ["fbl (4) r10:ud r4:ud", [8, 4, 0, -1]],
+  ["fbl (4) r10:ud r4<2;1,0>:uw", [8, 4, 0, -1]],
   ["fbh (4) r10:ud r2:d", [29, 29, 1, 1]],
   ["cbit (4) r10:ud r4:ud", [8, 8, 32, 0]],
   ["bfrev (4) r10:ud r4:ud", [0xff0000, 0x0ff00000, -1, 0]],
@@ -127,7 +128,7 @@ describe("indirect operands", () => {
     const { read } = run("(W) mov (16) a0:uw r3:uw; mov (16) r10:d r[a0.0]<1,0>:d", {
       registers: { 2: laneNumbers, 3: addresses },
     });
-    expect(read(Int32Array, 10, 16)).toEqual([...laneNumbers.toReversed()]);
+    expect(read(Int32Array, 10, 16)).toEqual(Array.from(laneNumbers, (lane) => 15 - lane));
   });
 
   test("an address past the registers faults", () => {

@@ -39,6 +39,14 @@ describe("global memory", () => {
     ).toEqual([0, 1, 2, poisonWord]);
   });
 
+  test("a descriptor may come from a0", () => {
+    const descriptor = machine.withLengths(machine.lscTransposed(global(LscOperation.Load, DataSize.D32, 2)), 1, 1);
+    const { read } = run(`(W) mov a0:ud ${descriptor}:ud; (W) send.ugm r10 r1 null 0 {described}`, {
+      buffers: [counting(3)],
+    });
+    expect(read(Int32Array, 10, 3)).toEqual([0, 1, poisonWord]);
+  });
+
   test.each([
     [LscOperation.AtomicAdd, 117],
     [LscOperation.AtomicSignedMax, 15],

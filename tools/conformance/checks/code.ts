@@ -8,6 +8,7 @@ import { checkedDevice, ours } from "../binaries.ts";
 import type { Check } from "../check.ts";
 import { byteDifference, device, igaAssemble, igaDisassemble, textDifference } from "../machine/iga.ts";
 import { type NamedCode, binaryJobs, problemOfCodes } from "../machine/programs.ts";
+import { problemOfValidating } from "../validate.ts";
 
 async function problemOfCode({ code, registerCount }: NamedCode): Promise<string | undefined> {
   const instructions = decode(code, device);
@@ -23,8 +24,8 @@ function problemOfLoading(binary: Uint8Array, module: CorpusModule): Promise<str
   return inTemporaryFolder(async (folder) => {
     const path = join(folder, "module.bin");
     await writeFile(path, binary);
-    const validation = await runPeer("ocloc", ["validate", "-file", path]);
-    if (!validation.ok) return `ocloc validate: ${validation.stdout}`;
+    const invalid = await problemOfValidating(binary);
+    if (invalid) return invalid;
     const load = await runPeer("neo-load", ["--device", checkedDevice, path]);
     if (!load.ok) return `neo-load: ${load.stderr}`;
     const loaded = new Set(Array.from(load.stdout.matchAll(/^kernel: (.*)$/gm), ([, name]) => name));

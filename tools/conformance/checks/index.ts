@@ -9,6 +9,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   forms: () => import("./forms.ts"),
   zebin: () => import("./zebin.ts"),
   piglit: () => import("./piglit.ts"),
+  accuracy: () => import("./accuracy.ts"),
   "piglit-igc": () => import("./piglit-igc.ts"),
   hashcat: () => import("./hashcat.ts"),
   "hashcat-igc": () => import("./hashcat-igc.ts"),

@@ -7,6 +7,7 @@ import { corpusModules } from "../../peers/corpus.ts";
 import { igcBinaryOfFile } from "../../peers/igc.ts";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
 import type { Check } from "../check.ts";
+import { problemOfValidating } from "../validate.ts";
 
 /** What the driver says of a file's kernels, less the lines that hold addresses. */
 const launchFacts = (report: string): string[] =>
@@ -23,8 +24,8 @@ async function problemOfRewriting(path: string): Promise<string | undefined> {
   return inTemporaryFolder(async (folder) => {
     const copy = join(folder, "copy.bin");
     await writeFile(copy, rewritten);
-    const validation = await runPeer("ocloc", ["validate", "-file", copy]);
-    if (!validation.ok) return `ocloc validate: ${validation.stdout}`;
+    const invalid = await problemOfValidating(rewritten);
+    if (invalid) return invalid;
     const ours = await runPeer("neo-load", ["--device", "bmg", copy]);
     if (!ours.ok) return ours.stderr;
     const original = await runPeer("neo-load", ["--device", "bmg", path]);

@@ -35,6 +35,12 @@ export const excuses: readonly Excuse[] = [
     repair: "longer buffers",
   },
   {
+    test: /^vload\/vload\S+-(local|private) "vector load\S* \w+ offset \w+3"/,
+    outcome: /^fault: out of bounds: load .* of argument 0/,
+    reason: "the kernel copies 8 elements from a buffer of 7, which OpenCL leaves undefined",
+    repair: "longer buffers",
+  },
+  {
     test: /^math\/\S+ "(fract|frexp|modf|remquo|sincos|lgamma_r)_local /,
     outcome: /^argument /,
     reason: "all work-items of a group write one local variable, a data race",

@@ -65,7 +65,7 @@ const signatures: Partial<Record<Opcode, readonly Signature[]>> = {
   [Opcode.Bfi2]: bitFields,
   [Opcode.Lzd]: [all(setOf(UD))],
   [Opcode.Fbh]: [all(dwords)],
-  [Opcode.Fbl]: [all(setOf(UD))],
+  [Opcode.Fbl]: [[setOf(UD), setOf(UW, UD)]],
   [Opcode.Cbit]: [[setOf(UD), setOf(UB, UW, UD)]],
   [Opcode.Add]: [...shifts, ...floats],
   [Opcode.Add3]: [all(wordsOrDwords)],

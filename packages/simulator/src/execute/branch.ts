@@ -91,7 +91,7 @@ export function prepareBranch(instruction: Instruction, address: number, shape: 
       };
     case Opcode.Break:
       // Its `uip` is the loop's `while`, past which the lanes go on.
-      return (thread) => leaveFor(thread.group.resources.code.at(uip).next)(thread);
+      return (thread) => leaveFor(uip + sizeOf(thread.group.resources.code.instructionAt(uip)))(thread);
     case Opcode.Call:
     case Opcode.Calla: {
       const link =

@@ -73,7 +73,7 @@ export function prepareAddressing(
 
   const place = (lane: number, region: Region, offset: number): void => {
     const { length } = region.bytes;
-    // IGC widens loads of three elements to four. That is harmless within a cache line, and reads poison here.
+    // A compiler may widen a load, as from three elements to four. That is harmless within a cache line.
     const end = verb === "load" && offset < length ? alignUp(length, cacheLineBytes) : length;
     if (offset < 0 || offset + bytes > end) region.outOfBounds(verb, offset, bytes, lane);
     if ((offset & (alignment - 1)) !== 0)
