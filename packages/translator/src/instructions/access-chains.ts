@@ -1,0 +1,73 @@
+import { SpvOp } from "@spv2gen/headers";
+import { type Builder, Flag, Op, Type, type Value, isVector, signedValue } from "@spv2gen/ir";
+import type { Handler, Handlers, Translator } from "../translator.ts";
+import type { SpirvType } from "../types.ts";
+
+/** Constant offsets up to this size are summed as numbers, which stays exact. */
+const largestFolded = 2 ** 36;
+
+/** `pointer` plus `index` times `stride` bytes, for an i64 index. */
+export function advance(builder: Builder, pointer: Value, index: Value, stride: number, flags: number): Value {
+  const wrap = flags & Flag.InBounds ? Flag.NoSignedWrap : Flag.None;
+  let bytes = index;
+  if (stride === 0) return pointer;
+  if ((stride & (stride - 1)) !== 0) bytes = builder.binary(Op.Mul, index, builder.integer(Type.I64, stride), wrap);
+  else if (stride > 1) bytes = builder.binary(Op.Shl, index, builder.integer(Type.I64, 31 - Math.clz32(stride)), wrap);
+  return builder.binary(Op.GetElementPtr, pointer, bytes, flags);
+}
+
+function memberIndex(translator: Translator, struct: SpirvType, operand: number): number {
+  const index = translator.integers(operand);
+  const member = translator.func.isConstant(index) ? signedValue(translator.func, index) : -1;
+  if (member < 0 || member >= struct.length)
+    translator.invalid("the index is not a constant that names a member of the struct", translator.word(operand));
+  return member;
+}
+
+/** The constant part of the offset is added last, where a memory access can take it in. */
+function accessChain(hasElement: boolean, inBounds: Flag): Handler {
+  return (translator) => {
+    const { builder, func } = translator;
+    let pointer = translator.pointer(0);
+    let type = translator.pointeeOf(0);
+    let constant = 0;
+    let flags = inBounds;
+    for (let operand = 1; operand < translator.count; operand++) {
+      if (operand > 1 || !hasElement) {
+        if (type.members.length === 0)
+          translator.invalid("there are more indexes than the type has levels", translator.word(operand));
+        if (type.opcode === SpvOp.TypeStruct) {
+          const member = memberIndex(translator, type, operand);
+          constant += type.memberOffset(member);
+          type = type.member(member);
+          continue;
+        }
+        type = type.member(0);
+      }
+      const index = translator.integers(operand);
+      if (isVector(func.type(index))) translator.invalid("the index is not a scalar", translator.word(operand));
+      const bytes = func.isConstant(index) ? signedValue(func, index) * type.bytes : Infinity;
+      if (Math.abs(bytes) <= largestFolded) constant += bytes;
+      else {
+        // Leaving a constant for later may take the sum so far out of the object.
+        if (constant < 0) flags = Flag.None;
+        pointer = advance(builder, pointer, builder.resize(Type.I64, index, true), type.bytes, flags);
+      }
+    }
+    if (
+      translator.type.opcode !== SpvOp.TypePointer ||
+      translator.unit.types.pointee(translator.type, translator.at).shape !== type.shape
+    )
+      translator.invalid("the result type does not point to the indexed part");
+    return constant === 0
+      ? pointer
+      : builder.binary(Op.GetElementPtr, pointer, builder.integer(Type.I64, constant), flags);
+  };
+}
+
+export const accessChainHandlers: Handlers = {
+  [SpvOp.AccessChain]: accessChain(false, Flag.None),
+  [SpvOp.InBoundsAccessChain]: accessChain(false, Flag.InBounds),
+  [SpvOp.PtrAccessChain]: accessChain(true, Flag.None),
+  [SpvOp.InBoundsPtrAccessChain]: accessChain(true, Flag.InBounds),
+};

@@ -1,0 +1,176 @@
+/** Atomics and barriers. The IR's atomics are relaxed: a release becomes a fence before, and an acquire a fence after. */
+import { MemorySemantics, Scope, SpvOp } from "@spv2gen/headers";
+import {
+  AtomicOperation,
+  Fence,
+  IntPredicate,
+  Op,
+  Type,
+  TypeKind,
+  type Value,
+  bitsOf,
+  fenceScope,
+  integerType,
+  isFloat,
+  isPointer,
+  isVector,
+  noValue,
+} from "@spv2gen/ir";
+import type { Handler, Handlers, Translator } from "../translator.ts";
+import type { SpirvType } from "../types.ts";
+import { writablePointer } from "./memory-access.ts";
+
+const bothOrders = Fence.Acquire | Fence.Release;
+const everyMemory = Fence.Global | Fence.Local | Fence.Image;
+const bothWays = MemorySemantics.AcquireRelease | MemorySemantics.SequentiallyConsistent;
+
+/** Unoptimized code computes scopes and semantics at run time; the strongest is always right. */
+function knownOr(translator: Translator, operand: number, strongest: number): number {
+  const value = translator.integer(operand, Type.I32);
+  return translator.func.isConstant(value) ? translator.func.immediate(value) : strongest;
+}
+
+/** What the semantics order and how, as `Fence` bits. */
+function semanticsAt(translator: Translator, operand: number): number {
+  const semantics = knownOr(translator, operand, -1);
+  return (
+    (semantics & (MemorySemantics.Acquire | bothWays) ? Fence.Acquire : 0) |
+    (semantics & (MemorySemantics.Release | bothWays) ? Fence.Release : 0) |
+    (semantics & (MemorySemantics.CrossWorkgroupMemory | MemorySemantics.UniformMemory) ? Fence.Global : 0) |
+    (semantics & MemorySemantics.WorkgroupMemory ? Fence.Local : 0) |
+    (semantics & MemorySemantics.ImageMemory ? Fence.Image : 0)
+  );
+}
+
+function scopeAt(translator: Translator, operand: number): Fence {
+  const scope: Scope = knownOr(translator, operand, Scope.CrossDevice);
+  // Even within one work-item, a fence is what makes its own image writes visible to its reads.
+  if (scope === Scope.Subgroup || scope === Scope.Invocation) return Fence.Subgroup;
+  if (scope === Scope.Workgroup) return Fence.Workgroup;
+  return scope === Scope.CrossDevice ? Fence.System : Fence.Device;
+}
+
+function fence({ builder }: Translator, bits: number): void {
+  if (bits & bothOrders && bits & everyMemory) builder.nullary(Op.MemoryFence, Type.Void, bits);
+}
+
+function memoryOf(pointer: Type): number {
+  if (pointer === Type.GenericPointer) return Fence.Global | Fence.Local;
+  return pointer === Type.LocalPointer ? Fence.Local : pointer === Type.PrivatePointer ? 0 : Fence.Global;
+}
+
+/** Operands 0, 1 and 2 of every atomic are its pointer, scope and semantics. `orders` are those that it can have. */
+function ordered(translator: Translator, orders: number, access: () => Value, moreSemantics = 0): Value {
+  const semantics = semanticsAt(translator, 2) | moreSemantics;
+  const reach =
+    scopeAt(translator, 1) | (semantics & everyMemory) | memoryOf(translator.func.type(translator.pointer(0)));
+  fence(translator, reach | (semantics & orders & Fence.Release));
+  const result = access();
+  fence(translator, reach | (semantics & orders & Fence.Acquire));
+  return result;
+}
+
+/** The type that the pointer points to. */
+function subjectOf(translator: Translator): SpirvType {
+  const type = translator.pointeeOf(0);
+  if (type.shape <= (Type.I1 as number) || isVector(type.ir) || isPointer(type.ir))
+    translator.invalid("an atomic works on a scalar integer or float", translator.word(0));
+  if (type.ir === Type.I8) translator.unsupported("8-bit atomics are not supported");
+  return type;
+}
+
+function integerSubject(translator: Translator): Type {
+  translator.resultOf(TypeKind.Integer);
+  return subjectOf(translator).ir;
+}
+
+/** Loads, stores and exchanges only move bits, so they take a float as an integer. */
+function atomic(translator: Translator, operation: AtomicOperation, orders: number, operand: Value): Value {
+  const { builder } = translator;
+  const type = translator.func.type(operand);
+  const bits = isFloat(type) && operation <= AtomicOperation.Exchange ? integerType(bitsOf(type)) : type;
+  const pointer = operation === AtomicOperation.Load ? translator.pointer(0) : writablePointer(translator, 0);
+  const old = ordered(translator, orders, () =>
+    builder.emit(Op.Atomic, bits, pointer, builder.cast(Op.BitCast, bits, operand), noValue, operation),
+  );
+  return builder.cast(Op.BitCast, type, old);
+}
+
+function update(operation: AtomicOperation): Handler {
+  return (translator) => atomic(translator, operation, bothOrders, translator.value(3, integerSubject(translator)));
+}
+
+function step(operation: AtomicOperation): Handler {
+  return (translator) =>
+    atomic(translator, operation, bothOrders, translator.builder.integer(integerSubject(translator), 1));
+}
+
+function compareExchange(translator: Translator): Value {
+  const type = integerSubject(translator);
+  const pointer = writablePointer(translator, 0);
+  const access = (): Value =>
+    translator.builder.emit(Op.CompareExchange, type, pointer, translator.value(5, type), translator.value(4, type));
+  return ordered(translator, bothOrders, access, semanticsAt(translator, 3));
+}
+
+function setFlag(translator: Translator, value: number, orders: number): Value {
+  if (subjectOf(translator).ir !== Type.I32) translator.invalid("a flag is a 32-bit integer", translator.word(0));
+  return atomic(translator, AtomicOperation.Exchange, orders, translator.builder.integer(Type.I32, value));
+}
+
+/** Whether the scope at operand 0 is the work-group; otherwise it is the subgroup. */
+export function isWorkgroupScope(translator: Translator): boolean {
+  const scope: Scope = translator.constant(0);
+  if (scope !== Scope.Workgroup && scope !== Scope.Subgroup)
+    translator.unsupported("the execution scope must be Workgroup or Subgroup", translator.word(0));
+  return scope === Scope.Workgroup;
+}
+
+/** A subgroup is one hardware thread, whose lanes need not wait for each other. */
+export function barrier(translator: Translator, isWorkgroup: boolean, reach: number): void {
+  fence(translator, reach | bothOrders);
+  if (!isWorkgroup) return;
+  translator.builder.nullary(Op.Barrier, Type.Void);
+  if (fenceScope(reach) > Fence.Workgroup) fence(translator, reach | Fence.Acquire);
+}
+
+export const atomicHandlers: Handlers = {
+  [SpvOp.AtomicLoad]: (translator) =>
+    atomic(translator, AtomicOperation.Load, Fence.Acquire, translator.func.constant(subjectOf(translator).ir, 0)),
+  [SpvOp.AtomicStore]: (translator) =>
+    atomic(translator, AtomicOperation.Exchange, Fence.Release, translator.value(3, subjectOf(translator).ir)),
+  [SpvOp.AtomicExchange]: (translator) =>
+    atomic(translator, AtomicOperation.Exchange, bothOrders, translator.value(3, subjectOf(translator).ir)),
+  [SpvOp.AtomicCompareExchange]: compareExchange,
+  [SpvOp.AtomicCompareExchangeWeak]: compareExchange,
+  [SpvOp.AtomicIIncrement]: step(AtomicOperation.Add),
+  [SpvOp.AtomicIDecrement]: step(AtomicOperation.Sub),
+  [SpvOp.AtomicIAdd]: update(AtomicOperation.Add),
+  [SpvOp.AtomicISub]: update(AtomicOperation.Sub),
+  [SpvOp.AtomicSMin]: update(AtomicOperation.SMin),
+  [SpvOp.AtomicSMax]: update(AtomicOperation.SMax),
+  [SpvOp.AtomicUMin]: update(AtomicOperation.UMin),
+  [SpvOp.AtomicUMax]: update(AtomicOperation.UMax),
+  [SpvOp.AtomicAnd]: update(AtomicOperation.And),
+  [SpvOp.AtomicOr]: update(AtomicOperation.Or),
+  [SpvOp.AtomicXor]: update(AtomicOperation.Xor),
+  [SpvOp.AtomicFlagTestAndSet]: (translator) =>
+    translator.builder.icmp(
+      IntPredicate.Ne,
+      setFlag(translator, 1, bothOrders),
+      translator.builder.integer(Type.I32, 0),
+    ),
+  [SpvOp.AtomicFlagClear]: (translator) => setFlag(translator, 0, Fence.Release),
+
+  [SpvOp.MemoryBarrier](translator) {
+    // Producers have spelled `mem_fence` with no order.
+    const semantics = semanticsAt(translator, 1);
+    fence(translator, scopeAt(translator, 0) | semantics | (semantics & bothOrders ? 0 : bothOrders));
+  },
+  [SpvOp.ControlBarrier]: (translator) =>
+    barrier(
+      translator,
+      isWorkgroupScope(translator),
+      scopeAt(translator, 1) | (semanticsAt(translator, 2) & everyMemory),
+    ),
+};

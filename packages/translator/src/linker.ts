@@ -1,0 +1,205 @@
+import { ExecutionMode, LinkageType, SpvOp } from "@spv2gen/headers";
+import { AddressSpace, Func, type Linkage, Module } from "@spv2gen/ir";
+import type { EntryPoint, Module as SpirvModule } from "@spv2gen/reader";
+import { checkLimit, limits, refuse } from "@spv2gen/stage";
+import { translateGlobal } from "./constants/globals.ts";
+import { translateFunction, translateKernel } from "./functions.ts";
+import type { TranslateOptions } from "./options.ts";
+import { SourceLines } from "./source-lines.ts";
+import { Unit } from "./unit.ts";
+
+/** A function or a variable, where it is defined. */
+export interface Definition {
+  readonly unit: Unit;
+  readonly id: number;
+}
+
+interface Job extends Definition {
+  readonly index: number;
+  readonly name: string;
+  readonly linkage: Linkage;
+}
+
+/** Makes one IR module of all that the entry points of some SPIR-V modules reach, or their exports if they have none. */
+export class Linker {
+  readonly options: TranslateOptions;
+  readonly output: Module = new Module();
+  readonly sourceLines: SourceLines = new SourceLines(this.output);
+  readonly usedSpecIds: Set<number> = new Set();
+  readonly #units: readonly Unit[];
+  readonly #functionJobs: Job[] = [];
+  readonly #globalJobs: Job[] = [];
+  /** Every name in the output, with the last suffix that told a namesake from it. */
+  readonly #names = new Map<string, number>();
+  readonly #helpers = new Map<string, number>();
+  #exports: Map<string, Definition> | undefined;
+  #initializerBytes = 0;
+
+  constructor(modules: readonly SpirvModule[], options: TranslateOptions) {
+    this.options = options;
+    this.#units = modules.map((spirv, index) => new Unit(this, spirv, modules.length > 1 ? `module ${index + 1}` : ""));
+    for (const specId of Object.keys(options.specialization ?? {}))
+      if (!this.usedSpecIds.has(Number(specId)))
+        refuse("invalid", `no specialization constant has the SpecId ${specId}`);
+  }
+
+  link(): Module {
+    if (this.#units.length > 1) this.#exportTable();
+    if (this.#units.some(({ spirv }) => spirv.entryPoints.length > 0)) this.#translateKernels();
+    else this.#translateExports();
+    // An initializer may reach more globals, which lengthens the list.
+    for (const { unit, id, name, linkage } of this.#globalJobs)
+      this.output.globals.push(translateGlobal(unit, id, name, linkage));
+    this.#checkInitializerTargets();
+    return this.output;
+  }
+
+  #translateKernels(): void {
+    const kernels = this.#units.flatMap((unit) =>
+      unit.spirv.entryPoints.map((entry) => {
+        if (entry.name === "") unit.refuse("invalid", "the entry point has no name", entry.instruction);
+        if (this.#names.has(entry.name))
+          unit.refuse("invalid", `two entry points are named ${entry.name}`, entry.instruction);
+        const func = new Func(this.#uniqueName(entry.name));
+        this.output.functions.push(func);
+        return { unit, entry, func, contracts: allowsContraction(unit.spirv, entry) };
+      }),
+    );
+    // A function that both kinds of kernel reach is translated once, by the stricter rule.
+    for (const contracts of [false, true]) {
+      for (const kernel of kernels)
+        if (kernel.contracts === contracts) translateKernel(kernel.unit, kernel.entry, kernel.func, contracts);
+      this.#translateCallees(contracts);
+    }
+  }
+
+  #translateExports(): void {
+    for (const name of this.#exportTable().keys()) this.#names.set(name, 0);
+    for (const [name, { unit, id }] of this.#exportTable()) this.#request({ unit, id }, name, "export");
+    // The callers' kernels are unknown, and may forbid contraction.
+    this.#translateCallees(false);
+  }
+
+  #translateCallees(contracts: boolean): void {
+    for (const { unit, id, index } of this.#functionJobs)
+      translateFunction(unit, id, this.output.functions[index]!, contracts);
+    this.#functionJobs.length = 0;
+  }
+
+  #checkInitializerTargets(): void {
+    const { globals } = this.output;
+    for (const { unit, id, index } of this.#globalJobs)
+      if (globals[index]!.pointers.some(({ target }) => globals[target]!.space === AddressSpace.Local))
+        unit.refuse(
+          "invalid",
+          "an initializer cannot hold the address of a Workgroup variable",
+          unit.spirv.definitions[id]!,
+        );
+  }
+
+  #exportTable(): Map<string, Definition> {
+    if (this.#exports !== undefined) return this.#exports;
+    const exports = (this.#exports = new Map<string, Definition>());
+    for (const unit of this.#units) {
+      const { spirv } = unit;
+      for (const id of [...spirv.globalVariables.map((at) => spirv.resultId(at)), ...spirv.functions.keys()]) {
+        const linkage = unit.linkageOf(id);
+        if (linkage === undefined || linkage.type === LinkageType.Import) continue;
+        const earlier = exports.get(linkage.name);
+        if (earlier !== undefined && linkage.type !== LinkageType.Export) continue;
+        if (earlier?.unit.linkageOf(earlier.id)!.type === LinkageType.Export)
+          unit.refuse("invalid", `${linkage.name} is exported twice`, spirv.definitions[id]!);
+        exports.set(linkage.name, { unit, id });
+      }
+    }
+    return exports;
+  }
+
+  /** The definition that an id stands for; `undefined` for an import that no module exports. */
+  resolve(unit: Unit, id: number): Definition | undefined {
+    const linkage = unit.linkageOf(id);
+    if (linkage === undefined || linkage.type === LinkageType.Export) return { unit, id };
+    const found = this.#exportTable().get(linkage.name);
+    if (found !== undefined && isFunction(found) !== isFunction({ unit, id }))
+      unit.refuse(
+        "invalid",
+        `${linkage.name} is a function in one place and a variable in another`,
+        unit.spirv.definitions[id]!,
+      );
+    return found;
+  }
+
+  /** The index of a function or a variable in the output. The first call asks for its translation. */
+  indexOf(definition: Definition): number {
+    const { unit, id } = definition;
+    const known = unit.outputIndexes.get(id);
+    if (known !== undefined) return known;
+    const exported = unit.linkageOf(id)?.name;
+    const name = this.#uniqueName(
+      exported || unit.spirv.name(id) || `${isFunction(definition) ? "function" : "global"}.${id}`,
+    );
+    // The host may look a variable up by its name. Nothing outside calls a program's functions.
+    return this.#request(definition, name, name === exported && !isFunction(definition) ? "export" : "internal");
+  }
+
+  #request({ unit, id }: Definition, name: string, linkage: Linkage): number {
+    let index = this.#globalJobs.length;
+    if (isFunction({ unit, id })) {
+      const func = new Func(name);
+      func.linkage = linkage;
+      index = this.output.functions.push(func) - 1;
+      this.#functionJobs.push({ unit, id, index, name, linkage });
+    } else this.#globalJobs.push({ unit, id, index, name, linkage });
+    unit.outputIndexes.set(id, index);
+    return index;
+  }
+
+  globalIndex(unit: Unit, id: number): number {
+    const known = unit.outputIndexes.get(id);
+    if (known !== undefined) return known;
+    const at = unit.spirv.definitions[id]!;
+    const definition =
+      this.resolve(unit, id) ??
+      unit.refuse("invalid", `no module exports the variable ${unit.linkageOf(id)!.name}`, at);
+    const storage = ({ unit: { spirv }, id }: Definition): number => spirv.words[spirv.definitions[id]! + 3]!;
+    const pointer = unit.types.get(unit.spirv.typeOf(id), at);
+    if (storage(definition) !== unit.spirv.words[pointer.at + 2])
+      unit.refuse("invalid", "the variable's type and its definition differ in storage class", at);
+    return this.indexOf(definition);
+  }
+
+  /** The index of a function that the translator writes itself, once for each name. */
+  helperIndex(name: string, build: (func: Func) => void): number {
+    let index = this.#helpers.get(name);
+    if (index === undefined) {
+      const func = new Func(this.#uniqueName(name));
+      build(func);
+      this.#helpers.set(name, (index = this.output.functions.push(func) - 1));
+    }
+    return index;
+  }
+
+  countInitializer(bytes: number, unit: Unit, at: number): void {
+    this.#initializerBytes += bytes;
+    if (this.#initializerBytes > limits.initializerBytes.most)
+      checkLimit("initializerBytes", this.#initializerBytes, unit.spirv.position(at));
+  }
+
+  #uniqueName(wanted: string): string {
+    let name = wanted;
+    for (let suffix = this.#names.get(wanted); suffix !== undefined && this.#names.has(name);) {
+      name = `${wanted}.${++suffix}`;
+      this.#names.set(wanted, suffix);
+    }
+    this.#names.set(name, 0);
+    return name;
+  }
+}
+
+function isFunction({ unit: { spirv }, id }: Definition): boolean {
+  return spirv.opcode(spirv.definitions[id]!) === SpvOp.Function;
+}
+
+function allowsContraction(spirv: SpirvModule, entry: EntryPoint): boolean {
+  return !spirv.executionModes.get(entry.function)?.some(({ mode }) => mode === ExecutionMode.ContractionOff);
+}

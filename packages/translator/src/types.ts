@@ -1,0 +1,312 @@
+import {
+  AddressingModel,
+  Decoration,
+  OperandKind,
+  SpvOp,
+  StorageClass,
+  enumerantName,
+  opcodeName,
+} from "@spv2gen/headers";
+import {
+  AddressSpace,
+  Type,
+  bitsOf,
+  floatType,
+  integerType,
+  isPointer,
+  isVector,
+  pointerType,
+  vectorType,
+} from "@spv2gen/ir";
+import { type DiagnosticCode, checkLimit, limits } from "@spv2gen/stage";
+import type { Unit } from "./unit.ts";
+
+/** A scalar, vector, pointer or handle within a value, and its place in memory. */
+export interface Leaf {
+  readonly type: SpirvType;
+  readonly offset: number;
+}
+
+interface Problem {
+  readonly code: DiagnosticCode;
+  readonly message: string;
+}
+
+const none: readonly never[] = [];
+
+/** A SPIR-V type with its layout by OpenCL C's rules. */
+export class SpirvType {
+  /** Its declaration. */
+  readonly at: number;
+  readonly opcode: SpvOp;
+  /** Equal for types whose values fit each other: the IR type of a number, bool or pointer, and negative for the rest. */
+  shape = 0;
+  /** `Void` for an aggregate, and for a type without values. */
+  ir: Type = Type.Void;
+  isAggregate = false;
+  bytes = 0;
+  alignment = 1;
+  /** Of a struct; an array or a vector lists its element once. */
+  members: readonly SpirvType[] = none;
+  /** The number of members or elements. */
+  length = 0;
+  /** By member of a struct: its first byte, and its first leaf. */
+  offsets: readonly number[] = none;
+  firstLeaves: readonly number[] = none;
+  leafCount = 1;
+  depth = 0;
+  /** Why the type cannot be used. It is harmless until something that is reached uses it. */
+  problem: Problem | undefined = undefined;
+  leaves: readonly Leaf[] | undefined = undefined;
+
+  constructor(at: number, opcode: SpvOp) {
+    this.at = at;
+    this.opcode = opcode;
+  }
+
+  get hasValues(): boolean {
+    return this.ir !== Type.Void || this.isAggregate;
+  }
+  member(index: number): SpirvType {
+    return this.members[this.offsets === none ? 0 : index]!;
+  }
+  memberOffset(index: number): number {
+    return this.offsets === none ? index * this.members[0]!.bytes : this.offsets[index]!;
+  }
+  firstLeaf(index: number): number {
+    return this.offsets === none ? index * this.members[0]!.leafCount : this.firstLeaves[index]!;
+  }
+}
+
+const alignUp = (bytes: number, alignment: number): number => Math.ceil(bytes / alignment) * alignment;
+
+function spaceOf(storage: StorageClass): AddressSpace | undefined {
+  switch (storage) {
+    // A built-in variable whose address is used gets a private copy.
+    case StorageClass.Input:
+    case StorageClass.Function:
+      return AddressSpace.Private;
+    case StorageClass.CrossWorkgroup:
+      return AddressSpace.Global;
+    case StorageClass.UniformConstant:
+      return AddressSpace.Constant;
+    case StorageClass.Workgroup:
+      return AddressSpace.Local;
+    case StorageClass.Generic:
+      return AddressSpace.Generic;
+    default:
+      return undefined;
+  }
+}
+
+/** The types of one module, declared in the module's order so that no look-up recurses. */
+export class TypeTable {
+  readonly #unit: Unit;
+  readonly #words: Uint32Array;
+  /** By id: an index into `#types`, or 0. */
+  readonly #indexes: Uint32Array;
+  readonly #types: (SpirvType | undefined)[] = [undefined];
+  readonly #shapes = new Map<string, number>();
+
+  constructor(unit: Unit) {
+    this.#unit = unit;
+    this.#words = unit.spirv.words;
+    this.#indexes = new Uint32Array(unit.spirv.bound);
+  }
+
+  /** A type even if it has a `problem`; `user` is the instruction to blame if the id is no type. */
+  peek(id: number, user: number): SpirvType {
+    return this.#types[this.#indexes[id]!] ?? this.#unit.refuse("invalid", "the id is not a type", user, id);
+  }
+
+  get(id: number, user: number): SpirvType {
+    const type = this.peek(id, user);
+    if (type.problem !== undefined) this.#unit.refuse(type.problem.code, type.problem.message, user, id);
+    return type;
+  }
+
+  pointeeId(pointer: SpirvType): number {
+    return this.#words[pointer.at + 3]!;
+  }
+
+  /** What a pointer points to, which must have a size. */
+  pointee(pointer: SpirvType, user: number): SpirvType {
+    const id = this.pointeeId(pointer);
+    const type = this.get(id, user);
+    if (!type.hasValues) this.#unit.refuse("invalid", "the pointer points to a type that has no size", user, id);
+    return type;
+  }
+
+  leavesOf(type: SpirvType, user: number): readonly Leaf[] {
+    if (type.leaves !== undefined) return type.leaves;
+    this.#unit.countLeaves(type.leafCount, user);
+    const leaves: Leaf[] = [];
+    const pending: Leaf[] = type.leafCount > 0 ? [{ type, offset: 0 }] : [];
+    for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+      const outer = next.type;
+      if (!outer.isAggregate) leaves.push(next);
+      else
+        for (let index = outer.length - 1; index >= 0; index--)
+          if (outer.member(index).leafCount > 0)
+            pending.push({ type: outer.member(index), offset: next.offset + outer.memberOffset(index) });
+    }
+    return (type.leaves = leaves);
+  }
+
+  declare(at: number): SpirvType {
+    const id = this.#words[at + 1]!;
+    const known = this.#types[this.#indexes[id]!];
+    if (known !== undefined) return known;
+    const type = new SpirvType(at, this.#unit.spirv.opcode(at));
+    this.#describe(type);
+    if (type.depth > limits.typeNesting.most) checkLimit("typeNesting", type.depth, this.#unit.spirv.position(at));
+    if (type.bytes > limits.typeBytes.most) checkLimit("typeBytes", type.bytes, this.#unit.spirv.position(at));
+    this.#indexes[id] = this.#types.push(type) - 1;
+    return type;
+  }
+
+  #describe(type: SpirvType): void {
+    const { at } = type;
+    const words = this.#words;
+    switch (type.opcode) {
+      case SpvOp.TypeVoid:
+      case SpvOp.TypeFunction:
+      case SpvOp.TypeOpaque:
+        return;
+      case SpvOp.TypeBool:
+        return setScalar(type, Type.I1, 1);
+      case SpvOp.TypeInt: {
+        const bits = words[at + 2]!;
+        if (bits === 8 || bits === 16 || bits === 32 || bits === 64)
+          return setScalar(type, integerType(bits), bits / 8);
+        return unsupported(type, `${bits}-bit integers are not supported`);
+      }
+      case SpvOp.TypeFloat: {
+        const bits = words[at + 2]!;
+        if (this.#unit.spirv.next(at) > at + 3)
+          return unsupported(type, `${enumerantName(OperandKind.FPEncoding, words[at + 3]!)} floats are not supported`);
+        if (bits === 16 || bits === 32 || bits === 64) return setScalar(type, floatType(bits), bits / 8);
+        return unsupported(type, `${bits}-bit floats are not supported`);
+      }
+      case SpvOp.TypePointer: {
+        const space = spaceOf(words[at + 2]!);
+        const bytes = this.#unit.spirv.addressingModel === AddressingModel.Physical32 ? 4 : 8;
+        if (space !== undefined) return setScalar(type, pointerType(space), bytes);
+        return unsupported(
+          type,
+          `the ${enumerantName(OperandKind.StorageClass, words[at + 2]!)} storage class is not supported in kernels`,
+        );
+      }
+      case SpvOp.TypeVector:
+        return this.#describeVector(type);
+      case SpvOp.TypeArray:
+        return this.#describeArray(type, this.#unit.constantInteger(words[at + 3]!, at));
+      case SpvOp.TypeRuntimeArray:
+        return this.#describeArray(type, 0);
+      case SpvOp.TypeStruct:
+        return this.#describeStruct(
+          type,
+          Array.from(words.subarray(at + 2, this.#unit.spirv.next(at)), (id) => this.#member(type, id)),
+        );
+      case SpvOp.TypeSampledImage: {
+        const image = this.#member(type, words[at + 2]!);
+        if (image.opcode !== SpvOp.TypeImage)
+          this.#unit.refuse("invalid", "the id is not an image type", at, words[at + 2]);
+        return this.#describeStruct(type, [image, this.#describeHandle(new SpirvType(at, SpvOp.TypeSampler), "")]);
+      }
+      case SpvOp.TypeImage:
+      case SpvOp.TypePipe:
+      case SpvOp.TypeSampler:
+      case SpvOp.TypeEvent:
+      case SpvOp.TypeDeviceEvent:
+      case SpvOp.TypeReserveId:
+      case SpvOp.TypeQueue:
+      case SpvOp.TypePipeStorage:
+        this.#describeHandle(type, words.subarray(at + 2, this.#unit.spirv.next(at)).join());
+        return;
+      default:
+        return unsupported(type, `${opcodeName(type.opcode)} is not supported in kernels`);
+    }
+  }
+
+  /** A member that has a problem passes it on. */
+  #member(outer: SpirvType, id: number): SpirvType {
+    const { spirv } = this.#unit;
+    const declaration = spirv.definitions[id]!;
+    const isPointerType = spirv.opcode(declaration) === SpvOp.TypePointer;
+    const member = isPointerType ? this.declare(declaration) : this.peek(id, outer.at);
+    outer.depth = Math.max(outer.depth, member.depth + 1);
+    outer.problem ??= member.problem;
+    if (!member.hasValues) outer.problem ??= { code: "invalid", message: "a member of the type has no size" };
+    return member;
+  }
+
+  #intern(key: string): number {
+    let shape = this.#shapes.get(key);
+    if (shape === undefined) this.#shapes.set(key, (shape = -1 - this.#shapes.size));
+    return shape;
+  }
+
+  #describeHandle(type: SpirvType, operands: string): SpirvType {
+    setScalar(type, Type.I64, 8);
+    type.shape = this.#intern(`${type.opcode} ${operands}`);
+    return type;
+  }
+
+  #describeVector(type: SpirvType): void {
+    const element = this.#member(type, this.#words[type.at + 2]!);
+    const length = this.#words[type.at + 3]!;
+    if (type.problem !== undefined) return;
+    if (element.shape <= 0 || isVector(element.ir))
+      this.#unit.refuse("invalid", "a vector's element must be a number or a bool", type.at);
+    if (isPointer(element.ir)) return unsupported(type, "vectors of pointers are not supported");
+    if (![2, 3, 4, 8, 16].includes(length)) return unsupported(type, `vectors of ${length} elements are not supported`);
+    setScalar(type, vectorType(element.ir, length), Math.ceil(bitsOf(element.ir) / 8) * (length === 3 ? 4 : length));
+    type.members = [element];
+    type.length = length;
+  }
+
+  #describeArray(type: SpirvType, length: number): void {
+    const element = this.#member(type, this.#words[type.at + 2]!);
+    type.isAggregate = true;
+    type.members = [element];
+    type.length = length;
+    type.bytes = element.bytes * length;
+    type.alignment = element.alignment;
+    type.leafCount = element.leafCount * length;
+    type.shape = this.#intern(`${element.shape}*${length}`);
+  }
+
+  #describeStruct(type: SpirvType, members: readonly SpirvType[]): void {
+    const id = this.#words[type.at + 1]!;
+    const packed = this.#unit.spirv.findDecoration(id, Decoration.CPacked) !== 0;
+    const offsets: number[] = [];
+    const firstLeaves: number[] = [];
+    type.leafCount = 0;
+    type.alignment = this.#unit.alignmentOf(id);
+    for (const member of members) {
+      const alignment = packed ? 1 : member.alignment;
+      type.alignment = Math.max(type.alignment, alignment);
+      offsets.push(alignUp(type.bytes, alignment));
+      firstLeaves.push(type.leafCount);
+      type.bytes = offsets.at(-1)! + member.bytes;
+      type.leafCount += member.leafCount;
+    }
+    type.isAggregate = true;
+    type.bytes = alignUp(type.bytes, type.alignment);
+    type.members = members;
+    type.length = members.length;
+    type.offsets = offsets;
+    type.firstLeaves = firstLeaves;
+    type.shape = this.#intern(`${type.opcode} ${members.map((member) => member.shape).join()}`);
+  }
+}
+
+function setScalar(type: SpirvType, ir: Type, bytes: number): void {
+  type.shape = type.ir = ir;
+  type.bytes = type.alignment = bytes;
+}
+
+function unsupported(type: SpirvType, message: string): void {
+  type.problem = { code: "unsupported", message };
+}
