@@ -1,0 +1,1 @@
+export const alignUp = (value: number, alignment: number): number => Math.ceil(value / alignment) * alignment;

@@ -1,0 +1,250 @@
+import { nowhere } from "../flow/layout.ts";
+import type { VirtualCode } from "../virtual/code.ts";
+import { type Temp, isVirtual } from "../virtual/ref.ts";
+import { Mode, Pseudo, type Step } from "../virtual/step.ts";
+import { type Bank, free, noPlace } from "./bank.ts";
+import { positionAt, readTime, unused } from "./intervals.ts";
+import type { Demand, LiveRoutine } from "./lifetimes.ts";
+import { never } from "./next-use.ts";
+import { Residence, transient } from "./residence.ts";
+import { type SpillSlots, storeSpills } from "./spill-slots.ts";
+import { VectorHints, dataSlot, gather, scatter } from "./vectors.ts";
+
+/** 1 for each unit of the two banks that a call may overwrite. */
+export interface Clobbers {
+  readonly lanes: Uint8Array;
+  readonly scalars: Uint8Array;
+}
+
+export interface AllocatedRoutine extends LiveRoutine {
+  readonly clobbers: Clobbers;
+  readonly spillSlots: SpillSlots;
+}
+
+/** Overwriting a message's source makes the thread wait for it, so its register rests for this many steps. */
+const restAfterMessage = 12;
+
+/**
+ * Gives every operand a register, in one pass over the code, pushing out what is not needed for longest when there are
+ * too few. `clobbersOf` gives nothing for a callee that may call this routine again.
+ */
+export function allocate(
+  routine: LiveRoutine,
+  capacity: Demand,
+  clobbersOf: (callee: number) => Clobbers | undefined,
+): AllocatedRoutine {
+  const { code } = routine;
+  const firstAdded = code.stepCount;
+  const residence = new Residence(routine, capacity);
+  new Scan(routine, residence, clobbersOf).run();
+  code.sequence = residence.output;
+  const spillSlots = storeSpills(routine, residence.spilled, firstAdded);
+  return { ...routine, spillSlots, clobbers: { lanes: residence.lanes.written, scalars: residence.scalars.written } };
+}
+
+class Scan {
+  readonly #routine: LiveRoutine;
+  readonly #code: VirtualCode;
+  readonly #residence: Residence;
+  readonly #hints: VectorHints;
+  readonly #clobbersOf: (callee: number) => Clobbers | undefined;
+  /** Lists of the variables that end at each position. */
+  readonly #firstEnding: Int32Array;
+  readonly #nextEnding: Int32Array;
+  /** By the position of the branch into a loop, the variables that hold a register from there though no step has written it. */
+  readonly #heldEarly = new Map<number, Temp[]>();
+  /** For each block, the earliest position from which lanes or the thread come to it. */
+  readonly #earliestEntry: Int32Array;
+  /** Positions, the last first. */
+  readonly #calls: number[] = [];
+
+  constructor(routine: LiveRoutine, residence: Residence, clobbersOf: (callee: number) => Clobbers | undefined) {
+    const { code, intervals } = routine;
+    this.#routine = routine;
+    this.#code = code;
+    this.#residence = residence;
+    this.#hints = new VectorHints(routine);
+    this.#clobbersOf = clobbersOf;
+    this.#firstEnding = new Int32Array(code.sequence.length);
+    this.#nextEnding = new Int32Array(intervals.end.length);
+    this.#earliestEntry = new Int32Array(routine.flow.layout.blocks.length).fill(never);
+    for (let variable = 1 as Temp; variable < intervals.end.length; variable++) {
+      if (intervals.end[variable] === unused) continue;
+      const last = positionAt(intervals.end[variable]!);
+      this.#nextEnding[variable] = this.#firstEnding[last]!;
+      this.#firstEnding[last] = variable;
+      const first = positionAt(intervals.start[variable]!);
+      if (intervals.start[variable] !== readTime(first)) continue;
+      if (!this.#heldEarly.has(first)) this.#heldEarly.set(first, []);
+      this.#heldEarly.get(first)!.push(variable);
+    }
+    for (let position = code.sequence.length - 1; position >= 0; position--) {
+      if (code.operation(code.sequence[position]!) === Pseudo.Call) this.#noteCall(position);
+    }
+  }
+
+  #noteCall(position: number): void {
+    const clobbers = this.#clobbersOf(this.#code.detail(this.#code.sequence[position]!));
+    const note = (bank: Bank, written: Uint8Array | undefined): void => {
+      for (let unit = 0; unit < bank.size; unit++)
+        if (written?.[unit] !== 0) bank.written[unit] = bank.writtenByCallees[unit] = 1;
+    };
+    note(this.#residence.lanes, clobbers?.lanes);
+    note(this.#residence.scalars, clobbers?.scalars);
+    this.#calls.push(position);
+  }
+
+  run(): void {
+    const code = this.#code;
+    const residence = this.#residence;
+    const { sequence } = code;
+    residence.nextCall = this.#calls.pop() ?? never;
+    for (let position = 0; position < sequence.length; position++) {
+      const step = sequence[position]!;
+      const operation = code.operation(step);
+      residence.position = position;
+      if (operation === Pseudo.Message) this.#message(step);
+      else {
+        if (operation === Pseudo.Label) this.#enter(code.detail(step));
+        else if (operation === Pseudo.Branch) this.#leave(code.detail(step));
+        else if (operation === Pseudo.Call) this.#call(code.detail(step));
+        else if (operation !== Pseudo.Edge) this.#ordinary(step);
+        residence.output.push(step);
+      }
+      for (let variable = this.#firstEnding[position]!; variable !== 0; variable = this.#nextEnding[variable]!) {
+        residence.vacate(variable as Temp);
+      }
+    }
+  }
+
+  #enter(block: number): void {
+    const residence = this.#residence;
+    residence.block = block;
+    residence.dropCopiesSince(this.#earliestEntry[block]!);
+  }
+
+  #leave(block: number): void {
+    const { layout } = this.#routine.flow;
+    for (const variable of this.#heldEarly.get(this.#residence.position) ?? []) this.#define(variable, 0, 0);
+    if (layout.isLatch(block)) this.#residence.repair(layout.near[block]!);
+    else this.#noteEntry(block, layout.near[block]!);
+    if (layout.far[block] !== nowhere) this.#noteEntry(block, layout.far[block]!);
+  }
+
+  #noteEntry(block: number, target: number): void {
+    // After lanes leave a loop, the others run all of it again.
+    const loop = this.#routine.flow.layout.divergentLoopLeft(block, target);
+    const from = loop === nowhere ? this.#residence.position : this.#routine.intervals.blockStarts[loop]!;
+    this.#earliestEntry[target] = Math.min(this.#earliestEntry[target]!, from);
+  }
+
+  #call(callee: number): void {
+    const residence = this.#residence;
+    const clobbers = this.#clobbersOf(callee);
+    const clear = ({ owners }: Bank, written: Uint8Array | undefined): void => {
+      for (let unit = 0; unit < owners.length; unit++)
+        if (owners[unit] !== free && written?.[unit] !== 0) residence.evict(owners[unit]! as Temp);
+    };
+    clear(residence.lanes, clobbers?.lanes);
+    clear(residence.scalars, clobbers?.scalars);
+    residence.nextCall = this.#calls.pop() ?? never;
+  }
+
+  /** The variable in a slot, or `free` for anything that is not a virtual register. */
+  #variableAt(slot: number): Temp {
+    const temp = this.#code.tempAt(slot);
+    return (isVirtual(this.#code.shape(temp)) ? this.#routine.variableOf[temp]! : free) as Temp;
+  }
+
+  #dies(variable: Temp): boolean {
+    return this.#routine.intervals.end[variable] === readTime(this.#residence.position);
+  }
+
+  #ordinary(step: Step): void {
+    const code = this.#code;
+    const residence = this.#residence;
+    const results = code.resultSlot(step);
+    const sources = code.sourceSlot(step);
+    const end = code.endSlot(step);
+    for (let slot = results; slot < end; slot++) residence.pin(this.#variableAt(slot));
+    for (let slot = sources; slot < end; slot++) {
+      const variable = this.#variableAt(slot);
+      if (variable !== free) code.setPlace(slot, residence.load(variable));
+    }
+    for (let slot = results; slot < sources; slot++) {
+      const variable = this.#variableAt(slot);
+      if (variable === free) continue;
+      const keepsPart =
+        code.mode(step) & Mode.Updates && this.#routine.intervals.start[variable]! < readTime(residence.position);
+      if (keepsPart) residence.load(variable);
+      // Each half of a pair takes the place of one of its own two sources.
+      else if (sources - results === 2)
+        this.#define(
+          variable,
+          Math.min(end, sources + 2 * (slot - results)),
+          Math.min(end, sources + 2 * (slot - results + 1)),
+        );
+      else this.#define(variable, sources, end);
+      code.setPlace(slot, residence.places[variable]!);
+    }
+  }
+
+  /** Places a result: in its vector; else over a dying source of its own shape, which overlaps lane for lane; else anywhere. */
+  #define(variable: Temp, firstSource: number, endSource: number): void {
+    const code = this.#code;
+    const residence = this.#residence;
+    if (residence.places[variable] !== noPlace) return;
+    const bank = residence.bankOf(variable);
+    const units = residence.unitsOf(variable);
+    const crossesCall = residence.crossesCall(variable);
+    let place = this.#hints.placeFor(variable, residence);
+    let donor = free as Temp;
+    for (let slot = firstSource; slot < endSource && place === noPlace; slot++) {
+      const source = this.#variableAt(slot);
+      if (
+        source === free ||
+        !this.#dies(source) ||
+        code.shape(source) !== code.shape(variable) ||
+        residence.places[source] === noPlace
+      )
+        continue;
+      donor = source;
+      if (bank.suits(residence.places[source]!, units, residence.position, crossesCall))
+        place = residence.places[source]!;
+    }
+    if (place === noPlace) place = bank.find(units, residence.position, crossesCall);
+    if (place === noPlace)
+      place = donor === free ? residence.makeRoom(bank, units, crossesCall) : residence.places[donor]!;
+    if (donor !== free && place === residence.places[donor]) residence.vacate(donor);
+    residence.occupy(variable, place);
+  }
+
+  #message(step: Step): void {
+    const code = this.#code;
+    const routine = this.#routine;
+    const residence = this.#residence;
+    const { lanes } = residence;
+    const results = code.resultSlot(step);
+    const sources = code.sourceSlot(step);
+    const end = code.endSlot(step);
+    gather(routine, residence, sources, dataSlot(code, step));
+    gather(routine, residence, dataSlot(code, step), end);
+    if (sources - results > 1) scatter(routine, residence, step);
+    else {
+      if (sources > results) {
+        const variable = this.#variableAt(results);
+        this.#define(variable, end, end);
+        residence.pin(variable);
+        code.setPlace(results, residence.places[variable]!);
+      }
+      residence.output.push(step);
+    }
+    for (let slot = sources; slot < end; slot++) {
+      const place = code.place(slot);
+      const isTransient = lanes.owners[place] === transient;
+      if (isTransient) lanes.release(place, code.unitsAt(slot));
+      if (isTransient || this.#dies(this.#variableAt(slot)))
+        lanes.promise(place, code.unitsAt(slot), residence.position + restAfterMessage);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import { Shape, type Temp, isVirtual, rawTypeOf, refTo } from "../virtual/ref.ts";
+import { Mode, Pseudo, type Step } from "../virtual/step.ts";
+import type { LiveRoutine } from "./lifetimes.ts";
+
+/** By virtual shape, how many slots of memory a routine needs. */
+export type SpillSlots = readonly number[];
+
+/**
+ * Gives each spilled variable a slot, shared with others whose lives do not overlap, and stores it there after each of
+ * its writes. Steps from `firstAdded` on are the scan's own copies, which change no value.
+ */
+export function storeSpills(routine: LiveRoutine, spilled: Uint8Array, firstAdded: number): SpillSlots {
+  const { code, variableOf } = routine;
+  const counts = Array.from({ length: Shape.Scalar64 + 1 }, () => 0);
+  if (!spilled.includes(1)) return counts;
+  const slotOf = assignSlots(routine, spilled, counts);
+  const sequence: Step[] = [];
+  for (const step of code.sequence) {
+    const operation = code.operation(step);
+    sequence.push(step);
+    if (operation === Pseudo.Reload) code.setDetail(step, slotOf[code.tempAt(code.resultSlot(step))]!);
+    if (step >= firstAdded || operation === Pseudo.Label || operation === Pseudo.Edge) continue;
+    for (let slot = code.resultSlot(step); slot < code.sourceSlot(step); slot++) {
+      const shape = code.shape(code.tempAt(slot));
+      const variable = variableOf[code.tempAt(slot)]! as Temp;
+      if (!isVirtual(shape) || !spilled[variable]) continue;
+      const spill = code.addStep(Pseudo.Spill, Mode.Moves, slotOf[variable]);
+      code.setPlace(code.addSource(spill, refTo(variable, rawTypeOf(shape))), code.place(slot));
+      sequence.push(spill);
+    }
+  }
+  code.sequence = sequence;
+  return counts;
+}
+
+function assignSlots({ code, intervals }: LiveRoutine, spilled: Uint8Array, counts: number[]): Int32Array {
+  const { start, end } = intervals;
+  const byStart: Temp[] = [];
+  for (let variable = 1 as Temp; variable < spilled.length; variable++) if (spilled[variable]) byStart.push(variable);
+  byStart.sort((a, b) => start[a]! - start[b]!);
+  const byEnd = byStart.toSorted((a, b) => end[a]! - end[b]!);
+  const vacant = counts.map((): number[] => []);
+  const slotOf = new Int32Array(spilled.length);
+  let ended = 0;
+  for (const variable of byStart) {
+    for (; end[byEnd[ended]!]! < start[variable]!; ended++)
+      vacant[code.shape(byEnd[ended]!)]!.push(slotOf[byEnd[ended]!]!);
+    const shape = code.shape(variable);
+    slotOf[variable] = vacant[shape]!.pop() ?? counts[shape]!++;
+  }
+  return slotOf;
+}

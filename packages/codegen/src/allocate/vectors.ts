@@ -1,0 +1,128 @@
+/** A message's data and results each lie in consecutive registers. */
+import type { VirtualCode } from "../virtual/code.ts";
+import type { Temp } from "../virtual/ref.ts";
+import { Pseudo, type Step } from "../virtual/step.ts";
+import { noPlace } from "./bank.ts";
+import type { LiveRoutine } from "./lifetimes.ts";
+import { type Residence, transient } from "./residence.ts";
+
+interface Vector {
+  readonly units: number;
+  /** Of the message that reads it. */
+  readonly position: number;
+  place: number;
+}
+
+/** Steers each element of a message's data to where the message will want it, so that nothing has to be copied. */
+export class VectorHints {
+  readonly #vectors: Vector[] = [];
+  /** For each variable, its vector's number from 1 times 256, plus its offset there. */
+  readonly #memberships: Int32Array;
+
+  constructor({ code, variableOf }: LiveRoutine) {
+    this.#memberships = new Int32Array(variableOf.length);
+    code.sequence.forEach((step, position) => {
+      if (code.operation(step) !== Pseudo.Message) return;
+      const data = dataSlot(code, step);
+      this.#add(code, variableOf, code.sourceSlot(step), data, position);
+      this.#add(code, variableOf, data, code.endSlot(step), position);
+    });
+  }
+
+  #add(code: VirtualCode, variableOf: Int32Array, first: number, end: number, position: number): void {
+    if (end - first < 2) return;
+    const size = code.unitsAt(first);
+    const number = this.#vectors.push({ units: (end - first) * size, position, place: noPlace });
+    for (let slot = first; slot < end; slot++)
+      this.#memberships[variableOf[code.tempAt(slot)]!] ||= number * 256 + (slot - first) * size;
+  }
+
+  /** A free place that suits a variable's vector, or `noPlace`. */
+  placeFor(variable: Temp, residence: Residence): number {
+    const membership = this.#memberships[variable]!;
+    if (membership === 0) return noPlace;
+    const { lanes, position } = residence;
+    const vector = this.#vectors[(membership >> 8) - 1]!;
+    if (vector.position < position) return noPlace;
+    if (vector.place === noPlace) {
+      const place = lanes.find(vector.units, position, residence.crossesCall(variable));
+      if (place === noPlace || !lanes.suits(place, vector.units, position, false)) return noPlace;
+      vector.place = place;
+      lanes.promise(place, vector.units, vector.position);
+    }
+    const place = vector.place + (membership & 255);
+    return lanes.isFree(place, residence.unitsOf(variable)) ? place : noPlace;
+  }
+}
+
+/** The first of a message's sources that is data and not address. */
+export const dataSlot = (code: VirtualCode, message: Step): number =>
+  code.sourceSlot(message) + code.addressCount(message);
+
+/** Where the variables of some slots could lie in a row with the fewest of them moving, or `noPlace`. */
+function bestRow({ code, variableOf }: LiveRoutine, residence: Residence, first: number, end: number): number {
+  const size = code.unitsAt(first);
+  let best = noPlace;
+  let mostSettled = 0;
+  for (let anchor = first; anchor < end && mostSettled < end - first; anchor++) {
+    const anchorPlace = residence.places[variableOf[code.tempAt(anchor)]!]!;
+    const row = anchorPlace - (anchor - first) * size;
+    if (anchorPlace === noPlace || row < 0) continue;
+    let settled = 0;
+    for (let slot = first; slot < end; slot++) {
+      const place = row + (slot - first) * size;
+      if (residence.places[variableOf[code.tempAt(slot)]!] === place) settled++;
+      else if (!residence.lanes.isFree(place, size)) settled = -Infinity;
+    }
+    if (settled > mostSettled) [best, mostSettled] = [row, settled];
+  }
+  return best;
+}
+
+/** Gives some slots a row of registers. Those that are not a variable's own belong to `transient`. */
+function claimRow(routine: LiveRoutine, residence: Residence, first: number, end: number): void {
+  const { code, variableOf } = routine;
+  const size = code.unitsAt(first);
+  let row = bestRow(routine, residence, first, end);
+  if (row === noPlace) row = residence.makeRoom(residence.lanes, (end - first) * size, false);
+  for (let slot = first; slot < end; slot++) {
+    const variable = variableOf[code.tempAt(slot)]! as Temp;
+    const place = row + (slot - first) * size;
+    code.setPlace(slot, place);
+    if (residence.places[variable] === place) residence.pin(variable);
+    else residence.lanes.take(place, size, transient);
+  }
+}
+
+/** Lines up a message's sources. */
+export function gather(routine: LiveRoutine, residence: Residence, first: number, end: number): void {
+  const { code, variableOf } = routine;
+  if (end - first === 1) {
+    const variable = variableOf[code.tempAt(first)]! as Temp;
+    code.setPlace(first, residence.load(variable));
+    residence.pin(variable);
+  } else if (end > first) {
+    claimRow(routine, residence, first, end);
+    for (let slot = first; slot < end; slot++) {
+      const variable = variableOf[code.tempAt(slot)]! as Temp;
+      if (residence.places[variable] !== code.place(slot)) residence.copyTo(variable, code.place(slot));
+    }
+  }
+}
+
+/** Lines up a message's several results. A variable that has a register already is copied there after the message. */
+export function scatter(routine: LiveRoutine, residence: Residence, message: Step): void {
+  const { code, variableOf } = routine;
+  claimRow(routine, residence, code.resultSlot(message), code.sourceSlot(message));
+  residence.output.push(message);
+  for (let slot = code.resultSlot(message); slot < code.sourceSlot(message); slot++) {
+    const variable = variableOf[code.tempAt(slot)]! as Temp;
+    const home = residence.places[variable]!;
+    if (home === noPlace) residence.occupy(variable, code.place(slot));
+    else if (home !== code.place(slot)) {
+      residence.move(variable, home, code.place(slot));
+      residence.lanes.release(code.place(slot), code.unitsAt(slot));
+    }
+    residence.pin(variable);
+  }
+}

@@ -1,0 +1,179 @@
+/** Steps that compute, each as one instruction for every two registers' worth of lanes, or as a fixed sequence. */
+import {
+  ArchitectureRegister,
+  DataType,
+  InstructionOption,
+  Modifier,
+  Opcode,
+  type Operand,
+  architecture,
+  general,
+  immediate,
+  isFloatType,
+  isImmediate,
+  scalarRegion,
+  typeSize,
+  withModifier,
+  withType,
+} from "@spv2gen/machine";
+import { pitchOf, viewModifier, viewType } from "../virtual/ref.ts";
+import { Mode, Pseudo, type Step, roundingOfMode } from "../virtual/step.ts";
+import { type Emitter, consecutive, packed } from "./emitter.ts";
+
+const { D, UD, UV, UW } = DataType;
+
+export function emitAlu(emitter: Emitter, step: Step): void {
+  const { code, stream } = emitter;
+  const opcode = code.operation(step) as Opcode;
+  const mode = code.mode(step);
+  const dst = code.resultSlot(step);
+  const count = code.sourceCount(step);
+  const type = viewType(code.ref(dst));
+  if (opcode === Opcode.Mov && isIdle(emitter, step)) return;
+  if (isFloatType(type)) emitter.useRounding(roundingOfMode(mode));
+  let widestPitch = typeSize(type);
+  for (let slot = dst; slot <= dst + count; slot++)
+    widestPitch = Math.max(widestPitch, pitchOf(code.shapeOf(code.ref(slot))));
+  const total = emitter.lanesOf(mode);
+  const lanes = Math.min(total, (2 * emitter.device.registerBytes) / widestPitch);
+  for (let lane = 0; lane < total; lane += lanes) {
+    const instruction = emitter.begin(opcode, mode, lanes, lane);
+    instruction.subfunction = code.detail(step);
+    instruction.dst = emitter.destination(dst, lane);
+    instruction.src0 = emitter.source(dst + 1, lane);
+    if (count > 1) instruction.src1 = emitter.source(dst + 2, lane);
+    instruction.immediate = emitter.bitsOf(count === 2 ? dst + 2 : dst + 1);
+    if (count === 3) {
+      instruction.src2 = emitter.source(dst + 3, lane);
+      instruction.immediateHigh = emitter.bitsOf(dst + 3);
+    } else if (isImmediate(instruction.src0) && typeSize(viewType(code.ref(dst + 1))) === 8) {
+      instruction.immediateHigh = code.highBits(code.tempAt(dst + 1));
+    }
+    stream.add(instruction);
+  }
+}
+
+/** Whether a move would leave its register as it is. */
+function isIdle(emitter: Emitter, move: Step): boolean {
+  const { code } = emitter;
+  const dst = code.resultSlot(move);
+  const to = code.ref(dst);
+  const from = code.ref(dst + 1);
+  const sameView =
+    viewType(to) === viewType(from) && viewModifier(from) === Modifier.None && code.shapeOf(to) === code.shapeOf(from);
+  return sameView && !(code.mode(move) & Mode.Saturate) && emitter.byteOf(dst) === emitter.byteOf(dst + 1);
+}
+
+const accumulator = (type: DataType): Operand => architecture(ArchitectureRegister.Accumulator, 0, type, packed);
+
+/** The accumulator holds one register's worth of lanes. */
+const accumulatorLanes = (emitter: Emitter, mode: number): number =>
+  Math.min(emitter.lanesOf(mode), emitter.device.registerBytes / 4);
+
+/** A result that involves the accumulator must start a register, so a scalar may have to pass through the temporary. */
+function needsDetour(emitter: Emitter, slot: number): boolean {
+  return emitter.byteOf(slot) % emitter.device.registerBytes !== 0;
+}
+
+function finishDetour(emitter: Emitter, mode: number, slot: number, lane: number): void {
+  const lanes = accumulatorLanes(emitter, mode);
+  const move = emitter.begin(Opcode.Mov, mode, lanes, lane);
+  move.dst = withType(emitter.destination(slot, lane), UD);
+  move.src0 = emitter.temporary(0, UD, lanes === 1 ? scalarRegion : consecutive);
+  emitter.stream.add(move);
+}
+
+/** `mul` leaves the product with the low word of src1 in the accumulator, and `macl` or `mach` completes it. */
+export function emitMultiply(emitter: Emitter, step: Step): void {
+  const { code, stream } = emitter;
+  const mode = code.mode(step);
+  const dst = code.resultSlot(step);
+  const type = viewType(code.ref(dst));
+  const lanes = accumulatorLanes(emitter, mode);
+  const detours = needsDetour(emitter, dst);
+  for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
+    const start = emitter.begin(Opcode.Mul, mode | Mode.AllLanes, lanes, lane);
+    start.dst = accumulator(type);
+    start.src0 = emitter.source(dst + 1, lane);
+    start.src1 = emitter.source(dst + 2, lane, UW);
+    start.immediate = emitter.bitsOf(dst + 2) & 0xffff;
+    stream.add(start);
+    const finish = emitter.begin(
+      code.operation(step) === Pseudo.MultiplyLow ? Opcode.Macl : Opcode.Mach,
+      mode,
+      lanes,
+      lane,
+    );
+    finish.dst = detours ? emitter.temporary(0, type, packed) : emitter.destination(dst, lane);
+    finish.src0 = start.src0;
+    finish.src1 = emitter.source(dst + 2, lane);
+    finish.immediate = emitter.bitsOf(dst + 2);
+    stream.add(finish);
+    if (detours) finishDetour(emitter, mode, dst, lane);
+  }
+}
+
+/** `addc` or `subb` leaves its carry in the accumulator, and `add3` takes it into the high halves. */
+export function emitPairSum(emitter: Emitter, step: Step): void {
+  const { code, stream } = emitter;
+  const mode = code.mode(step);
+  const low = code.resultSlot(step);
+  const high = low + 1;
+  const sources = code.sourceSlot(step);
+  const hasHighs = code.sourceCount(step) === 4;
+  const sign = code.operation(step) === Pseudo.SubtractPair ? Modifier.Negate : Modifier.None;
+  const lanes = accumulatorLanes(emitter, mode);
+  const overwritesHigh =
+    hasHighs &&
+    (emitter.byteOf(low) === emitter.byteOf(sources + 2) || emitter.byteOf(low) === emitter.byteOf(sources + 3));
+  const lowDetours = overwritesHigh || needsDetour(emitter, low);
+  const carry = architecture(ArchitectureRegister.Accumulator, 0, D, lanes === 1 ? scalarRegion : consecutive);
+  for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
+    const first = emitter.begin(sign === Modifier.None ? Opcode.Addc : Opcode.Subb, mode, lanes, lane);
+    first.dst = lowDetours ? emitter.temporary(0, UD, packed) : emitter.destination(low, lane);
+    first.src0 = emitter.source(sources, lane);
+    first.src1 = emitter.source(sources + 1, lane);
+    first.immediate = emitter.bitsOf(sources + 1);
+    stream.add(first);
+    const second = emitter.begin(hasHighs ? Opcode.Add3 : Opcode.Mov, mode, lanes, lane);
+    second.dst = withType(emitter.destination(high, lane), D);
+    second.src0 = hasHighs ? withModifier(carry, sign) : carry;
+    if (hasHighs) {
+      second.src1 = emitter.source(sources + 2, lane, D);
+      second.src2 = withModifier(emitter.source(sources + 3, lane, D), sign);
+    }
+    stream.add(second);
+    if (lowDetours) finishDetour(emitter, mode, low, lane);
+  }
+}
+
+const firstEightNumbers = 0x76543210;
+
+/** Leaves the number of each lane, as words, in the temporary, and returns them as a source. */
+export function emitLaneNumbers(emitter: Emitter): Operand {
+  const { stream } = emitter;
+  stream.unmasked(Opcode.Mov, 8, emitter.temporary(0, UW, packed), immediate(UV), undefined, firstEightNumbers);
+  const numbers = emitter.temporary(0, UW, consecutive);
+  for (let count = 8; count < emitter.plan.lanes; count *= 2) {
+    stream.unmasked(Opcode.Add, count, emitter.temporary(count * 2, UW, packed), numbers, immediate(UW), count);
+  }
+  return numbers;
+}
+
+export function emitLaneId(emitter: Emitter, step: Step): void {
+  const numbers = emitLaneNumbers(emitter);
+  const dst = emitter.destination(emitter.code.resultSlot(step), 0);
+  emitter.stream.add(emitter.stream.create(Opcode.Mov, emitter.plan.lanes, InstructionOption.None, dst, numbers));
+}
+
+export function emitAddress(emitter: Emitter, step: Step): void {
+  const { code, stream, device } = emitter;
+  for (const isHigh of [false, true]) {
+    const byte = emitter.byteOf(code.resultSlot(step)) + (isHigh ? 4 : 0);
+    const dst = general(Math.floor(byte / device.registerBytes), byte % device.registerBytes, UD, packed);
+    stream.add(
+      stream.create(Opcode.Mov, 1, InstructionOption.NoMask | InstructionOption.NeverCompact, dst, immediate(UD)),
+    );
+    emitter.addressUses.push({ index: stream.instructions.length - 1, global: code.detail(step), isHigh });
+  }
+}

@@ -1,0 +1,61 @@
+import { InstructionOption, Opcode } from "@spv2gen/machine";
+import { type Layout, nowhere } from "../flow/layout.ts";
+import { type Guard, Mode } from "../virtual/step.ts";
+import type { Emitter } from "./emitter.ts";
+import { Label } from "./stream.ts";
+
+/** The jumps and joins of one routine. An edge that parks lanes is a `goto`; any other is a plain jump. */
+export class Branches {
+  readonly #emitter: Emitter;
+  readonly #layout: Layout;
+  readonly #labels: Label[];
+
+  constructor(emitter: Emitter, layout: Layout) {
+    this.#emitter = emitter;
+    this.#layout = layout;
+    this.#labels = layout.blocks.map(() => new Label());
+  }
+
+  startBlock(block: number): void {
+    const { stream } = this.#emitter;
+    stream.place(this.#labels[block]!);
+    if (!this.#layout.isJoin[block]) return;
+    // If no lane wakes here, the thread goes on to where some may be waiting.
+    const next = this.#labels[this.#layout.nextJoin[block]!] ?? new Label();
+    stream.jump(this.#emitter.begin(Opcode.Join, Mode.None, this.#emitter.plan.lanes, 0), next, next);
+    if (this.#layout.nextJoin[block] === this.#labels.length) stream.place(next);
+  }
+
+  endBlock(block: number, guard: Guard): void {
+    const layout = this.#layout;
+    const far = layout.far[block]!;
+    const near = layout.near[block]!;
+    if (far === nowhere) this.#edge(block, near, Mode.None);
+    else if (!layout.isLatch(block)) {
+      this.#edge(block, far, guard);
+      this.#edge(block, near, Mode.None);
+    } else if (!layout.branchDiverges[block]) {
+      this.#edge(block, near, guard ^ Mode.Inverted);
+      this.#edge(block, far, Mode.None);
+    } else if (far === block + 1) {
+      // The lanes that do not go back wait at the next instruction.
+      const goto = this.#emitter.begin(Opcode.Goto, guard ^ Mode.Inverted, this.#emitter.plan.lanes, 0);
+      goto.options |= InstructionOption.BranchControl;
+      this.#emitter.stream.jump(goto, this.#labels[near]!, this.#labels[far]!, this.#labels[near]);
+    } else {
+      this.#edge(block, far, guard);
+      this.#edge(block, near, Mode.None);
+    }
+  }
+
+  #edge(block: number, target: number, guard: Guard): void {
+    const emitter = this.#emitter;
+    const layout = this.#layout;
+    const label = this.#labels[target]!;
+    if (target === block + 1 && guard === Mode.None) return;
+    if (layout.parks(block, target)) {
+      const whenNoneLeft = this.#labels[Math.min(target, layout.nextJoin[block]!)]!;
+      emitter.stream.jump(emitter.begin(Opcode.Goto, guard, emitter.plan.lanes, 0), whenNoneLeft, whenNoneLeft, label);
+    } else emitter.stream.jump(emitter.begin(Opcode.Jmpi, guard | Mode.Scalar, 1, 0), label, label);
+  }
+}

@@ -1,0 +1,117 @@
+import { Rounding } from "@spv2gen/ir";
+import { DataType, InstructionOption, Opcode, scalarRegion } from "@spv2gen/machine";
+import type { AllocatedRoutine } from "../allocate/scan.ts";
+import { Pseudo, type Step, guardOfMode } from "../virtual/step.ts";
+import { emitAddress, emitAlu, emitLaneId, emitMultiply, emitPairSum } from "./arithmetic.ts";
+import { Branches } from "./branches.ts";
+import { type Emitter, packed } from "./emitter.ts";
+import { emitBarrier, emitEndOfThread, emitFence, emitMessage } from "./messages.ts";
+import { type SpillFrame, emitSpillStep, moveSpillAddresses } from "./spills.ts";
+import type { Label } from "./stream.ts";
+
+export interface Callee {
+  readonly entry: Label;
+  /** Whether it, or one that it calls, has a spill frame. */
+  readonly usesStack: boolean;
+}
+
+export function emitRoutine(
+  emitter: Emitter,
+  routine: AllocatedRoutine,
+  frame: SpillFrame,
+  callees: readonly Callee[],
+): void {
+  const code = (emitter.code = routine.code);
+  const branches = new Branches(emitter, routine.flow.layout);
+  code.setData(routine.simdSize, emitter.plan.lanes);
+  for (const step of code.sequence) {
+    const operation = code.operation(step);
+    switch (operation) {
+      case Pseudo.Edge:
+      case Pseudo.Undefined:
+        break;
+      case Pseudo.Label:
+        branches.startBlock(code.detail(step));
+        break;
+      case Pseudo.Branch:
+        emitter.useRounding(Rounding.NearestEven);
+        branches.endBlock(code.detail(step), guardOfMode(code.mode(step)));
+        break;
+      case Pseudo.MultiplyLow:
+      case Pseudo.MultiplyHigh:
+        emitMultiply(emitter, step);
+        break;
+      case Pseudo.AddPair:
+      case Pseudo.SubtractPair:
+        emitPairSum(emitter, step);
+        break;
+      case Pseudo.LaneId:
+        emitLaneId(emitter, step);
+        break;
+      case Pseudo.Address:
+        emitAddress(emitter, step);
+        break;
+      case Pseudo.Message:
+        emitMessage(emitter, step);
+        break;
+      case Pseudo.Fence:
+        emitFence(emitter, step);
+        break;
+      case Pseudo.Barrier:
+        emitBarrier(emitter);
+        break;
+      case Pseudo.Spill:
+      case Pseudo.Reload:
+        emitSpillStep(emitter, step, frame);
+        break;
+      case Pseudo.Call:
+        emitCall(emitter, callees[code.detail(step)]!, frame);
+        break;
+      case Pseudo.Enter:
+        emitter.stream.unmasked(
+          Opcode.Mov,
+          1,
+          emitter.destination(code.resultSlot(step), 0),
+          emitter.temporary(0, DataType.UQ, scalarRegion),
+        );
+        break;
+      case Pseudo.Return:
+        emitReturn(emitter, step);
+        break;
+      case Pseudo.EndThread:
+        emitter.useRounding(Rounding.NearestEven);
+        emitEndOfThread(emitter);
+        break;
+      default:
+        emitAlu(emitter, step);
+    }
+  }
+}
+
+/** The return address and the caller's lanes travel in the temporary. */
+function emitCall(emitter: Emitter, callee: Callee, frame: SpillFrame): void {
+  const { stream, plan } = emitter;
+  const kept = callee.usesStack ? frame.bytes : 0;
+  emitter.useRounding(Rounding.NearestEven);
+  moveSpillAddresses(emitter, kept);
+  stream.transfer(
+    stream.create(Opcode.Call, plan.lanes, InstructionOption.None, emitter.temporary(0, DataType.D, packed)),
+    callee.entry,
+  );
+  moveSpillAddresses(emitter, -kept);
+}
+
+function emitReturn(emitter: Emitter, step: Step): void {
+  const { stream, plan, code } = emitter;
+  emitter.useRounding(Rounding.NearestEven);
+  stream.unmasked(Opcode.Mov, 1, emitter.temporary(0, DataType.UQ, packed), emitter.source(code.sourceSlot(step), 0));
+  stream.transfer(
+    stream.create(
+      Opcode.Ret,
+      plan.lanes,
+      InstructionOption.None,
+      undefined,
+      emitter.temporary(0, DataType.D, scalarRegion),
+    ),
+  );
+}

@@ -1,0 +1,137 @@
+import {
+  DataType,
+  type Device,
+  Instruction,
+  InstructionOption,
+  Opcode,
+  type Operand,
+  Pipe,
+  Predicate,
+  SyncFunction,
+  TokenUse,
+  immediate,
+  multiplySeparator,
+  needsMultiplySeparator,
+  noOperand,
+  pipeOf,
+  tokensFor,
+} from "@spv2gen/machine";
+import type { RegisterPlan } from "../register-plan.ts";
+import { Scoreboard } from "./scoreboard.ts";
+
+/** A place in the code that jumps can name before it is reached. */
+export class Label {
+  index = -1;
+  /** The scoreboard's clock there. */
+  clock = 0;
+  /** What is in flight on each jump to it so far. */
+  readonly arrivals: (readonly number[])[] = [];
+}
+
+/** A kernel's machine instructions, in order, each with the waits and workarounds that it needs. */
+export class Stream {
+  readonly instructions: Instruction[] = [];
+  readonly #device: Device;
+  readonly #scoreboard: Scoreboard;
+  readonly #jumps: { readonly instruction: Instruction; readonly jip: Label; readonly uip: Label }[] = [];
+  #lastInteger: Instruction | undefined = undefined;
+
+  constructor(device: Device, plan: RegisterPlan) {
+    this.#device = device;
+    this.#scoreboard = new Scoreboard(device, tokensFor(device, plan.registerCount), plan.passed, (tokens, use) =>
+      this.#sync(tokens, use),
+    );
+  }
+
+  /** An instruction to fill in and then `add`. */
+  create(
+    opcode: Opcode,
+    lanes: number,
+    options: number,
+    dst: Operand = noOperand,
+    src0: Operand = noOperand,
+    src1: Operand = noOperand,
+  ): Instruction {
+    const instruction = new Instruction();
+    instruction.opcode = opcode;
+    instruction.lanes = lanes;
+    instruction.options = options;
+    instruction.dst = dst;
+    instruction.src0 = src0;
+    instruction.src1 = src1;
+    return instruction;
+  }
+
+  add(instruction: Instruction): void {
+    if (pipeOf(instruction) === Pipe.Integer) {
+      if (this.#lastInteger && needsMultiplySeparator(this.#lastInteger, instruction, this.#device))
+        this.add(multiplySeparator());
+      this.#lastInteger = instruction;
+    }
+    this.#scoreboard.add(instruction);
+    this.instructions.push(instruction);
+  }
+
+  /** Adds an instruction that ignores the execution mask. `bits` are those of its immediate source, if it has one. */
+  unmasked(opcode: Opcode, lanes: number, dst: Operand, src0: Operand, src1: Operand = noOperand, bits = 0): void {
+    const instruction = this.create(opcode, lanes, InstructionOption.NoMask, dst, src0, src1);
+    instruction.immediate = bits;
+    this.add(instruction);
+  }
+
+  #sync(tokens: number, use: TokenUse): void {
+    const sync = this.create(Opcode.Sync, 1, InstructionOption.NoMask);
+    if ((tokens & (tokens - 1)) === 0) {
+      sync.token = 31 - Math.clz32(tokens);
+      sync.tokenUse = use;
+    } else {
+      sync.subfunction = use === TokenUse.WaitForSources ? SyncFunction.AllRead : SyncFunction.AllWrite;
+      sync.src0 = immediate(DataType.UD);
+      sync.immediate = tokens;
+    }
+    this.instructions.push(sync);
+  }
+
+  place(label: Label): void {
+    label.index = this.instructions.length;
+    label.clock = this.#scoreboard.clock + 1;
+    for (const inFlight of label.arrivals.splice(0)) this.#scoreboard.merge(inFlight);
+  }
+
+  /** Adds a branch that may take the thread to `target`. */
+  jump(instruction: Instruction, target: Label, jip: Label, uip: Label = jip): void {
+    const scoreboard = this.#scoreboard;
+    if (target.index >= 0) scoreboard.awaitMessagesSince(target.clock);
+    else scoreboard.limitInFlight();
+    scoreboard.settle();
+    this.add(instruction);
+    this.#jumps.push({ instruction, jip, uip });
+    if (target.index < 0) target.arrivals.push(scoreboard.inFlight());
+    if (instruction.predicate === Predicate.None && instruction.opcode !== Opcode.Join) scoreboard.forget();
+  }
+
+  /** Adds a `call` or a `ret`. The other side knows nothing of what is in flight, so nothing is. */
+  transfer(instruction: Instruction, callee?: Label): void {
+    this.#scoreboard.awaitMessagesSince(0);
+    this.#scoreboard.drain();
+    this.add(instruction);
+    this.#scoreboard.drain();
+    if (callee) this.#jumps.push({ instruction, jip: callee, uip: callee });
+  }
+
+  /** Starts code that only a call reaches. */
+  enter(label: Label): void {
+    this.#scoreboard.forget();
+    this.#scoreboard.drain();
+    this.place(label);
+  }
+
+  /** Points every branch at its target's index. */
+  finish(): Instruction[] {
+    for (const { instruction, jip, uip } of this.#jumps) {
+      instruction.jip = jip.index;
+      if (instruction.opcode === Opcode.Goto) instruction.uip = uip.index;
+    }
+    return this.instructions;
+  }
+}

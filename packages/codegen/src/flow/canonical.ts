@@ -1,0 +1,54 @@
+import {
+  type Block,
+  Builder,
+  Cfg,
+  Dominators,
+  type Func,
+  Loops,
+  Op,
+  Type,
+  type Value,
+  mergeEdges,
+  noValue,
+} from "@spv2gen/ir";
+
+/**
+ * Gives control flow the shape that lanes can reconverge in.
+ *
+ * Needs: reducible control flow.
+ * Leaves: at most one return; every loop with one latch, and one way in, from a block that leads nowhere else.
+ * Returns the loops of the result.
+ */
+export function canonicalize(func: Func): Loops {
+  mergeReturns(func);
+  const cfg = new Cfg(func);
+  const loops = new Loops(cfg, new Dominators(cfg));
+  const blocksBefore = func.blockBound;
+  for (const header of loops.headers) {
+    const latches = cfg.predecessors(header).filter((block) => loops.contains(header, block));
+    const entries = cfg.predecessors(header).filter((block) => !loops.contains(header, block));
+    if (latches.length > 1 || loops.innermost(latches[0]!) !== header) mergeEdges(func, header, latches);
+    if (entries.length > 1 || func.successors(entries[0]!).length > 1) mergeEdges(func, header, entries);
+  }
+  if (func.blockBound === blocksBefore) return loops;
+  const changed = new Cfg(func);
+  return new Loops(changed, new Dominators(changed));
+}
+
+function mergeReturns(func: Func): void {
+  const returning = func.blocks.filter((block) => func.op(func.last(block)) === Op.Ret);
+  if (returning.length < 2) return;
+  const exit = func.addBlock();
+  const builder = new Builder(func);
+  const result = func.returnType === Type.Void ? noValue : builder.phi(func.returnType, exit);
+  builder.atEndOf(exit).ret(result);
+  for (const block of returning) redirectReturn(builder, block, exit, result);
+}
+
+function redirectReturn(builder: Builder, block: Block, exit: Block, result: Value): void {
+  const { func } = builder;
+  const ret = func.last(block);
+  if (result !== noValue) func.addIncoming(result, func.arg(ret, 0), block);
+  func.remove(ret);
+  builder.atEndOf(block).jump(exit);
+}

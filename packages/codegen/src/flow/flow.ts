@@ -1,0 +1,26 @@
+import type { Func } from "@spv2gen/ir";
+import { canonicalize } from "./canonical.ts";
+import { copyEscapingValues } from "./escapes.ts";
+import { Layout } from "./layout.ts";
+import { findDivergence } from "./uniformity.ts";
+import { Uses } from "./uses.ts";
+
+/** A function made ready for selection. None of this depends on the kernel that calls it, or on the SIMD width. */
+export interface Flow {
+  readonly func: Func;
+  readonly layout: Layout;
+  readonly uses: Uses;
+  /** 1 for each value that may differ between lanes. */
+  readonly divergent: Uint8Array;
+}
+
+export function analyzeFlow(func: Func): Flow {
+  const layout = new Layout(func, canonicalize(func));
+  const uses = new Uses(func, layout.blocks);
+  const divergent = findDivergence(func, layout, uses);
+  copyEscapingValues(func, layout, uses, divergent);
+  if (func.valueBound === divergent.length) return { func, layout, uses, divergent };
+  const withCopies = new Uint8Array(func.valueBound).fill(1);
+  withCopies.set(divergent);
+  return { func, layout, uses: new Uses(func, layout.blocks), divergent: withCopies };
+}

@@ -1,0 +1,149 @@
+import { type Func, Op, Trait, type Value, hasTrait, isLaneSystemValue, isPhi, noValue } from "@spv2gen/ir";
+import { type Layout, nowhere } from "./layout.ts";
+import type { Uses } from "./uses.ts";
+
+/**
+ * Finds the values that may differ between lanes, and fills in the layout's joins.
+ *
+ * Data and control depend on each other: a divergent branch parks lanes; a phi where lanes were parked is divergent; and
+ * so is a value that is read after a loop which lanes leave at different times.
+ * Cost: linear in uses, plus one scan of the blocks for each time that a back edge brings news.
+ */
+export function findDivergence(func: Func, layout: Layout, uses: Uses): Uint8Array {
+  return new Analysis(func, layout, uses).run();
+}
+
+class Analysis {
+  readonly #func: Func;
+  readonly #layout: Layout;
+  readonly #uses: Uses;
+  readonly #divergent: Uint8Array;
+  readonly #pending: Value[] = [];
+  /** For each divergent loop, the blocks that its exits lead to. */
+  readonly #exits = new Map<number, number[]>();
+  /** The block that the scan has reached. News about one before it calls for another scan. */
+  #scanned = nowhere;
+  #stale = true;
+
+  constructor(func: Func, layout: Layout, uses: Uses) {
+    this.#func = func;
+    this.#layout = layout;
+    this.#uses = uses;
+    this.#divergent = new Uint8Array(func.valueBound);
+  }
+
+  run(): Uint8Array {
+    const func = this.#func;
+    if (!func.kernel) for (const parameter of func.parameters) this.#mark(parameter);
+    for (const block of this.#layout.blocks) {
+      for (let value = func.first(block); value !== noValue; value = func.next(value)) {
+        const op = func.op(value);
+        const isSource =
+          op === Op.SystemValue ? isLaneSystemValue(func.immediate(value)) : hasTrait(op, Trait.Divergent);
+        if (isSource) this.#mark(value);
+      }
+    }
+    while (this.#stale) this.#scan();
+    return this.#divergent;
+  }
+
+  #mark(source: Value): void {
+    const func = this.#func;
+    const uses = this.#uses;
+    const divergent = this.#divergent;
+    if (divergent[source]) return;
+    divergent[source] = 1;
+    for (let value: Value | undefined = source; value !== undefined; value = this.#pending.pop()) {
+      if (func.op(value) === Op.Br) this.#markBranch(this.#layout.numberOf(func.block(value)));
+      for (let index = uses.count(value) - 1; index >= 0; index--) {
+        const user = uses.user(value, index);
+        if (divergent[user] || hasTrait(func.op(user), Trait.Uniform)) continue;
+        divergent[user] = 1;
+        this.#pending.push(user);
+      }
+    }
+  }
+
+  #markBranch(block: number): void {
+    this.#layout.branchDiverges[block] = 1;
+    this.#stale ||= block < this.#scanned;
+  }
+
+  /** Follows the thread through the code, with the set of blocks where lanes may be waiting. */
+  #scan(): void {
+    const func = this.#func;
+    const layout = this.#layout;
+    const count = layout.blocks.length;
+    const waiting = new BlockSet(count);
+    this.#stale = false;
+    for (let block = 0; block < count; block++) {
+      this.#scanned = block;
+      if (waiting.has(block) && !layout.isJoin[block]) {
+        layout.isJoin[block] = 1;
+        for (let phi = func.first(layout.blocks[block]!); isPhi(func, phi); phi = func.next(phi)) this.#mark(phi);
+      }
+      // Lanes that left in an earlier iteration are waiting already.
+      if (layout.loopDiverges[block]) for (const exit of this.#exits.get(block)!) waiting.add(exit);
+      layout.nextJoin[block] = waiting.firstAfter(block);
+      this.#follow(block, layout.far[block]!, waiting);
+      this.#follow(block, layout.near[block]!, waiting);
+    }
+  }
+
+  #follow(block: number, target: number, waiting: BlockSet): void {
+    const layout = this.#layout;
+    if (target === nowhere || !layout.parks(block, target)) return;
+    waiting.add(target);
+    let loop = layout.loopOf[block]!;
+    for (; loop !== nowhere && !layout.inLoop(loop, target); loop = layout.parentLoop[loop]!) {
+      if (!layout.loopDiverges[loop]) this.#markLoop(loop);
+    }
+  }
+
+  #markLoop(loop: number): void {
+    const func = this.#func;
+    const layout = this.#layout;
+    const uses = this.#uses;
+    const latch = layout.latchOf[loop]!;
+    const exits: number[] = [];
+    this.#exits.set(loop, exits);
+    layout.loopDiverges[loop] = 1;
+    this.#stale = true;
+    for (let block = loop; block <= latch; block++) {
+      if (layout.far[block]! > latch) exits.push(layout.far[block]!);
+      for (let value = func.first(layout.blocks[block]!); value !== noValue; value = func.next(value)) {
+        if (this.#divergent[value]) continue;
+        for (let index = 0; index < uses.count(value); index++) {
+          const user = uses.user(value, index);
+          const inside = layout.inLoop(loop, layout.numberOf(func.block(user)));
+          if (!inside && !hasTrait(func.op(user), Trait.Uniform)) this.#mark(user);
+        }
+      }
+    }
+  }
+}
+
+/** A bit set, searched a word at a time. */
+class BlockSet {
+  readonly #words: Int32Array;
+  readonly #size: number;
+
+  constructor(size: number) {
+    this.#size = size;
+    this.#words = new Int32Array((size >> 5) + 1);
+    this.add(size);
+  }
+  add(block: number): void {
+    this.#words[block >> 5]! |= 1 << block;
+  }
+  has(block: number): boolean {
+    return (this.#words[block >> 5]! & (1 << block)) !== 0;
+  }
+  /** The set's size if no block follows. */
+  firstAfter(block: number): number {
+    let index = (block + 1) >> 5;
+    let word = this.#words[index]! & (-1 << (block + 1));
+    while (word === 0) word = this.#words[++index]!;
+    return Math.min(this.#size, index * 32 + 31 - Math.clz32(word & -word));
+  }
+}

@@ -1,0 +1,30 @@
+import type { GenIsaModule } from "@spv2gen/genisa";
+import type { Program } from "@spv2gen/machine";
+import { type Stage, defineStage } from "@spv2gen/stage";
+import { layOutData } from "./data-sections.ts";
+import { type Flow, analyzeFlow } from "./flow/flow.ts";
+import { type CodegenOptions, type KernelStatistics, type ModuleContext, generateKernel } from "./kernel.ts";
+
+export interface GeneratedProgram extends Program {
+  /** One for each kernel. */
+  readonly statistics: readonly KernelStatistics[];
+}
+
+/** Each kernel's code holds the functions that it calls, compiled for its SIMD width and register plan. */
+export function generate(options: CodegenOptions = {}): Stage<GenIsaModule, GeneratedProgram> {
+  return defineStage("codegen", ({ device, module, kernels }, { verify = false }) => {
+    const { symbolNames, constants, globals } = layOutData(module.globals);
+    const flows: Flow[] = [];
+    const flowOf = (index: number): Flow => (flows[index] ??= analyzeFlow(module.functions[index]!));
+    const context: ModuleContext = { ...options, device, verify, symbolNames, flowOf };
+    const generated = kernels.map((kernel) => generateKernel(kernel, analyzeFlow(kernel.func), context));
+    return {
+      ipVersion: device.ipVersion,
+      productFamily: device.productFamily,
+      kernels: generated.map(([kernel]) => kernel),
+      statistics: generated.map(([, statistics]) => statistics),
+      constants,
+      globals,
+    };
+  });
+}

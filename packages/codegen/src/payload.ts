@@ -1,0 +1,126 @@
+import { type KernelArgument, type KernelInfo, SystemValue } from "@spv2gen/ir";
+import type { ArgumentInfo, Device, ImplicitArgument, PayloadArgument } from "@spv2gen/machine";
+import { alignUp } from "./align.ts";
+
+const implicitKinds: Readonly<Partial<Record<SystemValue, ImplicitArgument["kind"]>>> = {
+  [SystemValue.LocalSize]: "local_size",
+  [SystemValue.EnqueuedLocalSize]: "enqueued_local_size",
+  [SystemValue.GroupCount]: "group_count",
+  [SystemValue.GlobalSize]: "global_size",
+  [SystemValue.GlobalOffset]: "global_id_offset",
+  [SystemValue.WorkDimensions]: "work_dimensions",
+  [SystemValue.PrivateBase]: "private_base_stateless",
+  [SystemValue.PrintfBuffer]: "printf_buffer",
+};
+
+const accessModes = { read: "readonly", write: "writeonly", readwrite: "readwrite" } as const;
+const dwordBytes = 4;
+/** The driver rounds cross-thread data up to this. */
+const granule = 32;
+
+interface Slot {
+  size: number;
+  readonly alignment: number;
+  /** The row of `.ze_info` that has the driver fill it. */
+  readonly row: (offset: number, size: number) => PayloadArgument;
+}
+
+/** The cross-thread data of a kernel, with a place for each slot. */
+export interface PayloadLayout {
+  readonly offsets: readonly number[];
+  readonly rows: readonly PayloadArgument[];
+  /** What the code reads. Unused arguments follow, and are never loaded. */
+  readonly usedBytes: number;
+  readonly totalBytes: number;
+  readonly localIdDimensions: number;
+}
+
+/** Collects what a kernel's code asks of the driver, so that the payload holds nothing else. */
+export class Payload {
+  localIdDimensions = 0;
+  readonly #info: KernelInfo;
+  readonly #slots: Slot[] = [];
+  readonly #implicitSlots = new Map<SystemValue, number>();
+  readonly #usedArguments = new Set<number>();
+
+  constructor(info: KernelInfo) {
+    this.#info = info;
+  }
+
+  /** The slot of one of the kernel function's parameters. */
+  parameter(index: number, bytes: number): number {
+    const { argument, offset } = this.#info.pieces[index]!;
+    this.#usedArguments.add(argument);
+    return this.#slots.push(argumentSlot(this.#info.arguments[argument]!, argument, offset, bytes)) - 1;
+  }
+
+  /** The slot of a fact about the launch, made to hold at least `bytes`. */
+  implicit(value: SystemValue, bytes: number): number {
+    let index = this.#implicitSlots.get(value);
+    if (index === undefined) {
+      const kind = implicitKinds[value]!;
+      const alignment = value >= SystemValue.PrivateBase ? bytes : dwordBytes;
+      index = this.#slots.push({ size: bytes, alignment, row: (offset, size) => ({ kind, offset, size }) }) - 1;
+      this.#implicitSlots.set(value, index);
+    }
+    const slot = this.#slots[index]!;
+    slot.size = Math.max(slot.size, bytes);
+    return index;
+  }
+
+  lay(): PayloadLayout {
+    const offsets: number[] = [];
+    const rows: PayloadArgument[] = [];
+    let end = 0;
+    const place = (slot: Slot): number => {
+      const offset = alignUp(end, slot.alignment);
+      end = offset + slot.size;
+      rows.push(slot.row(offset, slot.size));
+      return offset;
+    };
+    const widestFirst = [...this.#slots.keys()].sort((a, b) => this.#slots[b]!.alignment - this.#slots[a]!.alignment);
+    for (const index of widestFirst) offsets[index] = place(this.#slots[index]!);
+    const usedBytes = alignUp(end, granule);
+    // The driver learns of an argument only from its row.
+    this.#info.arguments.forEach((argument, index) => {
+      if (!this.#usedArguments.has(index)) place(argumentSlot(argument, index, 0, Math.min(argument.bytes, 8)));
+    });
+    return { offsets, rows, usedBytes, totalBytes: alignUp(end, granule), localIdDimensions: this.localIdDimensions };
+  }
+}
+
+function argumentSlot(argument: KernelArgument, index: number, sourceOffset: number, bytes: number): Slot {
+  const { kind, alignment } = argument;
+  const access = accessModes[argument.access];
+  const row = (offset: number, size: number): PayloadArgument => {
+    if (kind === "local") return { kind, index, offset, size, alignment };
+    if (kind === "global" || kind === "constant") return { kind: "buffer", index, offset, size, space: kind, access };
+    return { kind: "value", index, offset, size, sourceOffset };
+  };
+  return { size: bytes, alignment: bytes > dwordBytes ? 8 : dwordBytes, row };
+}
+
+/** Registers that one dimension of the local ids takes. */
+export const localIdRegisters = (device: Device, lanes: number): number =>
+  Math.ceil((lanes * 2) / device.registerBytes);
+
+const addressQualifiers = {
+  value: "__private",
+  sampler: "__private",
+  global: "__global",
+  image: "__global",
+  constant: "__constant",
+  local: "__local",
+} as const;
+const imageQualifiers = { read: "__read_only", write: "__write_only", readwrite: "__read_write" } as const;
+
+export function describeArgument({ kind, name, typeName, bytes, access, qualifiers }: KernelArgument): ArgumentInfo {
+  return {
+    name,
+    typeName,
+    size: bytes,
+    addressQualifier: addressQualifiers[kind],
+    accessQualifier: kind === "image" ? imageQualifiers[access] : undefined,
+    typeQualifiers: qualifiers.length > 0 ? qualifiers.join(" ") : undefined,
+  };
+}

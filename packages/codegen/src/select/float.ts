@@ -1,0 +1,115 @@
+import { Flag, Op, Rounding, Trait, type Value, hasTrait } from "@spv2gen/ir";
+import { DataType, MathFunction, Modifier, Opcode, OpcodeTrait, hasTrait as hasOpcodeTrait } from "@spv2gen/machine";
+import { type Ref, modified, noRef, viewType } from "../virtual/ref.ts";
+import { Mode, noStep, roundingMode } from "../virtual/step.ts";
+import { absorbableStep } from "./absorb.ts";
+import { selectBound } from "./integer.ts";
+import { type Selector, floatTypeFor } from "./selector.ts";
+import { floatSource } from "./sources.ts";
+
+const floatOneBits = 0x3f800000;
+
+const source = (selector: Selector, value: Value, index: number): Ref =>
+  floatSource(selector, value, selector.func.arg(value, index));
+
+export function defineFloat(selector: Selector, value: Value): Ref {
+  selector.needs.usesFloats = true;
+  return selector.define(value, floatTypeFor(selector.func.type(value)));
+}
+
+export function selectFloatUnary(selector: Selector, value: Value, opcode: Opcode, subfunction = 0): void {
+  selector.alu(opcode, defineFloat(selector, value), source(selector, value, 0), noRef, noRef, Mode.None, subfunction);
+}
+
+export function selectMath(selector: Selector, value: Value, operation: MathFunction): void {
+  selectFloatUnary(selector, value, Opcode.Math, operation);
+}
+
+export function selectFloatBinary(
+  selector: Selector,
+  value: Value,
+  opcode: Opcode,
+  rounding = Rounding.NearestEven,
+): void {
+  selector.alu(
+    opcode,
+    defineFloat(selector, value),
+    source(selector, value, 0),
+    source(selector, value, 1),
+    noRef,
+    roundingMode(rounding),
+  );
+}
+
+export function selectFloatSum(selector: Selector, value: Value): void {
+  const { func } = selector;
+  const subtracts = func.op(value) === Op.FSub;
+  const fused = isFusable(selector, value, func.arg(value, 0))
+    ? 0
+    : isFusable(selector, value, func.arg(value, 1))
+      ? 1
+      : -1;
+  const signed = (ref: Ref, index: number): Ref => (subtracts && index === 1 ? selector.negated(ref) : ref);
+  const dst = defineFloat(selector, value);
+  if (fused < 0) {
+    selector.alu(Opcode.Add, dst, source(selector, value, 0), signed(source(selector, value, 1), 1));
+    return;
+  }
+  const product = func.arg(value, fused);
+  const addend = signed(source(selector, value, 1 - fused), 1 - fused);
+  selector.alu(Opcode.Mad, dst, addend, signed(source(selector, product, 0), fused), source(selector, product, 1));
+}
+
+function isFusable(selector: Selector, sum: Value, term: Value): boolean {
+  const { func } = selector;
+  return selector.isFoldableOp(term, Op.FMul) && (func.flags(sum) & func.flags(term) & Flag.Contract) !== 0;
+}
+
+export function selectFma(selector: Selector, value: Value): void {
+  selector.alu(
+    Opcode.Mad,
+    defineFloat(selector, value),
+    source(selector, value, 2),
+    source(selector, value, 0),
+    source(selector, value, 1),
+  );
+}
+
+export function selectFloatBound(selector: Selector, value: Value): void {
+  const isMinimum = selector.func.op(value) === Op.FMin;
+  selectBound(
+    selector,
+    defineFloat(selector, value),
+    source(selector, value, 0),
+    source(selector, value, 1),
+    isMinimum,
+  );
+}
+
+export function selectSign(selector: Selector, value: Value): void {
+  const operand = selector.inRegister(source(selector, value, 0));
+  const isNegation = selector.func.op(value) === Op.FNeg;
+  selector.move(
+    defineFloat(selector, value),
+    isNegation ? selector.negated(operand) : modified(operand, Modifier.Absolute),
+  );
+}
+
+export function selectCanonicalize(selector: Selector, value: Value): void {
+  const one = selector.immediate(DataType.F, floatOneBits);
+  selector.alu(Opcode.Mul, defineFloat(selector, value), source(selector, value, 0), one);
+}
+
+export function selectSaturate(selector: Selector, value: Value): void {
+  const { func, code } = selector;
+  const clamped = func.arg(value, 0);
+  const step =
+    selector.isFoldable(clamped) && hasTrait(func.op(clamped), Trait.Saturate)
+      ? absorbableStep(selector, clamped)
+      : noStep;
+  const fits = step !== noStep && hasOpcodeTrait(code.operation(step) as Opcode, OpcodeTrait.Saturate);
+  if (fits && viewType(code.ref(code.resultSlot(step))) === DataType.F) {
+    code.addMode(step, Mode.Saturate);
+    selector.bind(value, selector.ref(clamped));
+  } else selector.move(defineFloat(selector, value), selector.inRegister(source(selector, value, 0)), Mode.Saturate);
+}

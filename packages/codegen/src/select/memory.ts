@@ -1,0 +1,198 @@
+import {
+  AddressSpace,
+  AtomicOperation,
+  Flag,
+  Op,
+  type Type,
+  type Value,
+  addressSpaceOf,
+  bitsOf,
+  elementType,
+  isPointer,
+  lengthOf,
+} from "@spv2gen/ir";
+import {
+  AddressModel,
+  AddressSize,
+  CacheControl,
+  DataSize,
+  DataType,
+  LscOperation,
+  Opcode,
+  SharedFunction,
+  lscDescriptor,
+  lscOffsetFits,
+  lscTransposed,
+  typeSize,
+} from "@spv2gen/machine";
+import { type Ref, Shape, refTo, tempOf, viewType } from "../virtual/ref.ts";
+import { Mode, Pseudo, noStep } from "../virtual/step.ts";
+import { bindPart } from "./conversions.ts";
+import { upperBound } from "./ranges.ts";
+import { type Selector, isWide, laneShapeFor, rawTypeFor } from "./selector.ts";
+
+const freshAddressReach = 8;
+
+const atomicOperations: Readonly<Record<AtomicOperation, LscOperation>> = {
+  [AtomicOperation.Load]: LscOperation.AtomicOr,
+  [AtomicOperation.Exchange]: LscOperation.AtomicStore,
+  [AtomicOperation.Add]: LscOperation.AtomicAdd,
+  [AtomicOperation.Sub]: LscOperation.AtomicSubtract,
+  [AtomicOperation.And]: LscOperation.AtomicAnd,
+  [AtomicOperation.Or]: LscOperation.AtomicOr,
+  [AtomicOperation.Xor]: LscOperation.AtomicXor,
+  [AtomicOperation.SMin]: LscOperation.AtomicSignedMin,
+  [AtomicOperation.SMax]: LscOperation.AtomicSignedMax,
+  [AtomicOperation.UMin]: LscOperation.AtomicUnsignedMin,
+  [AtomicOperation.UMax]: LscOperation.AtomicUnsignedMax,
+  [AtomicOperation.FAdd]: LscOperation.AtomicFloatAdd,
+  [AtomicOperation.FMin]: LscOperation.AtomicFloatMin,
+  [AtomicOperation.FMax]: LscOperation.AtomicFloatMax,
+};
+
+/** One access: what `writeMessage` needs to know of the instruction. */
+interface Access {
+  readonly operation: LscOperation;
+  readonly pointer: Value;
+  /** Of what is loaded, stored or exchanged. */
+  readonly type: Type;
+  readonly isUniform: boolean;
+  readonly caching: CacheControl;
+}
+
+function dataSizeFor(type: Type): DataSize {
+  const bits = bitsOf(type);
+  return bits === 64 ? DataSize.D64 : bits === 32 ? DataSize.D32 : bits === 16 ? DataSize.D16U32 : DataSize.D8U32;
+}
+
+const spaceOf = (selector: Selector, pointer: Value): AddressSpace => addressSpaceOf(selector.func.type(pointer));
+
+export function selectLoad(selector: Selector, value: Value): void {
+  const { func } = selector;
+  const type = func.type(value);
+  const pointer = func.arg(value, 0);
+  const space = spaceOf(selector, pointer);
+  const isConstant =
+    space === AddressSpace.Constant || (space === AddressSpace.Global && (func.flags(value) & Flag.Invariant) !== 0);
+  const caching = isConstant
+    ? CacheControl.CachedConstant
+    : space === AddressSpace.Private
+      ? CacheControl.CachedCached
+      : CacheControl.Default;
+  const access: Access = { operation: LscOperation.Load, pointer, type, isUniform: !selector.diverges(value), caching };
+  if (!access.isUniform) return writeMessage(selector, access, selector.defineElements(value), []);
+  const block = selector.temp(Shape.Block);
+  writeMessage(selector, access, [block], []);
+  const parts = blockParts(block, type);
+  if (parts.length > 1) selector.bindElements(value, parts);
+  else bindPart(selector, value, parts[0]!);
+}
+
+function blockParts(block: Ref, type: Type): Ref[] {
+  const raw = rawTypeFor(elementType(type));
+  return Array.from({ length: lengthOf(type) }, (_, index) => refTo(tempOf(block), raw, index * typeSize(raw)));
+}
+
+export function selectStore(selector: Selector, store: Value): void {
+  const { func } = selector;
+  const stored = func.arg(store, 0);
+  const type = func.type(stored);
+  const pointer = func.arg(store, 1);
+  const caching =
+    spaceOf(selector, pointer) === AddressSpace.Private ? CacheControl.WriteBackWriteBack : CacheControl.Default;
+  const isUniform = !selector.diverges(stored) && !selector.diverges(pointer);
+  const data: Ref[] = [];
+  if (!isUniform) {
+    for (let index = 0; index < lengthOf(type); index++)
+      data.push(selector.wholeElement(stored, index, laneShapeFor(type)));
+  } else if (lengthOf(type) === 1) data.push(selector.inShape(selector.ref(stored), Shape.Block));
+  else {
+    data.push(selector.temp(Shape.Block));
+    blockParts(data[0]!, type).forEach((part, index) =>
+      selector.move(part, selector.element(stored, index), index > 0 ? Mode.Updates : Mode.None),
+    );
+  }
+  writeMessage(selector, { operation: LscOperation.Store, pointer, type, isUniform, caching }, [], data);
+}
+
+export function selectAtomic(selector: Selector, value: Value): void {
+  const { func } = selector;
+  const type = func.type(value);
+  const shape = laneShapeFor(type);
+  const pointer = func.arg(value, 0);
+  const operand = func.arg(value, 1);
+  const kind: AtomicOperation = func.immediate(value);
+  let operation = atomicOperations[kind];
+  const data: Ref[] = [];
+  if (func.op(value) === Op.CompareExchange) {
+    operation = LscOperation.AtomicCompareExchange;
+    data.push(selector.wholeElement(operand, 0, shape), selector.wholeElement(func.arg(value, 2), 0, shape));
+  } else if (kind === AtomicOperation.Load) data.push(selector.inShape(selector.immediate(rawTypeFor(type), 0), shape));
+  else if ((kind === AtomicOperation.Add || kind === AtomicOperation.Sub) && selector.smallConstant(operand) === 1) {
+    operation = kind === AtomicOperation.Add ? LscOperation.AtomicIncrement : LscOperation.AtomicDecrement;
+  } else data.push(selector.wholeElement(operand, 0, shape));
+  selector.needs.usesGlobalAtomics ||= spaceOf(selector, pointer) === AddressSpace.Global;
+  const results = selector.flow.uses.count(value) > 0 ? [selector.define(value)] : [];
+  writeMessage(selector, { operation, pointer, type, isUniform: false, caching: CacheControl.Default }, results, data);
+}
+
+function writeMessage(selector: Selector, access: Access, results: readonly Ref[], data: readonly Ref[]): void {
+  const { func, code } = selector;
+  const { pointer, type, isUniform } = access;
+  const space = spaceOf(selector, pointer);
+  const model = space === AddressSpace.Private ? AddressModel.SurfaceState : AddressModel.Flat;
+  const sum = func.op(pointer) === Op.IntToPtr ? func.arg(pointer, 0) : pointer;
+  const offset = foldableOffset(selector, sum, model);
+  const base = offset === 0 ? pointer : func.arg(sum, 0);
+  const address = isUniform
+    ? uniformAddress(selector, base)
+    : selector.inShape(selector.ref(base), laneShapeFor(func.type(pointer)));
+  const addressSize = isWide(func.type(pointer)) ? AddressSize.A64 : AddressSize.A32;
+  const descriptor = lscDescriptor(
+    access.operation,
+    model,
+    addressSize,
+    dataSizeFor(type),
+    lengthOf(type),
+    access.caching,
+  );
+  const step = selector.begin(
+    Pseudo.Message,
+    isUniform ? Mode.Scalar : Mode.None,
+    space === AddressSpace.Local ? SharedFunction.Slm : SharedFunction.Ugm,
+  );
+  code.setMessage(step, isUniform && bitsOf(type) >= 32 ? lscTransposed(descriptor) : descriptor, offset);
+  for (const result of results) selector.result(step, result);
+  code.addSource(step, address);
+  for (const ref of data) code.addSource(step, ref);
+}
+
+/** The constant that an address ends by adding, if the message can add it instead; otherwise 0. */
+function foldableOffset(selector: Selector, sum: Value, model: AddressModel): number {
+  const { func } = selector;
+  if (func.op(sum) !== Op.Add && func.op(sum) !== Op.GetElementPtr) return 0;
+  const offset = selector.smallConstant(func.arg(sum, 1));
+  if (offset === undefined || !lscOffsetFits(selector.needs.device, model, offset)) return 0;
+  if (isWide(func.type(sum))) return offset;
+  // A 32-bit address is checked against the bounds before the offset is added, so it must be within them itself.
+  const isNoLarger =
+    (func.flags(sum) & Flag.NoUnsignedWrap) !== 0 ||
+    (!isPointer(func.type(sum)) && upperBound(func, func.arg(sum, 0)) < 2 ** 31);
+  return offset > 0 && isNoLarger ? offset : 0;
+}
+
+/** An address that was computed just now is computed straight into its block. */
+function uniformAddress(selector: Selector, base: Value): Ref {
+  const { code } = selector;
+  const ref = selector.ref(base);
+  const definer = selector.localDefiner(ref);
+  const isFresh =
+    definer !== noStep && code.stepCount - definer < freshAddressReach && code.operation(definer) === Opcode.Add;
+  if (
+    isFresh &&
+    viewType(code.ref(code.resultSlot(definer))) === (isWide(selector.func.type(base)) ? DataType.Q : DataType.D)
+  ) {
+    if (selector.isShortLived(base) && !(code.mode(definer) & Mode.Updates)) code.setShape(tempOf(ref), Shape.Block);
+  }
+  return selector.inShape(ref, Shape.Block);
+}

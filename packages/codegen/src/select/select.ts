@@ -1,0 +1,231 @@
+import { Op, Rounding, type Value, opName } from "@spv2gen/ir";
+import { DataType, MathFunction, Opcode } from "@spv2gen/machine";
+import { InternalError } from "@spv2gen/stage";
+import type { Flow } from "../flow/flow.ts";
+import type { VirtualCode } from "../virtual/code.ts";
+import { removeDeadSteps } from "../virtual/dead-steps.ts";
+import { type Temp, noRef, tempOf } from "../virtual/ref.ts";
+import { Mode, Pseudo } from "../virtual/step.ts";
+import { selectBranch, selectLabel } from "./branches.ts";
+import { selectCall, selectEntry, selectReturn } from "./calls.ts";
+import { selectChoice } from "./choice.ts";
+import { selectComparison } from "./conditions.ts";
+import * as conversions from "./conversions.ts";
+import * as float from "./float.ts";
+import * as integer from "./integer.ts";
+import { selectBitField, selectBitScan, selectLogic } from "./logic.ts";
+import { selectAtomic, selectLoad, selectStore } from "./memory.ts";
+import { type KernelNeeds, Selector } from "./selector.ts";
+import { selectBarrier, selectFence, selectLaneId, selectSystemValue } from "./system.ts";
+
+/** A function on virtual registers. */
+export interface Routine {
+  readonly flow: Flow;
+  readonly code: VirtualCode;
+  /** The immediate to set once the SIMD width is chosen. */
+  readonly simdSize: Temp;
+}
+
+/**
+ * Chooses machine operations, for any SIMD width.
+ *
+ * Needs: the operations that lowering leaves.
+ * Leaves: SSA form on virtual registers, with flag registers assigned.
+ * Cost: one walk; a pattern looks at a bounded number of instructions.
+ */
+export function select(flow: Flow, needs: KernelNeeds): Routine {
+  const selector = new Selector(flow, needs);
+  const { func, layout } = flow;
+  let returnAddress = noRef;
+  for (let block = 0; block < layout.blocks.length; block++) {
+    selector.block = layout.blocks[block]!;
+    selectLabel(selector, block);
+    if (block === 0 && !func.kernel) returnAddress = selectEntry(selector);
+    const terminator = func.last(selector.block);
+    for (let value = func.first(selector.block); value !== terminator; value = func.next(value)) {
+      selector.startValue(value);
+      selectInstruction(selector, value);
+    }
+    if (func.op(terminator) === Op.Br) selectBranch(selector, terminator, block);
+    else if (func.kernel) selector.begin(Pseudo.EndThread, Mode.Scalar);
+    else selectReturn(selector, terminator, returnAddress);
+  }
+  removeDeadSteps(selector.code);
+  return { flow, code: selector.code, simdSize: tempOf(selector.simdSize) };
+}
+
+function selectInstruction(selector: Selector, value: Value): void {
+  const { func } = selector;
+  const op = func.op(value);
+  switch (op) {
+    case Op.Phi:
+      return;
+    case Op.BitCast:
+    case Op.PtrToInt:
+    case Op.IntToPtr:
+      return selector.alias(value, func.arg(value, 0));
+    case Op.Freeze:
+      return conversions.selectCopy(selector, value);
+    case Op.ExtractElement:
+      return conversions.selectExtract(selector, value);
+    case Op.BuildVector:
+      return conversions.selectBuildVector(selector, value);
+    case Op.SplitPair:
+      return conversions.selectSplitPair(selector, value);
+    case Op.JoinPair:
+      return integer.selectJoinPair(selector, value);
+
+    case Op.Add:
+    case Op.Sub:
+    case Op.GetElementPtr:
+      return integer.selectSum(selector, value);
+    case Op.Mul:
+    case Op.UMulHigh:
+    case Op.SMulHigh:
+      return integer.selectProduct(selector, value);
+    case Op.Shl:
+    case Op.LShr:
+    case Op.AShr:
+      return integer.selectShift(selector, value);
+    case Op.FunnelShiftLeft:
+      return integer.selectRotation(selector, value);
+    case Op.SMin:
+    case Op.SMax:
+    case Op.UMin:
+    case Op.UMax:
+      return integer.selectIntegerBound(selector, value);
+    case Op.Abs:
+      return integer.selectAbsolute(selector, value);
+    case Op.SAddSaturate:
+    case Op.UAddSaturate:
+    case Op.SSubSaturate:
+    case Op.USubSaturate:
+      return integer.selectSaturatingSum(selector, value);
+    case Op.AddPair:
+    case Op.SubPair:
+    case Op.AddCarry:
+    case Op.SubBorrow:
+      return integer.selectPairSum(selector, value);
+
+    case Op.And:
+      return integer.selectNarrowRead(selector, value) ? undefined : selectLogic(selector, value);
+    case Op.Or:
+    case Op.Xor:
+      return selectLogic(selector, value);
+    case Op.LeadingZeros:
+      return selectBitScan(selector, value, Opcode.Lzd);
+    case Op.BitCount:
+      return selectBitScan(selector, value, Opcode.Cbit);
+    case Op.BitReverse:
+      return selectBitScan(selector, value, Opcode.Bfrev);
+    case Op.FirstBitLow:
+      return selectBitScan(selector, value, Opcode.Fbl);
+    case Op.FirstBitHigh:
+      return selectBitScan(selector, value, Opcode.Fbh);
+    case Op.FirstBitSignedHigh:
+      return selectBitScan(selector, value, Opcode.Fbh, DataType.D);
+    case Op.BitFieldInsert:
+    case Op.SBitFieldExtract:
+    case Op.UBitFieldExtract:
+      return selectBitField(selector, value);
+
+    case Op.ICmp:
+    case Op.FCmp:
+      return selectComparison(selector, value);
+    case Op.Select:
+      return selectChoice(selector, value);
+
+    case Op.FAdd:
+    case Op.FSub:
+      return float.selectFloatSum(selector, value);
+    case Op.FMul:
+      return float.selectFloatBinary(selector, value, Opcode.Mul);
+    case Op.FAddTowardZero:
+      return float.selectFloatBinary(selector, value, Opcode.Add, Rounding.TowardZero);
+    case Op.FMulTowardZero:
+      return float.selectFloatBinary(selector, value, Opcode.Mul, Rounding.TowardZero);
+    case Op.Fma:
+      return float.selectFma(selector, value);
+    case Op.FMin:
+    case Op.FMax:
+      return float.selectFloatBound(selector, value);
+    case Op.FNeg:
+    case Op.FAbs:
+      return float.selectSign(selector, value);
+    case Op.FSaturate:
+      return float.selectSaturate(selector, value);
+    case Op.Canonicalize:
+      return float.selectCanonicalize(selector, value);
+    case Op.Floor:
+      return float.selectFloatUnary(selector, value, Opcode.Rndd);
+    case Op.Ceil:
+      return float.selectFloatUnary(selector, value, Opcode.Rndu);
+    case Op.RoundTowardZero:
+      return float.selectFloatUnary(selector, value, Opcode.Rndz);
+    case Op.RoundEven:
+      return float.selectFloatUnary(selector, value, Opcode.Rnde);
+    case Op.Fraction:
+      return float.selectFloatUnary(selector, value, Opcode.Frc);
+    case Op.Reciprocal:
+      return float.selectMath(selector, value, MathFunction.Inv);
+    case Op.Sqrt:
+      return float.selectMath(selector, value, MathFunction.Sqrt);
+    case Op.Rsq:
+      return float.selectMath(selector, value, MathFunction.Rsqt);
+    case Op.Log2:
+      return float.selectMath(selector, value, MathFunction.Log);
+    case Op.Exp2:
+      return float.selectMath(selector, value, MathFunction.Exp);
+    case Op.Sin:
+      return float.selectMath(selector, value, MathFunction.Sin);
+    case Op.Cos:
+      return float.selectMath(selector, value, MathFunction.Cos);
+
+    case Op.ZExt:
+    case Op.SExt:
+      return conversions.selectExtension(selector, value);
+    case Op.Trunc:
+      return conversions.selectTruncation(selector, value);
+    case Op.SIToFP:
+    case Op.UIToFP:
+      return conversions.selectIntegerToFloat(selector, value, op === Op.SIToFP, Rounding.NearestEven);
+    case Op.SIToFPRounded:
+    case Op.UIToFPRounded:
+      return conversions.selectIntegerToFloat(selector, value, op === Op.SIToFPRounded, func.immediate(value));
+    case Op.FPToSI:
+    case Op.FPToUI:
+      return conversions.selectFloatToInteger(selector, value, op === Op.FPToSI);
+    case Op.FPExt:
+    case Op.FPTrunc:
+    case Op.FPTruncNearestEven:
+      return conversions.selectFloatResize(selector, value, Rounding.NearestEven);
+    case Op.FPTruncTowardZero:
+      return conversions.selectFloatResize(selector, value, Rounding.TowardZero);
+    case Op.FPTruncUp:
+      return conversions.selectFloatResize(selector, value, Rounding.Up);
+    case Op.FPTruncDown:
+      return conversions.selectFloatResize(selector, value, Rounding.Down);
+
+    case Op.Load:
+      return selectLoad(selector, value);
+    case Op.Store:
+      return selectStore(selector, value);
+    case Op.Atomic:
+    case Op.CompareExchange:
+      return selectAtomic(selector, value);
+    case Op.MemoryFence:
+      return selectFence(selector, value);
+    case Op.Barrier:
+      return selectBarrier(selector);
+    case Op.SystemValue:
+      return selectSystemValue(selector, value);
+    case Op.LaneId:
+      return selectLaneId(selector, value);
+    case Op.SimdSize:
+      return void selector.move(selector.define(value), selector.simdSize);
+    case Op.Call:
+      return selectCall(selector, value);
+    default:
+      throw new InternalError(`lowering left ${opName(op)} in ${func.name}, which selection does not know`);
+  }
+}

@@ -1,0 +1,72 @@
+import type { Rounding } from "@spv2gen/ir";
+import type { Condition, Opcode } from "@spv2gen/machine";
+
+/** One instruction on virtual registers, for any SIMD width. It may become several machine instructions. */
+export type Step = number & { readonly brand: "Step" };
+
+export const noStep = -1 as Step;
+
+/** Steps that are not one machine opcode. */
+export enum Pseudo {
+  /** Starts the block that `detail` numbers, and defines its phis. */
+  Label = 128,
+  /** Gives the phis of block `detail`, listed as its results, their values on the edge from this block. */
+  Edge,
+  /** Ends the block that `detail` numbers. Its guard holds for the lanes that go to the far target. */
+  Branch,
+  /** Defines its result, with no code. */
+  Undefined,
+  /** 32 by 32 bits, through the accumulator. */
+  MultiplyLow,
+  MultiplyHigh,
+  /** Results: low, high. Sources: both lows, then both highs. */
+  AddPair,
+  SubtractPair,
+  LaneId,
+  /** The address of the global that `detail` numbers. */
+  Address,
+
+  // These have effects, and stay.
+  /** A load-store-cache message to unit `detail`. Sources: the address, then the data, which must lie side by side. */
+  Message,
+  Fence,
+  Barrier,
+  /** `detail` numbers the callee among the kernel's routines. */
+  Call,
+  /** Saves the return address in its result. */
+  Enter,
+  Return,
+  EndThread,
+  /** Between a register and the spill slot, of the temp's shape, that `detail` numbers. */
+  Spill,
+  Reload,
+}
+
+export type Operation = Opcode | Pseudo;
+
+/** Bits of a step's mode. A flag register, a condition and a rounding mode lie above them. */
+export enum Mode {
+  None = 0,
+  /** One lane, whatever the execution mask. */
+  Scalar = 1 << 0,
+  /** Every lane, whatever the execution mask. */
+  AllLanes = 1 << 1,
+  Saturate = 1 << 2,
+  /** It writes only part of its result, which keeps the rest. */
+  Updates = 1 << 3,
+  Guarded = 1 << 4,
+  Inverted = 1 << 5,
+  /** The allocator added it, to move a whole temp. */
+  Moves = 1 << 6,
+}
+
+/** The mode bits that make a step depend on a flag register. */
+export type Guard = number;
+
+export const flagMode = (flag: number): number => flag << 8;
+export const conditionMode = (condition: Condition): number => condition << 12;
+export const roundingMode = (rounding: Rounding): number => rounding << 16;
+export const flagOfMode = (mode: number): number => (mode >> 8) & 15;
+export const conditionOfMode = (mode: number): Condition => (mode >> 12) & 15;
+export const roundingOfMode = (mode: number): Rounding => (mode >> 16) & 3;
+export const guardOfMode = (mode: number): Guard => mode & (Mode.Guarded | Mode.Inverted | flagMode(15));
