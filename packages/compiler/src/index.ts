@@ -1,1 +1,5 @@
-export {};
+export type { KernelStatistics } from "@spv2gen/codegen";
+export { type ExtensionDescription, describeExtensions } from "@spv2gen/translator";
+export { type Compiled, compile } from "./compile.ts";
+export { type InputFormat, formatOf } from "./formats.ts";
+export { type CompileOptions, type OutputForm, outputForms } from "./options.ts";

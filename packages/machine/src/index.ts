@@ -21,3 +21,4 @@ export * from "./program.ts";
 export * from "./text/assembly-text.ts";
 export { mnemonicOf, printInstruction } from "./text/instruction-text.ts";
 export * from "./text/message-text.ts";
+export * from "./text/program-text.ts";

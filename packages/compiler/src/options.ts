@@ -1,0 +1,39 @@
+import type { CodegenOptions } from "@spv2gen/codegen";
+import { type StageContext, refuse } from "@spv2gen/stage";
+import type { TranslateOptions } from "@spv2gen/translator";
+import * as z from "zod/mini";
+
+export const outputForms = ["zebin", "ir", "genisa", "asm", "snapshot"] as const;
+export type OutputForm = (typeof outputForms)[number];
+
+export interface CompileOptions extends TranslateOptions, CodegenOptions, StageContext {
+  /** One of ocloc's device names, such as `bmg`. */
+  readonly device: string;
+  /** The default is `zebin`. `ir` and `snapshot` hold the optimizer's output, and `genisa` lowering's. */
+  readonly emit?: OutputForm;
+  /** `false` does only what the later stages need. */
+  readonly optimize?: boolean;
+}
+
+function schema(): z.ZodMiniType {
+  return z.strictObject({
+    device: z.string(),
+    emit: z.optional(z.enum(outputForms)),
+    optimize: z.optional(z.boolean()),
+    verify: z.optional(z.boolean()),
+    specialization: z.optional(z.record(z.string(), z.string())),
+    extensions: z.optional(z.array(z.string())),
+    extraExtensions: z.optional(z.array(z.unknown())),
+    simd: z.optional(z.int().check(z.positive())),
+    registerBudget: z.optional(z.int().check(z.positive())),
+    afterStage: z.optional(z.custom((value) => typeof value === "function")),
+  });
+}
+
+let optionsSchema: z.ZodMiniType | undefined;
+
+export function checkOptions(options: CompileOptions): void {
+  const [issue] = (optionsSchema ??= schema()).safeParse(options).error?.issues ?? [];
+  if (issue?.code === "unrecognized_keys") refuse("invalid", `there is no option named ${issue.keys.join(" or ")}`);
+  if (issue) refuse("invalid", `the option ${issue.path.join(".")} has a value of the wrong kind`);
+}
