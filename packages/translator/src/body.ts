@@ -5,6 +5,7 @@
 import { SpvOp, Trait, opcodeTable } from "@spv2gen/headers";
 import { type Block, Cfg, Dominators, Op, Type, type Value, bitsOf, isPhi, noValue } from "@spv2gen/ir";
 import type { SpirvFunction } from "@spv2gen/reader";
+import { revealBuiltIns } from "./instructions/built-in-addresses.ts";
 import { clearSourceLine } from "./source-lines.ts";
 import type { Translated, Translator } from "./translator.ts";
 import type { SpirvType } from "./types.ts";
@@ -19,6 +20,7 @@ interface Phi {
 
 export function translateBody(translator: Translator, source: SpirvFunction): void {
   new Body(translator, source).translate();
+  if (translator.disguisedBuiltIns.length > 0) revealBuiltIns(translator);
 }
 
 class Body {

@@ -74,6 +74,8 @@ export class Translator {
   returnPointer: Value = noValue;
   /** Under 32-bit addressing, the variables that hold a whole 64-bit pointer. */
   wideVariables: ReadonlySet<number> | undefined = undefined;
+  /** Addresses of private copies of built-in variables, which still have the type that the module gave them. */
+  readonly disguisedBuiltIns: { address: Value; variable: number }[] = [];
   readonly #slots: Int32Array;
   readonly #stamp: number;
   readonly #aggregates: (readonly Value[])[] = [];
@@ -153,14 +155,11 @@ export class Translator {
 
   #use(id: number): number {
     const slot = id * Slot.Size;
-    if (this.#slots[slot + Slot.Stamp] !== this.#stamp) this.#materialize(id);
+    if (this.#slots[slot + Slot.Stamp] !== this.#stamp) materialize(this, id);
     const block = this.#slots[slot + Slot.Block]! as Block;
     if (block !== entryBlock && block !== this.builder.block && !this.dominators!.dominates(block, this.builder.block))
       this.invalid("the id's definition does not dominate this use", id);
     return slot;
-  }
-  #materialize(id: number): void {
-    materialize(this, id);
   }
   #held(slot: number): Translated {
     const value = this.#slots[slot + Slot.Value]!;

@@ -2,16 +2,15 @@ import {
   AddressSpace,
   Builtin,
   Func,
-  IntPredicate,
   Op,
-  Type,
+  type Type,
   type Value,
   addressSpaceOf,
   bitsOf,
+  constantBits,
   elementType,
-  floatConstant,
-  floatValue,
-  isSignedPredicate,
+  evaluate,
+  isFloat,
   lengthOf,
 } from "@spv2gen/ir";
 import { Translator, slotsFor } from "../translator.ts";
@@ -66,7 +65,7 @@ export class ConstantEvaluator {
     const args = Array.from({ length: func.argCount(value) }, (_, index) => this.#results[func.arg(value, index)]!);
     switch (func.op(value)) {
       case Op.Constant:
-        return [{ bits: this.#bitsOf(value) }];
+        return [{ bits: constantBits(func, value) }];
       case Op.GlobalAddress:
         return [{ bits: 0n, global: func.immediate(value) }];
       case Op.BuildVector:
@@ -121,7 +120,7 @@ export class ConstantEvaluator {
         return { bits: a.bits - b.bits, global: b.global === undefined ? a.global : undefined };
       default:
         if (a.global !== undefined || b.global !== undefined || func.argCount(value) === 0) this.#refuse();
-        return { bits: this.#integer(value, a.bits, b.bits) ?? this.#float(value, a.bits, b.bits) };
+        return { bits: this.#compute(value, a.bits, b.bits) ?? this.#refuse() };
     }
   }
 
@@ -130,111 +129,19 @@ export class ConstantEvaluator {
     return [cast, func.arg(cast, 0)].some((value) => addressSpaceOf(func.type(value)) === AddressSpace.Global);
   }
 
-  /** SPIR-V leaves division by zero and long shifts undefined; here they give 0. */
-  #integer(value: Value, a: bigint, b: bigint): bigint | undefined {
+  #compute(value: Value, a: bigint, b: bigint): bigint | undefined {
     const func = this.#func;
-    const width = bitsOf(func.type(func.arg(value, 0)));
-    const [signedA, signedB] = [BigInt.asIntN(width, a), BigInt.asIntN(width, b)];
-    switch (func.op(value)) {
-      case Op.Trunc:
-      case Op.ZExt:
-        return a;
-      case Op.SExt:
-        return signedA;
-      case Op.Mul:
-        return a * b;
-      case Op.And:
-        return a & b;
-      case Op.Or:
-        return a | b;
-      case Op.Xor:
-        return a ^ b;
-      case Op.Shl:
-        return b < width ? a << b : 0n;
-      case Op.LShr:
-        return b < width ? a >> b : 0n;
-      case Op.AShr:
-        return b < width ? signedA >> b : 0n;
-      case Op.UDiv:
-        return b === 0n ? 0n : a / b;
-      case Op.URem:
-        return b === 0n ? 0n : a % b;
-      case Op.SDiv:
-        return b === 0n ? 0n : signedA / signedB;
-      case Op.SRem:
-        return b === 0n ? 0n : signedA % signedB;
-      case Op.Builtin:
-        if (func.immediate(value) !== (Builtin.SModulo as number)) return undefined;
-        return b === 0n ? 0n : ((signedA % signedB) + signedB) % signedB;
-      case Op.ICmp: {
-        const predicate = func.immediate(value);
-        const difference = isSignedPredicate(predicate) ? signedA - signedB : a - b;
-        const relation = difference < 0n ? IntPredicate.Ult : difference > 0n ? IntPredicate.Ugt : IntPredicate.Eq;
-        return predicate & relation ? 1n : 0n;
-      }
-      case Op.SIToFP:
-        return this.#roundedInteger(value, signedA);
-      case Op.UIToFP:
-        return this.#roundedInteger(value, a);
-      default:
-        return undefined;
-    }
+    const type = elementType(func.type(value));
+    const from = elementType(func.type(func.arg(value, 0)));
+    const immediate = func.immediate(value);
+    if (func.op(value) !== Op.Builtin) return evaluate(func.op(value), type, from, [a, b], immediate);
+    const builtin: Builtin = immediate;
+    if (builtin !== Builtin.SModulo && builtin !== Builtin.FloorModulo) return undefined;
+    // Both are remainders with the divisor's sign.
+    const remainder = evaluate(isFloat(type) ? Op.FRem : Op.SRem, type, type, [a, b], 0)!;
+    const signBit = 1n << BigInt(bitsOf(type) - 1);
+    const isZero = (isFloat(type) ? remainder & ~signBit : remainder) === 0n;
+    if (isZero || ((remainder ^ b) & signBit) === 0n) return remainder;
+    return evaluate(isFloat(type) ? Op.FAdd : Op.Add, type, type, [remainder, b], 0);
   }
-
-  /** A double holds more than twice the digits of the narrower floats, so rounding twice gives the right result. */
-  #float(value: Value, aBits: bigint, bBits: bigint): bigint {
-    const func = this.#func;
-    const source = elementType(func.type(func.arg(value, 0)));
-    const [a, b] = [aBits, bBits].map((bits) =>
-      floatValue(func, func.constant(source, Number(BigInt.asIntN(32, bits)), Number(BigInt.asIntN(32, bits >> 32n)))),
-    ) as [number, number];
-    const range = 1n << BigInt(bitsOf(func.type(value)));
-    switch (func.op(value)) {
-      case Op.FNeg:
-        return aBits ^ (range / 2n);
-      case Op.FPExt:
-      case Op.FPTrunc:
-        return this.#rounded(value, a);
-      case Op.FAdd:
-        return this.#rounded(value, a + b);
-      case Op.FSub:
-        return this.#rounded(value, a - b);
-      case Op.FMul:
-        return this.#rounded(value, a * b);
-      case Op.FDiv:
-        return this.#rounded(value, a / b);
-      case Op.FRem:
-        return this.#rounded(value, a % b);
-      case Op.FPToSI:
-        return saturated(a, -range / 2n, range / 2n - 1n);
-      case Op.FPToUI:
-        return saturated(a, 0n, range - 1n);
-      case Op.Builtin:
-        if (func.immediate(value) !== (Builtin.FloorModulo as number)) this.#refuse();
-        return this.#rounded(value, Math.sign(a % b) === -Math.sign(b) ? (a % b) + b : a % b);
-      default:
-        return this.#refuse();
-    }
-  }
-
-  /** Bits that a double would drop are kept as one sticky bit, lest a narrower result be rounded twice. */
-  #roundedInteger(value: Value, integer: bigint): bigint {
-    const dropped = 0xfffn;
-    const isNarrow = elementType(this.#func.type(value)) !== Type.F64;
-    const needsSticky = isNarrow && !Number.isSafeInteger(Number(integer)) && (integer & dropped) !== 0n;
-    return this.#rounded(value, Number(needsSticky ? (integer & ~dropped) | (dropped + 1n) : integer));
-  }
-
-  #rounded(value: Value, number: number): bigint {
-    return this.#bitsOf(floatConstant(this.#func, elementType(this.#func.type(value)), number));
-  }
-
-  #bitsOf(constant: Value): bigint {
-    return (BigInt(this.#func.highBits(constant) >>> 0) << 32n) | BigInt(this.#func.immediate(constant) >>> 0);
-  }
-}
-
-function saturated(number: number, least: bigint, most: bigint): bigint {
-  if (Number.isNaN(number)) return 0n;
-  return number <= least ? least : number >= most ? most : BigInt(Math.trunc(number));
 }

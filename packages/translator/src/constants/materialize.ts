@@ -1,7 +1,16 @@
 /** Makes a module's constants and variable addresses in the function that uses them, at their first use. */
 import { SamplerFilterMode, SpvOp, Trait, opcodeName, opcodeTable } from "@spv2gen/headers";
-import { SamplerBits, Type, type Value, elementType, floatConstant, isFloat, isVector } from "@spv2gen/ir";
-import { builtInAddress } from "../instructions/built-ins.ts";
+import {
+  SamplerBits,
+  Type,
+  type Value,
+  constantFromBits,
+  elementType,
+  floatConstant,
+  isFloat,
+  isVector,
+} from "@spv2gen/ir";
+import { builtInAddress } from "../instructions/built-in-addresses.ts";
 import type { Translated, Translator } from "../translator.ts";
 import { fromLeaves } from "../values.ts";
 import type { Specialized } from "./specialization.ts";
@@ -120,8 +129,7 @@ function literal(translator: Translator, type: Type, at: number): Value {
 
 function specializedValue({ func, type }: Translator, value: Specialized): Value {
   if (typeof value === "number" && isFloat(type.ir)) return floatConstant(func, type.ir, value);
-  const bits = BigInt(value);
-  return func.constant(type.ir, Number(BigInt.asIntN(32, bits)), Number(BigInt.asIntN(32, bits >> 32n)));
+  return constantFromBits(func, type.ir, BigInt(value));
 }
 
 function sampler(translator: Translator): Value {

@@ -54,9 +54,11 @@ function accessChain(hasElement: boolean, inBounds: Flag): Handler {
         pointer = advance(builder, pointer, builder.resize(Type.I64, index, true), type.bytes, flags);
       }
     }
+    // Producers are careless with the result types of constants, and validators let them be.
+    const isChecked = translator.at >= translator.unit.globalsEnd;
     if (
       translator.type.opcode !== SpvOp.TypePointer ||
-      translator.unit.types.pointee(translator.type, translator.at).shape !== type.shape
+      (isChecked && translator.unit.types.pointee(translator.type, translator.at).shape !== type.shape)
     )
       translator.invalid("the result type does not point to the indexed part");
     return constant === 0

@@ -143,17 +143,6 @@ export function readBuiltIn(translator: Translator, builtIn: BuiltIn, { ir, shap
   return translator.builder.vector(components);
 }
 
-/** For any use of a built-in variable but a plain load: a private copy, which the optimizer takes apart. */
-export function builtInAddress(translator: Translator, builtIn: BuiltIn): Value {
-  const type = translator.unit.types.pointee(translator.type, translator.at);
-  if (translator.type.ir !== Type.PrivatePointer)
-    translator.unsupported("a built-in variable outside the Input storage class can only be loaded whole");
-  const value = readBuiltIn(translator, builtIn, type);
-  const memory = translator.temporary(type.bytes, type.alignment);
-  translator.builder.store(value, memory, type.alignment);
-  return memory;
-}
-
 /** The handler for calls of an imported function, if its name, mangled or not, is that of a built-in. */
 export function builtInFunction(symbol: string): Handler | undefined {
   const mangled = /^_Z(\d+)/.exec(symbol);
