@@ -1,1 +1,2 @@
+export { type LowerOptions, isLowered, lower } from "./lower.ts";
 export type { GenIsaModule, LoweredKernel } from "./lowered.ts";

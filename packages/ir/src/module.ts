@@ -61,4 +61,16 @@ export interface KernelInfo {
   readonly pieces: readonly ArgumentPiece[];
   readonly requiredGroupSize?: readonly [number, number, number];
   readonly requiredSubgroupSize?: number;
+  /** Lowering adds this. */
+  readonly memory?: KernelMemory;
+}
+
+export interface KernelMemory {
+  /** Static local memory. The kernel itself adds this to its `local` arguments. */
+  readonly localBytes: number;
+  /** The whole private frame, with those of the callees. */
+  readonly privateBytesPerLane: number;
+  readonly privateMemory: "scratch" | "global";
+  /** 32, or 16 if the private frame fits scratch only at 16 lanes. */
+  readonly widestSimd: number;
 }

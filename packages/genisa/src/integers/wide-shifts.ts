@@ -1,0 +1,69 @@
+import { Op, Type, isZero } from "@spv2gen/ir";
+import { largestWord, maximumOf } from "../facts.ts";
+import type { Term } from "../term.ts";
+import { high, isJoined, joined, low, signedWord, unsignedWord } from "./halves.ts";
+import { funnelShift } from "./words.ts";
+
+/** Gives nothing if the shift is best done whole. */
+export function shiftWide(op: Op, x: Term, count: Term, whole: boolean): Term | undefined {
+  if (count.isConstant) return shiftByConstant(op, x, x.emitter.func.immediate(count.value) & 63, whole);
+  if (whole) return undefined;
+  const places = low(count).and(31);
+  const far = low(count).and(32).ne(0);
+  if (op === Op.Shl) {
+    const lower = low(x).shl(places);
+    return joined(lower.unless(far, 0), funnelShift(high(x), low(x), places).unless(far, lower));
+  }
+  const upper = high(x).binary(op, places);
+  const lower = low(x)
+    .lshr(places)
+    .or(high(x).shl(1).shl(places.xor(31)));
+  return joined(lower.unless(far, upper), upper.unless(far, fillOf(op, x)));
+}
+
+/** What a shift to the right brings in. */
+const fillOf = (op: Op, x: Term): Term => (op === Op.AShr ? high(x).signMask() : x.emitter.number(Type.I32, 0));
+
+function shiftByConstant(op: Op, x: Term, places: number, whole: boolean): Term | undefined {
+  const { emitter } = x;
+  const { func } = emitter;
+  const zero = emitter.number(Type.I32, 0);
+  const word = unsignedWord(emitter, x.value);
+  if (op === Op.Shl) {
+    if (places >= 32) return joined(zero, low(x).shl(places - 32));
+    if (word && maximumOf(emitter, word) * 2 ** places <= largestWord) return joined(low(x).shl(places), zero);
+    return whole ? undefined : joined(low(x).shl(places), funnelShift(high(x), low(x), zero.like(places)));
+  }
+  if (places >= 32) {
+    const lower = high(x).binary(op, places - 32);
+    return joined(lower, op === Op.AShr ? lower.signMask() : zero);
+  }
+  if (word) return joined(low(x).lshr(places), zero);
+  if (op === Op.AShr && signedWord(emitter, x.value)) return low(x).ashr(places).resize(Type.I64, true);
+  // LLVM writes an extended and scaled index as `(i << 32) >> places`.
+  if (isJoined(emitter, x.value) && isZero(func, func.arg(x.value, 0)))
+    return high(x)
+      .resize(Type.I64, op === Op.AShr)
+      .shl(32 - places);
+  if (whole) return undefined;
+  return joined(funnelShift(high(x), low(x), zero.like(32 - places)), high(x).binary(op, places));
+}
+
+export function funnelShiftWide(x: Term, y: Term, count: Term): Term {
+  const { device, func } = x.emitter;
+  const far = low(count).and(32).ne(0);
+  const places = low(count).and(31);
+  // The three words of `x:y` that reach the result.
+  const top = far.select(low(x), high(x));
+  const middle = far.select(high(y), low(x));
+  if (x.value === y.value && places.isConstant && device.hasRotate && device.hasBfn) {
+    // Two rotations and two blends, where shifts would take six instructions.
+    if (isZero(func, places.value)) return joined(middle, top);
+    const [upper, lower] = [rotate(top, places), rotate(middle, places)];
+    const wrapped = 2 ** func.immediate(places.value) - 1;
+    return joined(lower.blend(upper, wrapped), upper.blend(lower, wrapped));
+  }
+  return joined(funnelShift(middle, far.select(low(y), high(y)), places), funnelShift(top, middle, places));
+}
+
+const rotate = (word: Term, places: Term): Term => word.ternary(Op.FunnelShiftLeft, word, places);

@@ -1,0 +1,44 @@
+/** The operations on 32-bit integers that need a sequence. */
+import { Op, Type, type Value, noValue } from "@spv2gen/ir";
+import type { Emitter } from "../emitter.ts";
+import type { Term } from "../term.ts";
+import { divide } from "./division.ts";
+
+export function rewriteWord(emitter: Emitter, op: Op, a: Value, b: Value, c: Value): Value {
+  switch (op) {
+    case Op.SDiv:
+    case Op.UDiv:
+    case Op.SRem:
+    case Op.URem:
+      return divide(op, emitter.term(a), emitter.term(b)).value;
+    case Op.FunnelShiftLeft:
+      if (a === b && emitter.device.hasRotate) return noValue;
+      return funnelShift(emitter.term(a), emitter.term(b), emitter.term(c).and(31)).value;
+    case Op.Dp4aSs:
+    case Op.Dp4aSu:
+    case Op.Dp4aUs:
+    case Op.Dp4aUu:
+      return dotProduct(op, emitter.term(a), emitter.term(b), emitter.term(c)).value;
+    default:
+      return noValue;
+  }
+}
+
+/** The count is below 32. */
+export function funnelShift(high: Term, low: Term, count: Term): Term {
+  const { func } = count.emitter;
+  if (!count.isConstant) return high.shl(count).or(low.lshr(1).lshr(count.xor(31)));
+  const places = func.immediate(count.value);
+  return places === 0 ? high : high.shl(places).or(low.lshr(32 - places));
+}
+
+function dotProduct(op: Op, accumulator: Term, first: Term, second: Term): Term {
+  const byteOf = (word: Term, place: number, signed: boolean): Term =>
+    word.lshr(place).resize(Type.I8, false).resize(Type.I32, signed);
+  let sum = accumulator;
+  for (let place = 0; place < 32; place += 8) {
+    const factor = byteOf(first, place, op === Op.Dp4aSs || op === Op.Dp4aSu);
+    sum = sum.add(factor.mul(byteOf(second, place, op === Op.Dp4aSs || op === Op.Dp4aUs)));
+  }
+  return sum;
+}

@@ -1,0 +1,123 @@
+import { Builder, Cfg, Dominators, Func, Loops, type Module, Op, Type, noValue, typeName } from "@spv2gen/ir";
+import type { Device } from "@spv2gen/machine";
+import {
+  type Pass,
+  deadCode,
+  hoistInvariants,
+  lowerSwitches,
+  makeReducible,
+  numberValues,
+  pruneBlocks,
+  runPasses,
+  scalarize,
+} from "@spv2gen/optimizer";
+import { InternalError, type Stage, type StageContext, defineStage, refuse } from "@spv2gen/stage";
+import { checkContract } from "./contract.ts";
+import { Emitter } from "./emitter.ts";
+import { findDemands } from "./integers/demand.ts";
+import type { GenIsaModule } from "./lowered.ts";
+import { type FunctionLayout, kernelMemory, layOut } from "./memory/layout.ts";
+import { Survey } from "./survey.ts";
+import { Walk } from "./walk.ts";
+
+export interface LowerOptions {
+  /** Whether to share and hoist what lowering makes. The default is to. */
+  readonly optimize?: boolean;
+}
+
+/** The attribute that names the device for which a function has been lowered. */
+const loweredFor = "spv2gen-lowered-for";
+
+/** Whether a module is lowering's own output, read back from text or a snapshot. It must not be optimized again. */
+export const isLowered = (module: Module): boolean => module.functions.some((func) => func.attributes.has(loweredFor));
+
+/** Rewrites any valid module, in place, to the operations that a device has. */
+export function lower(device: Device, { optimize = true }: LowerOptions = {}): Stage<Module, GenIsaModule> {
+  return defineStage("genisa", (module, context) => {
+    if (isLowered(module)) checkResumed(module, device);
+    else lowerModule(module, device, optimize, context);
+    const kernels = module.functions.flatMap((func) => (func.kernel ? [{ func, ...func.kernel.memory! }] : []));
+    return { device, module, kernels };
+  });
+}
+
+const isDefined = (func: Func): boolean => func.blocks.length > 0;
+
+function lowerModule(module: Module, device: Device, optimize: boolean, context: StageContext): void {
+  const surveys = module.functions.map((func) => prepare(func, module, context));
+  for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
+    if (module.functions[callee]!.kernel) surveys.push(new Survey(wrapKernel(module, callee)));
+  const layouts = layOut(module, surveys, device);
+  module.functions.forEach((func, index) => {
+    if (!isDefined(func)) return;
+    const layout = layouts[index]!;
+    const demands = findDemands(func, surveys[index]!.wideUsers);
+    new Walk(new Emitter(func, module, device, layout), demands).run(
+      new Cfg(func).order,
+      layout.takesFrame[index] === 1,
+    );
+    record(func, layout, device);
+  });
+  // Only now do calls and callees agree again.
+  for (const func of module.functions.filter(isDefined)) {
+    runPasses(
+      func,
+      module,
+      optimize ? [deadCode, numberValues, pruneBlocks, hoistInvariants, deadCode] : [pruneBlocks, deadCode],
+      context,
+    );
+    const [problem] = context.verify ? checkContract(func, device) : [];
+    if (problem) throw new InternalError(`after lowering ${func.name}: ${problem}`);
+  }
+}
+
+/** Runs those of the optimizer's passes that the function needs. */
+function prepare(func: Func, module: Module, context: StageContext): Survey {
+  if (func.blocks.length > 1) runPasses(func, module, [pruneBlocks], context);
+  const survey = new Survey(func);
+  const passes: Pass[] = [];
+  if (survey.hasVectorOperations) passes.push(scalarize, deadCode);
+  if (survey.hasSwitch) passes.push(lowerSwitches, pruneBlocks);
+  if (func.blocks.length > 2 && isIrreducible(func)) passes.push(makeReducible);
+  runPasses(func, module, passes, context);
+  const final = passes.length > 0 ? new Survey(func) : survey;
+  if (final.oddInteger !== noValue)
+    refuse("unsupported", `${typeName(func.type(final.oddInteger))} cannot be compiled yet`, {
+      function: func.name,
+      source: module.sourceLines[func.location(final.oddInteger) - 1],
+    });
+  return final;
+}
+
+function isIrreducible(func: Func): boolean {
+  const cfg = new Cfg(func);
+  return new Loops(cfg, new Dominators(cfg)).irreducible;
+}
+
+/** A kernel that is also called gives its entry to a new function, which calls it. */
+function wrapKernel(module: Module, index: number): Func {
+  const body = module.functions[index]!;
+  const types = body.parameters.map((parameter) => body.type(parameter));
+  const entry = new Func(body.name, Type.Void, types);
+  [entry.kernel, entry.linkage] = [body.kernel, body.linkage];
+  [body.kernel, body.linkage, body.name] = [undefined, "internal", `${body.name}.body`];
+  const builder = new Builder(entry).atEndOf(entry.addBlock());
+  builder.emitList(Op.Call, body.returnType, entry.parameters, index);
+  builder.ret();
+  module.functions.push(entry);
+  return entry;
+}
+
+function record(func: Func, layout: FunctionLayout, device: Device): void {
+  func.attributes.set(loweredFor, device.name);
+  func.kernel &&= { ...func.kernel, memory: kernelMemory(layout, device) };
+}
+
+function checkResumed(module: Module, device: Device): void {
+  for (const func of module.functions.filter(isDefined)) {
+    const problems = checkContract(func, device);
+    if (func.attributes.get(loweredFor) !== device.name) problems.unshift(`it was not lowered for ${device.name}`);
+    if (func.kernel && !func.kernel.memory) problems.push("the kernel's memory is not described");
+    if (problems[0]) refuse("invalid", `a lowered module cannot be resumed: ${problems[0]}`, { function: func.name });
+  }
+}

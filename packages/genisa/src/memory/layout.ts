@@ -1,0 +1,207 @@
+/**
+ * Places every variable of local and private memory.
+ *
+ * A function may be called from several kernels, so its local variables get one offset that suits them all, and its
+ * private frame starts where its caller's ends. Where a program could notice, no object is given the address 0.
+ *
+ * Cost: for each kernel, the calls and local variables that it reaches.
+ */
+import { AddressSpace, type Func, type KernelMemory, type Module, type Value, unsignedValue } from "@spv2gen/ir";
+import type { Device } from "@spv2gen/machine";
+import { checkLimit, refuse } from "@spv2gen/stage";
+import { reachedFrom } from "../call-graph.ts";
+import type { Survey } from "../survey.ts";
+
+/** For each work-item, beyond the frames of one pass through the cycle. Deeper recursion overruns other memory. */
+export const recursionStackBytes = 8192;
+
+export interface FunctionLayout {
+  /** By index into `Module.globals`. */
+  readonly localOffsets: Int32Array;
+  /** The spaces besides global memory that a generic pointer can point into. */
+  readonly genericSpaces: readonly AddressSpace[];
+  /** By index into `Module.functions`: whether the function takes the address of its frame as a last argument. */
+  readonly takesFrame: Uint8Array;
+  readonly allocaOffsets: Map<Value, number>;
+  /** The function's own frame, after which its callees' begin. */
+  frameBytes: number;
+  /** If private memory is in the global buffer, what each work-item has of it; otherwise 0. */
+  globalFrameBytes: number;
+  // These two are 0 but for kernels.
+  localBytes: number;
+  privateBytes: number;
+}
+
+const alignUp = (offset: number, alignment: number): number => Math.ceil(offset / alignment) * alignment;
+
+interface Root {
+  readonly func: Func;
+  readonly layout: FunctionLayout;
+  readonly reached: readonly number[];
+}
+
+export function layOut(module: Module, surveys: readonly Survey[], device: Device): FunctionLayout[] {
+  const isLibrary = module.functions.every((func) => func.kernel === undefined);
+  const inAny = (spaces: (survey: Survey) => number, space: AddressSpace): boolean =>
+    isLibrary || surveys.some((survey) => spaces(survey) & (1 << space));
+  const shared = {
+    localOffsets: new Int32Array(module.globals.length),
+    genericSpaces: [AddressSpace.Local, AddressSpace.Private].filter((space) => inAny((s) => s.genericSpaces, space)),
+    takesFrame: new Uint8Array(surveys.length),
+  };
+  const layouts = surveys.map((): FunctionLayout => ({
+    ...shared,
+    allocaOffsets: new Map(),
+    frameBytes: 0,
+    globalFrameBytes: 0,
+    localBytes: 0,
+    privateBytes: 0,
+  }));
+  const roots = module.functions.flatMap((func, index) =>
+    func.kernel || isLibrary ? [{ func, layout: layouts[index]!, reached: reachedFrom(index, surveys) }] : [],
+  );
+  const avoidsZero = (space: AddressSpace): boolean => inAny((survey) => survey.observedSpaces, space);
+  placeLocals(module, surveys, roots, avoidsZero(AddressSpace.Local), device);
+  const frameAlignment = placeFrames(module, surveys, layouts, avoidsZero(AddressSpace.Private));
+  markFrameTakers(surveys, layouts, shared.takesFrame);
+  for (const root of roots) {
+    root.layout.privateBytes = alignUp(deepestFrames(root.reached, surveys, layouts), frameAlignment);
+    checkLimit("privateBytes", root.layout.privateBytes, { function: root.func.name });
+  }
+  movePrivateMemory(roots, layouts, device);
+  return layouts;
+}
+
+function placeLocals(
+  module: Module,
+  surveys: readonly Survey[],
+  roots: readonly Root[],
+  avoidsZero: boolean,
+  device: Device,
+): void {
+  const users = new Map<number, Set<FunctionLayout>>();
+  for (const { layout, reached } of roots)
+    for (const index of reached)
+      for (const variable of surveys[index]!.localVariables)
+        users.set(variable, (users.get(variable) ?? new Set<FunctionLayout>()).add(layout));
+  // Shared variables first, so that they leave no holes; then by alignment, for the same reason.
+  const inOrder = [...users].sort(
+    ([a, usersOfA], [b, usersOfB]) =>
+      usersOfB.size - usersOfA.size || module.globals[b]!.alignment - module.globals[a]!.alignment,
+  );
+  for (const [variable, layouts] of inOrder) {
+    const { bytes, alignment } = module.globals[variable]!;
+    let end = Number(avoidsZero);
+    for (const layout of layouts) end = Math.max(end, layout.localBytes);
+    const offset = alignUp(end, alignment);
+    for (const layout of layouts) {
+      layout.localOffsets[variable] = offset;
+      layout.localBytes = offset + bytes;
+    }
+  }
+  for (const { func, layout } of roots) {
+    for (const { kind, alignment } of func.kernel?.arguments ?? [])
+      if (kind === "local")
+        layout.localBytes = alignUp(Math.max(layout.localBytes, Number(avoidsZero)), Math.max(alignment, 16));
+    if (layout.localBytes > device.maxLocalMemoryBytes)
+      refuse("limit", `${layout.localBytes} bytes of local memory; ${device.name} has ${device.maxLocalMemoryBytes}`, {
+        function: func.name,
+      });
+  }
+}
+
+/** Gives the alignment that every frame has. */
+function placeFrames(
+  module: Module,
+  surveys: readonly Survey[],
+  layouts: readonly FunctionLayout[],
+  avoidsZero: boolean,
+): number {
+  let frameAlignment = 4;
+  module.functions.forEach((func, index) => {
+    const layout = layouts[index]!;
+    for (const alloca of surveys[index]!.allocas.toSorted((a, b) => func.immediate(a) - func.immediate(b))) {
+      const size = func.arg(alloca, 0);
+      if (!func.isConstant(size))
+        refuse("unsupported", "a private array whose size is not a constant cannot be compiled yet", {
+          function: func.name,
+          source: module.sourceLines[func.location(alloca) - 1],
+        });
+      const offset = alignUp(Math.max(layout.frameBytes, Number(avoidsZero)), func.immediate(alloca));
+      layout.allocaOffsets.set(alloca, offset);
+      layout.frameBytes = offset + unsignedValue(func, size);
+      frameAlignment = Math.max(frameAlignment, func.immediate(alloca));
+    }
+  });
+  for (const layout of layouts) layout.frameBytes = alignUp(layout.frameBytes, frameAlignment);
+  return frameAlignment;
+}
+
+function markFrameTakers(surveys: readonly Survey[], layouts: readonly FunctionLayout[], takesFrame: Uint8Array): void {
+  const callers = surveys.map((): number[] => []);
+  surveys.forEach((survey, index) => survey.callees.forEach((callee) => callers[callee]!.push(index)));
+  const pending = layouts.flatMap((layout, index) => (layout.allocaOffsets.size > 0 ? [index] : []));
+  for (const index of pending) {
+    if (takesFrame[index]) continue;
+    takesFrame[index] = 1;
+    for (const caller of callers[index]!) pending.push(caller);
+  }
+}
+
+function deepestFrames(
+  reached: readonly number[],
+  surveys: readonly Survey[],
+  layouts: readonly FunctionLayout[],
+): number {
+  const depths = new Map<number, number>();
+  let stack = 0;
+  for (const index of reached) {
+    const { frameBytes, takesFrame } = layouts[index]!;
+    let deepest = 0;
+    for (const callee of surveys[index]!.callees) {
+      if (!depths.has(callee) && takesFrame[callee]) stack = recursionStackBytes;
+      deepest = Math.max(deepest, depths.get(callee) ?? 0);
+    }
+    depths.set(index, frameBytes + deepest);
+  }
+  return depths.get(reached.at(-1)!)! + stack;
+}
+
+/** The most lanes whose frames fit half of a thread's scratch, the rest being for spills; 0 if too few do. */
+function lanesInScratch(privateBytes: number, device: Device): number {
+  return Math.max(0, ...device.simdWidths.filter((lanes) => lanes * privateBytes <= device.maxScratchBytes / 2));
+}
+
+/** Moves frames too large for scratch to the global buffer, with those of all kernels that share functions with them. */
+function movePrivateMemory(roots: readonly Root[], layouts: readonly FunctionLayout[], device: Device): void {
+  const needsBuffer = ({ func, layout }: Root): boolean =>
+    lanesInScratch(layout.privateBytes, device) < (func.kernel?.requiredSubgroupSize ?? 1);
+  const largestFirst = roots.filter(needsBuffer).sort((a, b) => b.layout.privateBytes - a.layout.privateBytes);
+  if (largestFirst.length === 0) return;
+  const reachers = layouts.map((): Root[] => []);
+  for (const root of roots) for (const index of root.reached) reachers[index]!.push(root);
+  for (const first of largestFirst) {
+    if (first.layout.globalFrameBytes > 0) continue;
+    const group = new Set([first]);
+    for (const { reached } of group)
+      for (const index of reached) for (const root of reachers[index]!.splice(0)) group.add(root);
+    const bytes = [...group].reduce((most, { layout }) => Math.max(most, layout.privateBytes), 0);
+    for (const { layout, reached } of group) {
+      layout.privateBytes = bytes;
+      for (const index of reached) layouts[index]!.globalFrameBytes = bytes;
+    }
+  }
+}
+
+export function kernelMemory(
+  { localBytes, privateBytes, globalFrameBytes }: FunctionLayout,
+  device: Device,
+): KernelMemory {
+  const inBuffer = globalFrameBytes > 0;
+  return {
+    localBytes,
+    privateBytesPerLane: privateBytes,
+    privateMemory: inBuffer ? "global" : "scratch",
+    widestSimd: lanesInScratch(inBuffer ? 0 : privateBytes, device),
+  };
+}

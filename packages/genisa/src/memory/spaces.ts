@@ -1,0 +1,52 @@
+/** From a pointer of any space to one that a message can use. */
+import { AddressSpace, Op, SystemValue, Type, type Value, pointerType } from "@spv2gen/ir";
+import type { Emitter } from "../emitter.ts";
+import { branch } from "../flow.ts";
+import { low } from "../integers/halves.ts";
+import type { Term } from "../term.ts";
+import { addressOf, isIn, pointerAt } from "./pointers.ts";
+
+/** Runs `access` on a pointer of the space that it points into, choosing at run time for a generic one. */
+export function inKnownSpace(emitter: Emitter, pointer: Value, access: (known: Value) => Term[]): Term[] {
+  if (emitter.func.type(pointer) !== Type.GenericPointer) return access(pointer);
+  const address = emitter.term(addressOf(emitter, pointer));
+  const among = ([space, ...others]: readonly AddressSpace[]): Term[] =>
+    space === undefined
+      ? access(pointerAt(emitter, Type.GlobalPointer, address.value))
+      : branch(
+          isIn(address, space),
+          () => access(pointerAt(emitter, pointerType(space), low(address).value)),
+          () => among(others),
+        );
+  return among(emitter.layout.genericSpaces);
+}
+
+/** Whether a message can take the pointer as it is. */
+export function isDirect({ func, layout }: Emitter, pointer: Value): boolean {
+  const type = func.type(pointer);
+  if (type === Type.GlobalPointer || type === Type.ConstantPointer) return true;
+  if (type === Type.GenericPointer || (type === Type.PrivatePointer && layout.globalFrameBytes > 0)) return false;
+  return func.op(pointer) === Op.IntToPtr;
+}
+
+/** The pointer that a message takes, for one that is not generic. */
+export function direct(emitter: Emitter, pointer: Value): Value {
+  if (isDirect(emitter, pointer)) return pointer;
+  const type = emitter.func.type(pointer);
+  const address = addressOf(emitter, pointer);
+  if (type === Type.LocalPointer || emitter.layout.globalFrameBytes === 0) return pointerAt(emitter, type, address);
+  return emitter.binary(Op.GetElementPtr, threadFrames(emitter), emitter.resize(Type.I64, address, false));
+}
+
+/** This hardware thread's share of the private buffer, which the driver sizes for every thread of the chip. */
+function threadFrames(emitter: Emitter): Value {
+  const { unitsPerCore, threadsPerUnit } = emitter.device;
+  const state = emitter.term(emitter.nullary(Op.SystemValue, Type.I32, SystemValue.ThreadState));
+  const field = (place: number, count: number): Term => state.lshr(place).and(count - 1);
+  const threads = threadsPerUnit[0]!;
+  const slot = field(8, 256).mul(unitsPerCore).add(field(4, unitsPerCore)).mul(threads).add(field(0, threads));
+  const lanesBefore = slot.mul(emitter.term(emitter.nullary(Op.SimdSize, Type.I32)));
+  const offset = lanesBefore.resize(Type.I64, false).mul(emitter.layout.globalFrameBytes);
+  const base = emitter.nullary(Op.SystemValue, Type.GlobalPointer, SystemValue.PrivateBase);
+  return emitter.binary(Op.GetElementPtr, base, offset.value);
+}

@@ -1,0 +1,78 @@
+import { Op, Type, type Value, isFloat, isPointer, noValue, opName, signatureOf } from "@spv2gen/ir";
+import { rewriteConversion } from "./conversions.ts";
+import type { Emitter } from "./emitter.ts";
+import { rewriteFloat } from "./floats/floats.ts";
+import { rewriteNarrow } from "./integers/narrow.ts";
+import { rewriteWide } from "./integers/wide.ts";
+import { rewriteWord } from "./integers/words.ts";
+import { expandBuiltin } from "./library/builtins.ts";
+import { rewriteLoad, rewriteStore } from "./memory/access.ts";
+import { offsetPointer } from "./memory/addresses.ts";
+import { rewriteAtomic } from "./memory/atomics.ts";
+import { copyMemory, setMemory } from "./memory/copies.ts";
+import { rewritePointer } from "./memory/pointers.ts";
+import { simplify } from "./simplify.ts";
+import { rewriteSystemValue } from "./system-values.ts";
+
+/** Lowers one operation whose operands are lowered. Gives `noValue`, and emits nothing, if the device has it as it is. */
+export function rewrite(
+  emitter: Emitter,
+  op: Op,
+  type: Type,
+  a: Value,
+  b: Value,
+  c: Value,
+  immediate: number,
+  flags: number,
+): Value {
+  const { func } = emitter;
+  const simpler = simplify(emitter, op, type, a, b, c, immediate);
+  if (simpler !== noValue) return simpler;
+  switch (op) {
+    case Op.Br:
+    case Op.Barrier:
+    case Op.MemoryFence:
+    case Op.LaneId:
+    case Op.SimdSize:
+    case Op.AddCarry:
+    case Op.SubBorrow:
+      return noValue;
+    case Op.Freeze:
+      return func.op(a) === Op.Undef ? func.constant(type, 0) : a;
+    case Op.ExtractElement:
+      return func.op(a) === Op.BuildVector || func.op(a) === Op.Undef ? emitter.extract(a, func.immediate(b)) : noValue;
+    case Op.SystemValue:
+      return rewriteSystemValue(emitter, type, immediate);
+    case Op.Builtin:
+      return expandBuiltin(emitter, immediate, type, a, b, c, flags);
+    case Op.Load:
+      return rewriteLoad(emitter, type, a, immediate, flags);
+    case Op.Store:
+      return rewriteStore(emitter, a, b, immediate, flags);
+    case Op.GetElementPtr:
+      return offsetPointer(emitter, a, b, flags);
+    case Op.MemoryCopy:
+      return copyMemory(emitter, a, b, c, immediate, flags);
+    case Op.MemorySet:
+      return setMemory(emitter, a, b, c, immediate, flags);
+    case Op.Atomic:
+    case Op.CompareExchange:
+      return rewriteAtomic(emitter, op, a, b, c, immediate);
+    case Op.PtrToInt:
+    case Op.IntToPtr:
+    case Op.AddrSpaceCast:
+    case Op.SpaceOf:
+      return rewritePointer(emitter, op, type, a, b, c, immediate);
+    default:
+  }
+  if (op >= Op.UIToFP && op <= Op.UIToFPRounded) return rewriteConversion(emitter, op, type, a, immediate);
+  if (op === Op.SplitPair || op === Op.JoinPair) return rewriteConversion(emitter, op, type, a, immediate, b);
+  if (op < Op.Select || op > Op.MulPair || signatureOf(op) === undefined)
+    return emitter.refuse(op, `${opName(op)} cannot be compiled for ${emitter.device.name} yet`);
+  const operandType = func.type(op === Op.Select ? b : a);
+  if (operandType === Type.I32) return rewriteWord(emitter, op, a, b, c);
+  if (isFloat(operandType)) return rewriteFloat(emitter, op, operandType, a, b, immediate, flags);
+  if (operandType === Type.I64) return rewriteWide(emitter, op, a, b, c, immediate);
+  if (isPointer(operandType)) return rewritePointer(emitter, op, type, a, b, c, immediate);
+  return rewriteNarrow(emitter, op, operandType, a, b, c, immediate);
+}

@@ -1,0 +1,74 @@
+import {
+  AddressSpace,
+  type Func,
+  Op,
+  Type,
+  type Value,
+  addressSpaceOf,
+  elementType,
+  isInteger,
+  isPointer,
+  isVector,
+  noValue,
+} from "@spv2gen/ir";
+
+const integerTypes = new Set([Type.I1, Type.I8, Type.I16, Type.I32, Type.I64]);
+
+/** What one walk finds in a function: what the layout needs to know, and which preparations can be skipped. */
+export class Survey {
+  readonly allocas: Value[] = [];
+  /** Indices into `Module.functions`. */
+  readonly callees: Set<number> = new Set();
+  /** Indices into `Module.globals`. */
+  readonly localVariables: Set<number> = new Set();
+  /** The instructions that have a 64-bit integer as an operand. */
+  readonly wideUsers: Value[] = [];
+  /** A bit for each `AddressSpace` from which a pointer is made generic. */
+  genericSpaces = 0;
+  /** A bit for each `AddressSpace` in which the program could tell an address of 0 from others. */
+  observedSpaces = 0;
+  hasSwitch = false;
+  hasVectorOperations = false;
+  /** An instruction that makes an integer of a width that no device has. */
+  oddInteger: Value = noValue;
+
+  constructor(func: Func) {
+    for (const block of func.blocks)
+      for (let value = func.first(block); value !== noValue; value = func.next(value)) this.#note(func, value);
+  }
+
+  #note(func: Func, value: Value): void {
+    const op = func.op(value);
+    const type = func.type(value);
+    if (op === Op.Alloca) this.allocas.push(value);
+    else if (op === Op.Call) this.callees.add(func.immediate(value));
+    else if (op === Op.Switch) this.hasSwitch = true;
+    else if (op === Op.ExtractElement) this.hasVectorOperations ||= !func.isConstant(func.arg(value, 1));
+    else if (op === Op.BitCast) this.hasVectorOperations ||= isVector(type | func.type(func.arg(value, 0)));
+    else if (isVector(type)) this.hasVectorOperations ||= !mayGiveVector(op);
+    if (type !== Type.I32 && isInteger(type) && !integerTypes.has(elementType(type))) this.oddInteger = value;
+    let usesWide = false;
+    for (let index = func.argCount(value) - 1; index >= 0; index--) {
+      const operand = func.arg(value, index);
+      const operandType = elementType(func.type(operand));
+      if (operandType === Type.I64) usesWide = true;
+      else if (isPointer(operandType)) this.#notePointer(func, op, operand, index);
+    }
+    if (usesWide) this.wideUsers.push(value);
+  }
+
+  #notePointer(func: Func, user: Op, pointer: Value, index: number): void {
+    const space = addressSpaceOf(func.type(pointer));
+    if (space === AddressSpace.Local && func.op(pointer) === Op.GlobalAddress)
+      this.localVariables.add(func.immediate(pointer));
+    if (user === Op.AddrSpaceCast) this.genericSpaces |= 1 << space;
+    const isObserved =
+      user === Op.AddrSpaceCast || user === Op.PtrToInt || user === Op.ICmp || (user === Op.Store && index === 0);
+    if (isObserved) this.observedSpaces |= 1 << space;
+  }
+}
+
+function mayGiveVector(op: Op): boolean {
+  if (op === Op.Load || op === Op.Call || op === Op.BuildVector) return true;
+  return op === Op.AddCarry || op === Op.SubBorrow || (op >= Op.AddPair && op <= Op.SplitPair);
+}

@@ -1,0 +1,143 @@
+/**
+ * Lowers a function in place, in one walk.
+ *
+ * Needs: scalar operations, no switches and no unreachable blocks.
+ * Leaves: only what the device has, among dead code.
+ * Cost: linear in the instructions made. An instruction that the device has is not touched.
+ */
+import {
+  type Block,
+  Flag,
+  Op,
+  Type,
+  type Value,
+  firstNonPhi,
+  isPointer,
+  noValue,
+  renamePredecessor,
+} from "@spv2gen/ir";
+import { lowerCall, lowerReturn, lowerSignature } from "./calls.ts";
+import type { Emitter } from "./emitter.ts";
+import { Merge } from "./flow.ts";
+import { Demand, prefersHalves } from "./integers/demand.ts";
+import { join } from "./integers/halves.ts";
+import { pointerAt } from "./memory/pointers.ts";
+import { rewrite } from "./rewrite.ts";
+
+export class Walk {
+  readonly #emitter: Emitter;
+  readonly #demands: Uint8Array;
+  /** The phis that changed form. Their operands are lowered last, as some come from later blocks. */
+  readonly #merges = new Map<Value, Merge>();
+  /** For a block in which a sequence branched, the block that now has its terminator. */
+  readonly #ends = new Map<Block, Block>();
+  #frame = noValue;
+
+  constructor(emitter: Emitter, demands: Uint8Array) {
+    this.#emitter = emitter;
+    this.#demands = demands;
+  }
+
+  /** In `order`, a block comes after those that dominate it. */
+  run(order: readonly Block[], takesFrame: boolean): void {
+    const emitter = this.#emitter;
+    const { func } = emitter;
+    const start = func.first(func.entry);
+    emitter.at(start);
+    if (!func.kernel) lowerSignature(emitter);
+    if (takesFrame) this.#frame = func.kernel ? this.#laneFrame() : func.addParameter(Type.I32);
+    for (const block of order) this.#lowerBlock(block, block === func.entry ? start : this.#lowerPhis(block));
+    for (const [phi, merge] of this.#merges)
+      for (let index = 0; index < func.argCount(phi); index++) {
+        const predecessor = func.incomingBlock(phi, index);
+        merge.addIncoming(func.arg(phi, index), this.#ends.get(predecessor) ?? predecessor);
+      }
+  }
+
+  #laneFrame(): Value {
+    const emitter = this.#emitter;
+    return emitter.term(emitter.nullary(Op.LaneId, Type.I32)).mul(emitter.layout.privateBytes).value;
+  }
+
+  /** Gives the first instruction after them. */
+  #lowerPhis(block: Block): Value {
+    const emitter = this.#emitter;
+    const { func } = emitter;
+    const body = firstNonPhi(func, block);
+    for (let phi = func.previous(body); phi !== noValue && phi < this.#demands.length; phi = func.previous(phi)) {
+      const type = func.type(phi);
+      const inHalves = type === Type.I64 && (prefersHalves(this.#demands[phi]!) || !emitter.device.hasInt64);
+      if (!inHalves && !isPointer(type)) continue;
+      const merge = new Merge(emitter.at(body), type, inHalves);
+      this.#merges.set(phi, merge);
+      func.replace(phi, merge.value);
+    }
+    return body;
+  }
+
+  #lowerBlock(block: Block, body: Value): void {
+    const emitter = this.#emitter;
+    const { func } = emitter;
+    const successors = func.successors(block);
+    let current = block;
+    for (let value = body, following = body; value !== noValue; value = following) {
+      following = func.next(value);
+      if (current !== block) {
+        func.remove(value);
+        func.insert(value, current, noValue);
+      }
+      const replacement = this.#lower(value);
+      if (replacement === noValue) continue;
+      func.replace(value, replacement);
+      current = emitter.block;
+    }
+    if (current === block) return;
+    func.setSuccessors(current, successors);
+    for (const successor of successors) renamePredecessor(func, successor, block, current);
+    this.#ends.set(block, current);
+  }
+
+  #lower(value: Value): Value {
+    const emitter = this.#emitter;
+    const { func } = emitter;
+    const op = func.op(value);
+    const type = func.type(value);
+    if (type === Type.I32 && isPlainOnWords(op)) return noValue;
+    emitter.at(value);
+    emitter.demand = this.#demands[value]! || Demand.Kept;
+    const count = func.argCount(value);
+    switch (op) {
+      case Op.BuildVector:
+      case Op.AddPair:
+      case Op.SubPair:
+      case Op.BitFieldInsert:
+        return noValue;
+      case Op.MulPair: {
+        const factor = (index: number): Value => join(emitter, func.arg(value, index), func.arg(value, index + 1));
+        return emitter.emit(Op.SplitPair, type, emitter.binary(Op.Mul, factor(0), factor(2)));
+      }
+      case Op.Alloca: {
+        const offset = emitter.layout.allocaOffsets.get(value)!;
+        return pointerAt(emitter, type, emitter.term(this.#frame).binary(Op.Add, offset, Flag.NoUnsignedWrap).value);
+      }
+      case Op.Call:
+        return lowerCall(emitter, value, this.#frame);
+      case Op.Ret:
+        if (count > 0) lowerReturn(emitter, value);
+        return noValue;
+      case Op.Unreachable:
+        return emitter.keep(Op.Ret, Type.Void, func.returnType === Type.Void ? noValue : func.undef(func.returnType));
+      default: {
+        const a = count > 0 ? func.arg(value, 0) : noValue;
+        const b = count > 1 ? func.arg(value, 1) : noValue;
+        const c = count > 2 ? func.arg(value, 2) : noValue;
+        return rewrite(emitter, op, type, a, b, c, func.immediate(value), func.flags(value));
+      }
+    }
+  }
+}
+
+/** Most of a kernel, so they are told apart first. */
+function isPlainOnWords(op: Op): boolean {
+  return (op >= Op.Add && op <= Op.UMulHigh) || (op >= Op.SMin && op <= Op.FirstBitSignedHigh);
+}

@@ -1,0 +1,318 @@
+import {
+  AddressSpace,
+  type KernelArgument,
+  type Module,
+  Op,
+  SystemValue,
+  Type,
+  noValue,
+  parseModule,
+  printModule,
+  vectorType,
+} from "@spv2gen/ir";
+import { Interpreter } from "@spv2gen/ir/testing";
+import { describe, expect, test } from "vitest";
+import { checkContract } from "../src/contract.ts";
+import { isLowered } from "../src/index.ts";
+import { bmg, hardware, lowerModule, lowerText, moduleOf, pairDevice } from "./harness.ts";
+
+/** Makes kernels of the functions whose names start with `kernel`. */
+function withKernels(text: string): Module {
+  const module = parseModule(text);
+  for (const func of module.functions.filter(({ name }) => name.startsWith("kernel"))) {
+    const argumentOf = (type: Type): KernelArgument => {
+      const kind = type === Type.GlobalPointer ? "global" : type === Type.LocalPointer ? "local" : "value";
+      return { kind, name: "", typeName: "", bytes: 8, alignment: 4, access: "readwrite", qualifiers: [] };
+    };
+    func.kernel = {
+      arguments: func.parameters.map((parameter) => argumentOf(func.type(parameter))),
+      pieces: func.parameters.map((_, argument) => ({ argument, offset: 0 })),
+    };
+  }
+  return module;
+}
+
+/** Runs a kernel whose first argument is a buffer, and gives the buffer's first words. */
+function run(module: Module, name: string, words: number, rest: bigint[] = [], hooks = hardware(1, {}, 5)) {
+  const interpreter = new Interpreter(module, hooks);
+  const buffer = interpreter.memory.allocate(AddressSpace.Global, 64);
+  interpreter.call(
+    module.functions.find((func) => func.name === name)!,
+    [buffer, ...rest],
+  );
+  return [interpreter.memory.load(AddressSpace.Global, buffer, vectorType(Type.I32, words))].flat();
+}
+
+describe("local memory", () => {
+  const variables = `
+    @shared = internal addrspace(3) global [10 x i8] undef, align 2
+    @own = internal addrspace(3) global [64 x i8] undef, align 16
+    @other = internal addrspace(3) global [100 x i8] undef, align 4
+    define void @touch() {
+      store i16 7, ptr addrspace(3) @shared, align 2
+      ret void
+    }
+    define void @kernel_b(ptr addrspace(1) %out) {
+      call void @touch()
+      store i32 1, ptr addrspace(3) @other, align 4
+      ret void
+    }`;
+
+  test("a kernel pays for what it reaches, and its local arguments come after that", () => {
+    const { module, kernels } = lowerModule(
+      withKernels(`${variables}
+      define void @kernel_a(ptr addrspace(1) %out, ptr addrspace(3) %given) {
+        store i32 1, ptr addrspace(3) @own, align 4
+        call void @touch()
+        store i32 2, ptr addrspace(3) %given, align 4
+        %a = load i16, ptr addrspace(3) @shared, align 2
+        %b = load i32, ptr addrspace(3) @own, align 4
+        %wide = zext i16 %a to i32
+        %sum = add i32 %wide, %b
+        store i32 %sum, ptr addrspace(1) %out, align 4
+        ret void
+      }`),
+    );
+    expect(kernels.map((kernel) => kernel.localBytes)).toEqual([112, 80]);
+    expect(run(module, "kernel_a", 1, [0n])).toEqual([8n]);
+  });
+
+  test.each(["ptr addrspace(3) @own", "ptr addrspace(3) %given", "ptr %frame"])("%s is not null", (pointer) => {
+    const { module } = lowerModule(
+      withKernels(
+        `${variables}
+      define void @kernel(ptr addrspace(1) %out, ptr addrspace(3) %given) {
+        %frame = alloca i8, i32 4, align 4
+        %generic = addrspacecast ${pointer} to ptr addrspace(4)
+        %null = icmp eq ptr addrspace(4) %generic, null
+        %word = zext i1 %null to i32
+        store i32 %word, ptr addrspace(1) %out, align 4
+        ret void
+      }`.replace(/define void @kernel_b[^}]*}/, ""),
+      ),
+    );
+    expect(run(module, "kernel", 1, [0n], hardware())).toEqual([0n]);
+  });
+
+  test("more than the device has is refused", () => {
+    expect(() => lowerModule(withKernels(variables.replace("100 x", "200000 x")))).toThrow(
+      /local memory; bmg has 131072 \(in kernel_b/,
+    );
+  });
+});
+
+describe("private memory", () => {
+  const frames = (bytes: number, recurs: boolean) => `
+    define i32 @sum(i32 %n) {
+    entry:
+      %slot = alloca i8, i32 8, align 4
+      store volatile i32 %n, ptr %slot, align 4
+      %done = icmp eq i32 %n, 0
+      br i1 %done, label %end, label %more
+    more:
+      %less = sub i32 %n, 1
+      %rest = ${recurs ? "call i32 @sum(i32 %less)" : "add i32 %less, 0"}
+      %kept = load volatile i32, ptr %slot, align 4
+      %total = add i32 %rest, %kept
+      ret i32 %total
+    end:
+      ret i32 0
+    }
+    define void @kernel(ptr addrspace(1) %out) {
+      %array = alloca i8, i32 ${bytes}, align 4
+      store volatile i32 1000, ptr %array, align 4
+      %inner = call i32 @sum(i32 10)
+      %outer = load volatile i32, ptr %array, align 4
+      %total = add i32 %inner, %outer
+      store i32 %total, ptr addrspace(1) %out, align 4
+      ret void
+    }
+    define void @kernel_small(ptr addrspace(1) %out) {
+      %inner = call i32 @sum(i32 1)
+      store i32 %inner, ptr addrspace(1) %out, align 4
+      ret void
+    }`;
+
+  test.each([
+    [16, false, { privateBytesPerLane: 24, privateMemory: "scratch", widestSimd: 32 }, 1019n],
+    [5000, false, { privateBytesPerLane: 5008, privateMemory: "scratch", widestSimd: 16 }, 1019n],
+    [9000, false, { privateBytesPerLane: 9008, privateMemory: "global", widestSimd: 32 }, 1019n],
+    [16, true, { privateBytesPerLane: 8216, privateMemory: "global", widestSimd: 32 }, 1055n],
+  ])("a frame of %d bytes, with recursion %s", (bytes, recurs, memory, total) => {
+    const { module, kernels } = lowerModule(withKernels(frames(bytes, recurs)));
+    expect(kernels[0]).toMatchObject(memory);
+    expect(kernels[1]!.privateMemory).toBe(memory.privateMemory);
+    expect(run(module, "kernel", 1)).toEqual([total]);
+    expect(run(module, "kernel_small", 1)).toEqual([1n]);
+  });
+
+  test("each lane of each thread has its own part of the buffer", () => {
+    const { module } = lowerModule(withKernels(frames(9000, false)));
+    const system = { [SystemValue.ThreadState]: 0x0325n, [SystemValue.PrivateBase]: 1n << 44n };
+    const interpreter = new Interpreter(module, hardware(1, system, 5));
+    interpreter.call(module.functions[1]!, [1n << 40n]);
+    const lane = ((3 * 8 + 2) * 8 + 5) * 32 + 5;
+    expect(interpreter.memory.load(AddressSpace.Global, (1n << 44n) + BigInt(lane * 9008), Type.I32)).toBe(1000n);
+  });
+});
+
+test("vectors and pointers cross calls, and a kernel may be called", () => {
+  const text = `
+    define <3 x i8> @twice(<3 x i8> %bytes, ptr addrspace(4) %to) {
+      store i32 9, ptr addrspace(4) %to, align 4
+      %sum = add <3 x i8> %bytes, %bytes
+      ret <3 x i8> %sum
+    }
+    define void @kernel_inner(ptr addrspace(1) %out) {
+      %next = getelementptr i8, ptr addrspace(1) %out, i64 4
+      %generic = addrspacecast ptr addrspace(1) %next to ptr addrspace(4)
+      %sum = call <3 x i8> @twice(<3 x i8> <i8 1, i8 2, i8 -127>, ptr addrspace(4) %generic)
+      store i32 0, ptr addrspace(1) %out, align 4
+      store <3 x i8> %sum, ptr addrspace(1) %out, align 4
+      ret void
+    }
+    define void @kernel_outer(ptr addrspace(1) %out) {
+      call void @kernel_inner(ptr addrspace(1) %out)
+      ret void
+    }`;
+  const { module, kernels } = lowerModule(withKernels(text));
+  expect(kernels.map(({ func }) => func.name)).toEqual(["kernel_outer", "kernel_inner"]);
+  for (const { func } of kernels) expect(run(module, func.name, 2)).toEqual([0x020402n, 9n]);
+});
+
+test.each([bmg, pairDevice])("switches, irreducible loops and branching sequences on $name", (device) => {
+  const text = `
+    define i64 @f(i64 %x) {
+    entry:
+      switch i64 %x, label %left [ i64 5000000000, label %right
+                                   i64 1, label %never ]
+    left:
+      %a = phi i64 [ %x, %entry ], [ %mixed, %right ]
+      %third = udiv i64 %x, %a
+      %next = add i64 %third, %a
+      br label %right
+    right:
+      %b = phi i64 [ 3, %entry ], [ %next, %left ]
+      %turned = shl i64 %b, 7
+      %mixed = xor i64 %turned, %x
+      %low = and i64 %mixed, 768
+      %again = icmp eq i64 %low, 512
+      br i1 %again, label %left, label %end
+    never:
+      unreachable
+    end:
+      ret i64 %mixed
+    }`;
+  for (const x of [3n, 4n, 5000000000n, 1n << 50n]) {
+    const [before, after] = [parseModule(text), lowerText(text, device).module].map((module) =>
+      new Interpreter(module, hardware()).call(module.functions[0]!, [x]),
+    );
+    expect(after).toBe(before);
+  }
+});
+
+test("work-item built-ins", () => {
+  const system: Record<number, bigint> = { [SystemValue.SubgroupId]: 1n };
+  const supply = (first: SystemValue, ...values: number[]) =>
+    values.forEach((value, axis) => (system[first + axis] = BigInt(value)));
+  supply(SystemValue.LocalId, 4, 2, 1);
+  supply(SystemValue.GroupId, 2 ** 31, 1, 2);
+  supply(SystemValue.LocalSize, 5, 3, 3);
+  supply(SystemValue.EnqueuedLocalSize, 8, 3, 3);
+  supply(SystemValue.GlobalSize, 100, 6, 9);
+  supply(SystemValue.GlobalOffset, 7, 0, 1);
+  const valueOf = (which: SystemValue) => {
+    const { module } = lowerModule(moduleOf([], (builder) => builder.nullary(Op.SystemValue, Type.I64, which)));
+    return Number(new Interpreter(module, hardware(1, system)).call(module.functions[0]!, []));
+  };
+  expect([0, 1, 2].map((axis) => valueOf(SystemValue.GlobalId + axis))).toEqual([2 ** 34 + 11, 5, 8]);
+  expect(valueOf(SystemValue.GlobalLinearId)).toBe((7 * 6 + 5) * 100 + 2 ** 34 + 4);
+  expect(valueOf(SystemValue.LocalLinearId)).toBe(29);
+  expect([SystemValue.SubgroupSize, SystemValue.SubgroupCount, SystemValue.EnqueuedSubgroupCount].map(valueOf)).toEqual(
+    [13, 2, 3],
+  );
+});
+
+describe("the shape of the code", () => {
+  test("neighbouring accesses share one address", () => {
+    const { module } = lowerText(`
+      define i32 @f(ptr addrspace(1) %p, i32 %i) {
+        %j = add nsw i32 %i, 1
+        ${["i", "j"]
+          .map(
+            (index) => `
+          %wide_${index} = sext i32 %${index} to i64
+          %bytes_${index} = shl i64 %wide_${index}, 2
+          %at_${index} = getelementptr i8, ptr addrspace(1) %p, i64 %bytes_${index}
+          %value_${index} = load i32, ptr addrspace(1) %at_${index}, align 4`,
+          )
+          .join("")}
+        %sum = add i32 %value_i, %value_j
+        ret i32 %sum
+      }`);
+    expect(printModule(module).match(/= shl/g)).toHaveLength(1);
+  });
+
+  test("a hash's state stays in halves", () => {
+    const { module } = lowerText(`
+      define void @f(ptr addrspace(3) %p) {
+      entry:
+        br label %round
+      round:
+        %state = phi i64 [ 1, %entry ], [ %next, %round ]
+        %word = load volatile i64, ptr addrspace(3) %p, align 8
+        %sum = add i64 %state, %word
+        %turned = call i64 @llvm.fshl.i64(i64 %sum, i64 %sum, i64 13)
+        %next = xor i64 %turned, %state
+        store i64 %next, ptr addrspace(3) %p, align 8
+        %again = icmp ne i64 %next, 0
+        br i1 %again, label %round, label %end
+      end:
+        ret void
+      }`);
+    expect(printModule(module)).not.toContain("i64");
+  });
+});
+
+describe("refusals", () => {
+  test.each([
+    ["%x = call i64 @GenISA_cycleCounter()", /GenISA_cycleCounter cannot be compiled for bmg yet \(in f/],
+    ["%x = alloca i8, i32 %n, align 4", /size is not a constant.*\(in f/],
+    ["%x = trunc i32 %n to i24", /i24 cannot be compiled yet \(in f/],
+    ["call void @missing()", /"missing" is called but not defined \(in f/],
+  ])("%s", (instruction, message) => {
+    expect(() => lowerText(`declare void @missing()\ndefine void @f(i32 %n) {\n${instruction}\nret void\n}`)).toThrow(
+      message,
+    );
+  });
+
+  test("a feature that the device lacks", () => {
+    const module = moduleOf([Type.F64], (builder, x) => builder.binary(Op.FAdd, x, x));
+    expect(() => lowerModule(module, { ...bmg, hasDouble: false })).toThrow(/no double precision/);
+  });
+});
+
+test("lowered text resumes, for the same device only", () => {
+  const first = lowerModule(
+    withKernels(
+      `define void @kernel() {\n%a = alloca i8, i32 40, align 4\nstore volatile i8 1, ptr %a, align 1\nret void\n}`,
+    ),
+  );
+  const text = printModule(first.module);
+  expect(isLowered(parseModule(text))).toBe(true);
+  const again = lowerText(text);
+  expect(again.kernels[0]).toMatchObject({ privateBytesPerLane: 40 });
+  expect(printModule(again.module)).toBe(text);
+  expect(() => lowerText(text, pairDevice)).toThrow(/not lowered for pairs/);
+});
+
+test.each([
+  [Op.Xor, Type.I64],
+  [Op.Add, Type.I8],
+  [Op.UDiv, Type.I32],
+  [Op.FDiv, Type.F32],
+  [Op.Add, vectorType(Type.I32, 2)],
+])("the contract check finds operation %d on type %d", (op, type) => {
+  const module = moduleOf([type], (builder, x) => builder.emit(op, type, x, x, noValue));
+  expect(checkContract(module.functions[0]!, bmg)).toEqual([expect.stringContaining("is not lowered")]);
+});
