@@ -160,6 +160,16 @@ export class Func {
     records[at + Field.Block] = noBlock;
     return value as Value;
   }
+  /** A copy of an instruction of any function, in no block. Its operands, and a phi's blocks, are still to be set. */
+  createLike(source: Func, original: Value): Value {
+    const op = source.op(original);
+    const count = source.argCount(original);
+    const immediate = op === Op.Phi ? count : source.immediate(original);
+    const value = this.create(op, source.type(original), count, immediate, source.flags(original));
+    if (op === Op.Phi) this.#reserveArgs(count);
+    this.setLocation(value, source.location(original));
+    return value;
+  }
   /** Makes room for this many more instructions at once, which saves growing in steps. */
   reserve(values: number): void {
     const needed = (this.#count + values) * Field.Size;

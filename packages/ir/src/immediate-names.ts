@@ -47,6 +47,12 @@ export function immediateName(kind: Immediate, value: number): string | undefine
       return Rounding[value];
     case Immediate.AtomicOperation:
       return AtomicOperation[value];
+    case Immediate.Combiner:
+      return Combiner[value];
+    case Immediate.ImageShape:
+      return ImageShape[value];
+    case Immediate.ImageProperty:
+      return ImageProperty[value];
     case Immediate.Fence:
       return fenceName(value);
     case Immediate.SystemValue:

@@ -17,6 +17,8 @@ export interface Signature {
   readonly text: string;
   readonly result: TypePattern;
   readonly operands: readonly TypePattern[];
+  /** Any further operands may follow. With no fixed operands, the result may also be void. */
+  readonly variadic: boolean;
 }
 
 const kinds: Readonly<Record<string, TypeKind>> = {
@@ -39,8 +41,8 @@ export function signatureFor(op: Op, immediate: number): Signature | undefined {
   if (text === undefined || text === "special") return undefined;
   let signature = parsed.get(text);
   if (signature === undefined) {
-    const [result, ...operands] = text.match(/[^(), ]+/g)!.map(parsePattern);
-    parsed.set(text, (signature = { text, result: result!, operands }));
+    const [result, ...operands] = text.match(/[^(), .]+/g)!.map(parsePattern);
+    parsed.set(text, (signature = { text, result: result!, operands, variadic: text.includes("...") }));
   }
   return signature;
 }

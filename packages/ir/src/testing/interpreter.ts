@@ -169,7 +169,10 @@ export class Interpreter {
       return [addressSpaceOf(types[index]!), address];
     };
     if (op === Op.Load) return memory.load(...place(0, immediate), type);
-    if (op === Op.Store) return void memory.store(...place(1, immediate), types[0]!, args[0]!);
+    if (op === Op.Store) {
+      memory.store(...place(1, immediate), types[0]!, args[0]!);
+      return undefined;
+    }
     const [, operand, last] = args as bigint[];
     if (op === Op.MemoryCopy || op === Op.MemorySet) {
       const bytes = Array.from({ length: Number(last) }, (_, offset) => {
@@ -177,7 +180,8 @@ export class Interpreter {
         const [space, address] = place(1, immediate);
         return memory.load(space, address + BigInt(offset), Type.I8) as bigint;
       });
-      return void memory.store(...place(0, immediate), Type.I8, bytes);
+      memory.store(...place(0, immediate), Type.I8, bytes);
+      return undefined;
     }
     const target = place(0, byteSizeOf(type));
     const old = memory.load(...target, type) as bigint;

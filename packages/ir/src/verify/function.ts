@@ -50,7 +50,10 @@ export function checkBody(func: Func, module: Module, report: Report): void {
 /** Numbers the instructions from 1. Gives each block's predecessors, unless the graph is too broken to walk. */
 function checkStructure(func: Func, positions: Int32Array, report: Report): Map<Block, Set<Block>> | undefined {
   const predecessors = new Map(func.blocks.map((block) => [block, new Set<Block>()]));
-  const fail = (message: string, value?: Value): undefined => void report(message, value);
+  const fail = (message: string, value?: Value): undefined => {
+    report(message, value);
+    return undefined;
+  };
   if (predecessors.size !== func.blocks.length) return fail("a block is listed twice");
   let position = 0;
   for (const block of func.blocks) {

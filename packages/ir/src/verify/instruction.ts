@@ -53,7 +53,9 @@ export function instructionFault(func: Func, value: Value, module: Module): Faul
 }
 
 function fits(op: Op, signature: Signature, result: Type, operands: readonly Type[]): boolean {
-  if (operands.length !== signature.operands.length) return false;
+  const fixedCount = signature.operands.length;
+  if (signature.variadic ? operands.length < fixedCount : operands.length !== fixedCount) return false;
+  if (signature.variadic && fixedCount === 0) return true;
   const elementwise = hasTrait(op, Trait.Elementwise);
   const bound = new Map<string, Type>();
   const matches = ({ variable, kind, fixed, length }: TypePattern, whole: Type, mayBeScalar: boolean): boolean => {
