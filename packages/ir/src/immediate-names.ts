@@ -2,8 +2,11 @@
 import { type Builtin, builtinTable } from "./builtins.ts";
 import {
   AtomicOperation,
+  Combiner,
   Fence,
   FloatPredicate,
+  ImageProperty,
+  ImageShape,
   IntPredicate,
   Rounding,
   SystemValue,
