@@ -4,7 +4,7 @@ import { Pseudo } from "./virtual/step.ts";
 export interface CallGraph {
   /** For each routine, those that it calls. */
   readonly callees: readonly (readonly number[])[];
-  /** Callees before their callers, but for recursive calls; the kernel is last. */
+  /** Callees before their callers, but for recursive calls. */
   readonly order: readonly number[];
   readonly isRecursive: boolean;
 }
@@ -18,17 +18,20 @@ export function findCalls(routines: readonly Routine[]): CallGraph {
   const visitedCallees = new Int32Array(routines.length).fill(-1);
   const finished = new Uint8Array(routines.length);
   let isRecursive = false;
-  visitedCallees[0] = 0;
-  for (const path = [0]; path.length > 0;) {
-    const caller = path.at(-1)!;
-    const callee = callees[caller]![visitedCallees[caller]!++];
-    if (callee === undefined) {
-      finished[caller] = 1;
-      order.push(path.pop()!);
-    } else if (visitedCallees[callee] === -1) {
-      visitedCallees[callee] = 0;
-      path.push(callee);
-    } else isRecursive ||= finished[callee] === 0;
+  for (const root of routines.keys()) {
+    if (finished[root]) continue;
+    visitedCallees[root] = 0;
+    for (const path = [root]; path.length > 0;) {
+      const caller = path.at(-1)!;
+      const callee = callees[caller]![visitedCallees[caller]!++];
+      if (callee === undefined) {
+        finished[caller] = 1;
+        order.push(path.pop()!);
+      } else if (visitedCallees[callee] === -1) {
+        visitedCallees[callee] = 0;
+        path.push(callee);
+      } else isRecursive ||= finished[callee] === 0;
+    }
   }
   return { callees, order, isRecursive };
 }

@@ -3,7 +3,9 @@ import type { Program } from "@spv2gen/machine";
 import { type Stage, defineStage } from "@spv2gen/stage";
 import { layOutData } from "./data-sections.ts";
 import { type Flow, analyzeFlow } from "./flow/flow.ts";
-import { type CodegenOptions, type KernelStatistics, type ModuleContext, generateKernel } from "./kernel.ts";
+import { type KernelStatistics, generateKernel } from "./kernel.ts";
+import { generateLibrary } from "./library.ts";
+import type { CodegenOptions, ModuleContext } from "./unit.ts";
 
 export interface GeneratedProgram extends Program {
   /** One for each kernel. */
@@ -17,12 +19,14 @@ export function generate(options: CodegenOptions = {}): Stage<GenIsaModule, Gene
     const flows: Flow[] = [];
     const flowOf = (index: number): Flow => (flows[index] ??= analyzeFlow(module.functions[index]!));
     const context: ModuleContext = { ...options, device, verify, symbolNames, flowOf };
-    const generated = kernels.map((kernel) => generateKernel(kernel, analyzeFlow(kernel.func), context));
+    const indices = new Map(module.functions.map((func, index) => [func, index]));
+    const generated = kernels.map((kernel) => generateKernel(kernel, indices.get(kernel.func)!, context));
     return {
       ipVersion: device.ipVersion,
       productFamily: device.productFamily,
       kernels: generated.map(([kernel]) => kernel),
       statistics: generated.map(([, statistics]) => statistics),
+      functions: generateLibrary(module, context),
       constants,
       globals,
     };

@@ -1,2 +1,3 @@
 export { type GeneratedProgram, generate } from "./generate.ts";
-export type { CodegenOptions, KernelStatistics } from "./kernel.ts";
+export type { KernelStatistics } from "./kernel.ts";
+export type { CodegenOptions } from "./unit.ts";

@@ -39,10 +39,11 @@ function receive(selector: Selector, values: readonly Value[]): void {
 }
 
 export function selectCall(selector: Selector, call: Value): void {
-  const { callees } = selector.needs;
+  const { functions } = selector.needs;
   const callee = selector.func.immediate(call);
   pass(selector, call);
-  selector.begin(Pseudo.Call, Mode.None, callees.indexOf(callee) + 1 || callees.push(callee));
+  if (!functions.includes(callee)) functions.push(callee);
+  selector.begin(Pseudo.Call, Mode.None, functions.indexOf(callee));
   selector.flags.clear();
   receive(selector, [call]);
 }

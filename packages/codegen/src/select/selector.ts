@@ -27,8 +27,8 @@ import { StepWriter } from "./writer.ts";
 export interface KernelNeeds {
   readonly device: Device;
   readonly payload: Payload;
-  /** Indices into `Module.functions` of the callees found so far. Routine 0 is the kernel, and routine n is callee n - 1. */
-  readonly callees: number[];
+  /** For each routine found so far, its index into `Module.functions`. */
+  readonly functions: number[];
   /** Dwords for each lane of the largest argument list or result. */
   passedUnits: number;
   usesFloats: boolean;

@@ -1,0 +1,123 @@
+import { type Code, Opcode, RelocationKind, assemble, checkCode, immediatePosition } from "@spv2gen/machine";
+import { InternalError, refuse } from "@spv2gen/stage";
+import { alignUp } from "../align.ts";
+import type { AllocatedUnit, ModuleContext } from "../unit.ts";
+import { Shape } from "../virtual/ref.ts";
+import { Emitter } from "./emitter.ts";
+import { emitCrossThreadLoad, emitFloatMode, emitLocalIdLoad, emitScratchSurface, localIdBytes } from "./prologue.ts";
+import { emitRoutine } from "./routine.ts";
+import { SpillFrame, emitSpillAddresses } from "./spills.ts";
+import { Label } from "./stream.ts";
+
+export interface UnitCode {
+  readonly code: Code;
+  /** Where each routine starts, in bytes, and then where the last one ends. */
+  readonly starts: readonly number[];
+  readonly secondEntryOffset: number;
+  readonly localIdBytes: number;
+  readonly spillBytes: number;
+  readonly scratchBytes: number;
+  readonly instructions: number;
+  readonly messages: number;
+}
+
+/** A thread's scratch memory: the private frames, then a stack of spill frames. */
+interface Scratch {
+  readonly privateBytes: number;
+  readonly spillBytes: number;
+  readonly laneStride: number;
+  readonly frames: readonly SpillFrame[];
+  /** For each routine, its frame and the deepest of its callees'. */
+  readonly stacks: readonly number[];
+}
+
+/** The spill stack of a recursive kernel, for each lane. */
+const recursiveStackBytes = 4096;
+const cacheLineBytes = 64;
+
+function layOutScratch({
+  name,
+  needs,
+  plan,
+  calls,
+  routines,
+  privateMemory,
+  privateBytesPerLane,
+}: AllocatedUnit): Scratch {
+  const { maxScratchBytes } = needs.device;
+  const laneStride = routines.some(({ spillSlots }) => spillSlots[Shape.Lanes64]! > 0) ? 8 : 4;
+  const frames = routines.map(({ spillSlots }) => new SpillFrame(spillSlots, plan.lanes, laneStride));
+  const stacks = frames.map(() => 0);
+  for (const routine of calls.order) {
+    stacks[routine] =
+      frames[routine]!.bytes + calls.callees[routine]!.reduce((most, callee) => Math.max(most, stacks[callee]!), 0);
+  }
+  const privateBytes = privateMemory === "scratch" ? alignUp(privateBytesPerLane * plan.lanes, cacheLineBytes) : 0;
+  const recursiveBytes = calls.isRecursive
+    ? Math.min(recursiveStackBytes * plan.lanes, maxScratchBytes - privateBytes)
+    : 0;
+  const spillBytes = Math.max(stacks[0]!, recursiveBytes);
+  if (privateBytes + spillBytes > maxScratchBytes) {
+    refuse(
+      "limit",
+      `${privateBytes + spillBytes} bytes of scratch memory for each thread; the limit is ${maxScratchBytes}`,
+      { function: name },
+    );
+  }
+  return { privateBytes, spillBytes, laneStride, frames, stacks };
+}
+
+/** Returns the index of the second entry, or -1 if there is only one. */
+function emitPrologue(
+  emitter: Emitter,
+  unit: AllocatedUnit,
+  { privateBytes, spillBytes, laneStride }: Scratch,
+): number {
+  if (unit.payload.localIdDimensions > 0) emitLocalIdLoad(emitter);
+  const secondEntry = emitter.stream.instructions.length || -1;
+  emitCrossThreadLoad(emitter);
+  if (unit.needs.usesFloats) emitFloatMode(emitter);
+  if (privateBytes + spillBytes > 0) emitScratchSurface(emitter);
+  if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
+  return secondEntry;
+}
+
+export function emitUnit(unit: AllocatedUnit, { device, verify, symbolNames }: ModuleContext): UnitCode {
+  const { plan, calls, routines } = unit;
+  const scratch = layOutScratch(unit);
+  const emitter = new Emitter(device, plan, unit.payload, routines[0]!.code);
+  const { stream } = emitter;
+  const secondEntry = routines[0]!.flow.func.kernel ? emitPrologue(emitter, unit, scratch) : -1;
+  const callees = scratch.stacks.map((bytes) => ({ entry: new Label(), usesStack: calls.isRecursive || bytes > 0 }));
+  routines.forEach((routine, number) => {
+    if (!routine.flow.func.kernel) stream.enter(callees[number]!.entry);
+    emitRoutine(emitter, routine, scratch.frames[number]!, callees);
+  });
+
+  const instructions = stream.finish();
+  const problems = verify ? checkCode(instructions, device, plan.registerCount) : [];
+  if (problems.length > 0)
+    throw new InternalError(`illegal code in ${unit.name}:\n${problems.slice(0, 10).join("\n")}`);
+  const { code, offsets } = assemble(instructions, device, secondEntry);
+  const relocations = emitter.addressUses.map(({ index, global, isHigh }) => ({
+    offset: offsets[index]! + immediatePosition(device),
+    kind: isHigh ? RelocationKind.AddressHigh : RelocationKind.AddressLow,
+    symbol: symbolNames[global]!,
+  }));
+  return {
+    code: {
+      code,
+      relocations,
+      simdWidth: plan.lanes,
+      registerCount: plan.registerCount,
+      barrierCount: Number(unit.needs.usesBarrier),
+    },
+    starts: [...callees.map(({ entry }) => offsets[entry.index] ?? 0), code.length],
+    secondEntryOffset: offsets[secondEntry] ?? 0,
+    localIdBytes: localIdBytes(emitter),
+    spillBytes: scratch.spillBytes,
+    scratchBytes: scratch.privateBytes + scratch.spillBytes,
+    instructions: instructions.length,
+    messages: instructions.reduce((count, { opcode }) => count + Number(opcode === Opcode.Send), 0),
+  };
+}

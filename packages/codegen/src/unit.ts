@@ -1,0 +1,84 @@
+/** A unit is code with one SIMD width and one register plan: a kernel or a library's exports, and all that they call. */
+import type { LoweredKernel } from "@spv2gen/genisa";
+import type { KernelInfo } from "@spv2gen/ir";
+import type { Device } from "@spv2gen/machine";
+import { type Demand, type LiveRoutine, findLifetimes } from "./allocate/lifetimes.ts";
+import { type AllocatedRoutine, allocate } from "./allocate/scan.ts";
+import { type CallGraph, findCalls } from "./call-graph.ts";
+import { checkAllocation } from "./check/allocation.ts";
+import type { Flow } from "./flow/flow.ts";
+import { Payload, type PayloadLayout } from "./payload.ts";
+import { type RegisterPlan, planRegisters } from "./register-plan.ts";
+import { type Routine, select } from "./select/select.ts";
+import type { KernelNeeds } from "./select/selector.ts";
+
+export interface CodegenOptions {
+  /** Use this SIMD width, in place of the one that demand would choose. A kernel's required size comes first. */
+  readonly simd?: number;
+  /** Allocate as if only this many registers were free, to exercise spilling. */
+  readonly registerBudget?: number;
+}
+
+/** What the units of one module share. */
+export interface ModuleContext extends CodegenOptions {
+  readonly device: Device;
+  readonly verify: boolean;
+  readonly symbolNames: readonly string[];
+  /** By index into `Module.functions`. */
+  readonly flowOf: (index: number) => Flow;
+}
+
+export interface Unit extends Omit<LoweredKernel, "func"> {
+  readonly name: string;
+  readonly info: KernelInfo;
+  /** Indices into `Module.functions`. */
+  readonly roots: readonly number[];
+}
+
+export interface AllocatedUnit extends Unit {
+  readonly needs: KernelNeeds;
+  readonly payload: PayloadLayout;
+  readonly demand: Demand;
+  readonly plan: RegisterPlan;
+  readonly calls: CallGraph;
+  /** The roots come first. */
+  readonly routines: readonly AllocatedRoutine[];
+}
+
+export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit {
+  const { device, simd, registerBudget } = context;
+  const needs: KernelNeeds = {
+    device,
+    payload: new Payload(unit.info),
+    functions: [...unit.roots],
+    passedUnits: 0,
+    usesFloats: false,
+    usesBarrier: false,
+    usesGlobalAtomics: false,
+  };
+  const selected: Routine[] = [];
+  for (const index of needs.functions) selected.push(select(context.flowOf(index), needs));
+  const calls = findCalls(selected);
+
+  const live: LiveRoutine[] = [];
+  for (const routine of calls.order)
+    live[routine] = findLifetimes(selected[routine]!, (callee) => live[callee]?.demand);
+  const most = (bank: keyof Demand): number => live.reduce((peak, { demand }) => Math.max(peak, demand[bank]), 0);
+  const demand = { lanes: most("lanes"), scalars: most("scalars") };
+  const payload = needs.payload.lay();
+  const plan = planRegisters({
+    ...unit,
+    device,
+    payload,
+    passedUnits: needs.passedUnits,
+    demand,
+    simd,
+    registerBudget,
+  });
+
+  const routines: AllocatedRoutine[] = [];
+  for (const routine of calls.order)
+    routines[routine] = allocate(live[routine]!, plan.capacity, (callee) => routines[callee]?.clobbers);
+  if (context.verify) for (const routine of routines) checkAllocation(routine, (callee) => routines[callee]!.clobbers);
+  return { ...unit, needs, payload, demand, plan, calls, routines };
+}
