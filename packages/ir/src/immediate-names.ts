@@ -3,6 +3,9 @@ import { type Builtin, builtinTable } from "./builtins.ts";
 import {
   AtomicOperation,
   Combiner,
+  ImageProperty,
+  ImageShape,
+  Combiner,
   Fence,
   FloatPredicate,
   ImageProperty,
