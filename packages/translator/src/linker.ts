@@ -38,6 +38,8 @@ export class Linker {
   constructor(modules: readonly SpirvModule[], options: TranslateOptions) {
     this.options = options;
     this.#units = modules.map((spirv, index) => new Unit(this, spirv, modules.length > 1 ? `module ${index + 1}` : ""));
+    const stranger = this.#units.find(({ sizeType }) => sizeType !== this.#units[0]!.sizeType);
+    if (stranger !== undefined) refuse("invalid", stranger.describe("its addressing model is not that of module 1"));
     for (const specId of Object.keys(options.specialization ?? {}))
       if (!this.usedSpecIds.has(Number(specId)))
         refuse("invalid", `no specialization constant has the SpecId ${specId}`);
@@ -165,6 +167,9 @@ export class Linker {
     const pointer = unit.types.get(unit.spirv.typeOf(id), at);
     if (storage(definition) !== unit.spirv.words[pointer.at + 2])
       unit.refuse("invalid", "the variable's type and its definition differ in storage class", at);
+    // A declaration may leave its size open, as `extern int table[]` does.
+    if (pointeeBytes({ unit, id }) > pointeeBytes(definition))
+      unit.refuse("invalid", "the variable's type and its definition differ in size", at);
     return this.indexOf(definition);
   }
 
@@ -198,6 +203,12 @@ export class Linker {
 
 function isFunction({ unit: { spirv }, id }: Definition): boolean {
   return spirv.opcode(spirv.definitions[id]!) === SpvOp.Function;
+}
+
+function pointeeBytes({ unit: { spirv, types }, id }: Definition): number {
+  const at = spirv.definitions[id]!;
+  const pointer = types.get(spirv.typeOf(id), at);
+  return pointer.opcode === SpvOp.TypePointer ? types.peek(types.pointeeId(pointer), at).bytes : 0;
 }
 
 function allowsContraction(spirv: SpirvModule, entry: EntryPoint): boolean {

@@ -66,6 +66,7 @@ export class Unit {
     this.dialect = new Dialect(this);
     this.sizeType = spirv.addressingModel === AddressingModel.Physical32 ? Type.I32 : Type.I64;
     this.globalsEnd = spirv.functions.values().next().value?.start ?? spirv.words.length;
+    this.#checkBetweenFunctions();
     this.slots = slotsFor(spirv);
     this.types = new TypeTable(this);
     this.builtIns = findBuiltIns(this);
@@ -95,6 +96,18 @@ export class Unit {
       `the ${enumerantName(OperandKind.AddressingModel, addressingModel)} addressing model is not supported`,
       at,
     );
+  }
+
+  #checkBetweenFunctions(): void {
+    const { spirv } = this;
+    for (const { end } of spirv.functions.values())
+      for (
+        let at = spirv.next(end);
+        at < spirv.words.length && spirv.opcode(at) !== SpvOp.Function;
+        at = spirv.next(at)
+      )
+        if (spirv.resultId(at) !== 0 && spirv.opcode(at) !== SpvOp.ExtInst)
+          this.refuse("invalid", "types, constants and variables must come before the first function", at);
   }
 
   get evaluator(): ConstantEvaluator {

@@ -177,17 +177,18 @@ export const mathHandlers: Handlers<OpenClStd> = {
   [OpenClStd.native_log10]: floatBuiltin(Builtin.NativeLog10, 1),
   [OpenClStd.native_tan]: floatBuiltin(Builtin.NativeTan, 1),
 
-  // The `half_` forms are as loose as the `native_` ones, but keep the special values and a wide range of angles.
+  // The `half_` forms are as loose as the `native_` ones, but keep the special values, a wide range of angles, and
+  // their relative error in logarithms next to 1.
   [OpenClStd.half_exp2]: floatOp(Op.Exp2, 1),
-  [OpenClStd.half_log2]: floatOp(Op.Log2, 1),
+  [OpenClStd.half_log2]: floatBuiltin(Builtin.Log2, 1),
   [OpenClStd.half_recip]: floatOp(Op.Reciprocal, 1),
   [OpenClStd.half_rsqrt]: floatOp(Op.Rsq, 1),
   [OpenClStd.half_sqrt]: floatOp(Op.Sqrt, 1),
   [OpenClStd.half_divide]: floatOp(Op.FDiv, 2),
   [OpenClStd.half_exp]: floatBuiltin(Builtin.NativeExp, 1),
   [OpenClStd.half_exp10]: floatBuiltin(Builtin.NativeExp10, 1),
-  [OpenClStd.half_log]: floatBuiltin(Builtin.NativeLog, 1),
-  [OpenClStd.half_log10]: floatBuiltin(Builtin.NativeLog10, 1),
+  [OpenClStd.half_log]: floatBuiltin(Builtin.Log, 1),
+  [OpenClStd.half_log10]: floatBuiltin(Builtin.Log10, 1),
   [OpenClStd.half_cos]: floatBuiltin(Builtin.Cos, 1),
   [OpenClStd.half_sin]: floatBuiltin(Builtin.Sin, 1),
   [OpenClStd.half_tan]: floatBuiltin(Builtin.Tan, 1),
