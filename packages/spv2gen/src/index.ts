@@ -1,1 +1,2 @@
-export {};
+export { compileFile } from "./compile/compile-file.ts";
+export { main } from "./main.ts";

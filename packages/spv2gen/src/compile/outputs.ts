@@ -1,0 +1,61 @@
+import { join, parse } from "node:path";
+import { FileError, UsageError } from "../failure.ts";
+import { identityOf, standardStream } from "../files.ts";
+
+export interface Destination {
+  readonly output?: string;
+  readonly outDir?: string;
+  readonly stats?: string;
+  /** All the inputs make one output, which is named for the first. */
+  readonly link?: boolean;
+}
+
+export interface OutputKind {
+  readonly extension: string;
+  readonly isText: boolean;
+}
+
+export interface Plan {
+  readonly files: { readonly inputs: readonly string[]; readonly output: string }[];
+  /** One for each input that is left out. */
+  readonly clashes: FileError[];
+}
+
+/**
+ * Gives each input its output, such that no output replaces an input or another output. Without a destination, text
+ * goes to standard output and anything else to the current folder. A file that is named twice is compiled once.
+ */
+export function planOutputs(
+  inputs: readonly string[],
+  { output, outDir, stats, link }: Destination,
+  kind: OutputKind,
+): Plan {
+  const byIdentity = new Map(inputs.map((input) => [identityOf(input), input]));
+  const distinct = [...byIdentity.values()];
+  const groups = link ? [distinct] : distinct.map((input) => [input]);
+  if (output !== undefined && groups.length > 1)
+    throw new UsageError("-o takes one input; use --out-dir or --link for several");
+  const owners = new Map([...byIdentity].map(([identity, input]) => [identity, `the input ${input}`]));
+
+  /** Returns the path's owner, if it already has one. */
+  function claim(path: string, owner: string): string | undefined {
+    if (path === standardStream) return undefined;
+    const identity = identityOf(path);
+    const previous = owners.get(identity);
+    if (previous === undefined) owners.set(identity, owner);
+    return previous;
+  }
+
+  if (stats !== undefined && claim(stats, "the --stats file"))
+    throw new UsageError(`--stats ${stats} is also an input`);
+  const plan: Plan = { files: [], clashes: [] };
+  for (const group of groups) {
+    const input = group[0]!;
+    const toStream = outDir === undefined && (kind.isText || input === standardStream);
+    const path = output ?? (toStream ? standardStream : join(outDir ?? "", parse(input).name + kind.extension));
+    const rival = claim(path, `the output of ${input}`);
+    if (rival === undefined) plan.files.push({ inputs: group, output: path });
+    else plan.clashes.push(new FileError(`${input} is left out: its output ${path} would replace ${rival}`));
+  }
+  return plan;
+}

@@ -1,0 +1,109 @@
+import { Command, CommanderError, Option } from "commander";
+import { type CompileFlags, compileCommand, outputKinds } from "./compile/compile-command.ts";
+import { Status, failureOf, report } from "./failure.ts";
+import { print, printableLines } from "./files.ts";
+import { parseCount, parseSizes, withCompilerFlags } from "./options.ts";
+import type { RunFlags } from "./run/run-command.ts";
+import type { AsmFlags, DisFlags } from "./text-commands.ts";
+
+const version = "0.1.0";
+const argumentHelp = `
+Forms of --arg, with the types i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64:
+  u32:7  f32:1,2,3,4  u8@FILE        a scalar, a vector or a struct, by value
+  f32[]:1,2,3  f32[64]  u8[]@FILE    a buffer of values, of zeros, or of a file's bytes
+  local:BYTES  null                  local memory; a null pointer
+  image2d:4x4:rgba:float             an image, which :VALUES or @FILE may follow
+  sampler:clamp_edge:nearest         a sampler, which :normalized may follow
+
+Example:
+  spv2gen run examples/saxpy.spvasm --global 4 --arg f32:2 --arg 'f32[]:1,2,3,4' --arg 'f32[4]'`;
+
+/** Runs a command's work; `subject` is what its diagnostics are about. */
+type Perform = (subject: string | undefined, work: () => Promise<Status | void>) => Promise<void>;
+
+/** Each command but `compile` is loaded when it is asked for, which keeps the simulator out of a compile's start. */
+function defineCommands(program: Command, perform: Perform): void {
+  withCompilerFlags(
+    program
+      .command("compile", { isDefault: true })
+      .description("compile modules to binaries (the default command)")
+      .argument("<file...>", "SPIR-V (binary or text), IR text or a snapshot; - is standard input")
+      .option("--device <name>", 'the GPU to compile for; see "spv2gen devices"')
+      .addOption(new Option("-o, --output <file>", "where to write; - is standard output").conflicts("outDir"))
+      .option("--out-dir <folder>", "write BASENAME.bin there for each file")
+      .addOption(new Option("--emit <kind>", "what to write").choices(Object.keys(outputKinds)).default("zebin"))
+      .option("--link", "link the SPIR-V modules into one output")
+      .option("--stats <file>", "write each kernel's statistics as JSON")
+      .option("--jobs <n>", "compile this many files at a time", parseCount, 1),
+  ).action((files: string[], flags: CompileFlags) => perform(undefined, () => compileCommand(files, flags)));
+
+  withCompilerFlags(
+    program
+      .command("run")
+      .description("run a kernel in the simulator, and print its buffers")
+      .argument("<file>", "a zebin, or anything that compile takes")
+      .option("--device <name>", "the GPU to compile for (default: bmg)")
+      .option("--kernel <name>", "needed when there are several")
+      .requiredOption("--global <x,y,z>", "work-items in each dimension", parseSizes)
+      .option("--local <x,y,z>", "the work-group size (default: one that divides --global)", parseSizes)
+      .option("--arg <arg>", "the kernel's next argument", (text, earlier: string[] = []) => [...earlier, text])
+      .option("--json", "print the result as JSON")
+      .addHelpText("after", argumentHelp),
+  ).action((file: string, flags: RunFlags) =>
+    perform(file, async () => (await import("./run/run-command.ts")).runCommand(file, flags)),
+  );
+
+  program
+    .command("dis")
+    .description("print a zebin, a SPIR-V module or a snapshot as text")
+    .argument("<file>")
+    .option("--raw-id", "show SPIR-V ids as numbers")
+    .action((file: string, flags: DisFlags) =>
+      perform(file, async () => (await import("./text-commands.ts")).disCommand(file, flags)),
+    );
+
+  program
+    .command("asm")
+    .description("assemble SPIR-V text")
+    .argument("<file>")
+    .option("-o, --output <file>", "where to write (default: BASENAME.spv)")
+    .action((file: string, flags: AsmFlags) =>
+      perform(file, async () => (await import("./text-commands.ts")).asmCommand(file, flags)),
+    );
+
+  const lists = { devices: "GPUs", extensions: "SPIR-V extensions", opcodes: "IR's opcodes" } as const;
+  for (const name of Object.keys(lists) as (keyof typeof lists)[])
+    program
+      .command(name)
+      .description(`list the ${lists[name]}`)
+      .option("--json", "print whole rows as JSON")
+      .action(({ json = false }: { json?: boolean }) =>
+        perform(undefined, async () => (await import("./list-commands.ts")).listCommands[name](json)),
+      );
+}
+
+/** Runs a command line, and returns its exit status. */
+export async function main(args: readonly string[]): Promise<Status> {
+  let status = Status.Done;
+  const program = new Command("spv2gen")
+    .description("Compiles SPIR-V to Intel GPU machine code, and runs it in a simulator.")
+    .usage("[command] [options]")
+    .version(version)
+    .addHelpText("after", "\nFor the options of a command: spv2gen COMMAND --help")
+    .configureOutput({
+      writeOut: print,
+      outputError: (text, write) => write(printableLines(text.replace(/^error/, "spv2gen"))),
+    })
+    .exitOverride();
+  defineCommands(program, async (subject, work) => {
+    status = (await work().catch((error: unknown) => report(failureOf(error, subject)))) ?? Status.Done;
+  });
+  try {
+    if (args.length === 0) program.help({ error: true });
+    await program.parseAsync(args, { from: "user" });
+    return status;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) return report(failureOf(error));
+    return error.exitCode === 0 ? Status.Done : Status.Usage;
+  }
+}

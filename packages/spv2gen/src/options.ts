@@ -1,0 +1,67 @@
+/** The options that `compile` and `run` share, and the parsers of option values. */
+import type { CompileOptions } from "@spv2gen/compiler";
+import { findDevice } from "@spv2gen/machine";
+import { CompileError } from "@spv2gen/stage";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { UsageError } from "./failure.ts";
+
+export interface CompilerFlags {
+  readonly device?: string;
+  readonly O?: string;
+  readonly verify?: boolean;
+  readonly spec?: Readonly<Record<number, string>>;
+  readonly spirvExt?: string[];
+}
+
+export function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
+
+export function parseSizes(text: string): number[] {
+  if (!/^\d+(,\d+){0,2}$/.test(text)) throw new InvalidArgumentError("Give one to three sizes, such as 64 or 16,16.");
+  return text.split(",").map(parseCount);
+}
+
+function addSpecialization(text: string, earlier: CompilerFlags["spec"]): CompilerFlags["spec"] {
+  const [, id, value] = /^(\d+)=(.+)$/.exec(text) ?? [];
+  if (value === undefined) throw new InvalidArgumentError("Give a SpecId and a value, such as 0=16.");
+  return { ...earlier, [Number(id)]: value };
+}
+
+function addExtensionSwitches(text: string, earlier: readonly string[] = []): string[] {
+  const switches = text.split(",");
+  if (!switches.every((item) => /^[+-]\w+$/.test(item)))
+    throw new InvalidArgumentError("Put + or - before each name, as in -all,+SPV_KHR_expect_assume.");
+  return [...earlier, ...switches];
+}
+
+export function withCompilerFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option("-O <level>", "0 leaves out optimization; 1 to 3 are the default").choices(["0", "1", "2", "3"]),
+    )
+    .option("--verify", "check the result of every pass")
+    .option("--spec <id=value>", "set a specialization constant; may be repeated", addSpecialization)
+    .option("--spirv-ext <+name,-name>", "allow or forbid SPIR-V extensions, or all", addExtensionSwitches);
+}
+
+/** A name that no device has is wrong usage; a real device that we lack is a refusal. */
+export function checkDevice(name: string): void {
+  try {
+    findDevice(name);
+  } catch (error) {
+    const diagnostic = error instanceof CompileError ? error.diagnostics[0] : undefined;
+    throw diagnostic?.code === "invalid" ? new UsageError(diagnostic.message) : error;
+  }
+}
+
+export function compileOptionsOf(flags: CompilerFlags, device: string): CompileOptions {
+  return {
+    device,
+    optimize: flags.O !== "0",
+    verify: flags.verify,
+    specialization: flags.spec,
+    extensions: flags.spirvExt,
+  };
+}

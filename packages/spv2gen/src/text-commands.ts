@@ -1,0 +1,41 @@
+import { isZebin } from "@spv2gen/binary";
+import { readZebin } from "@spv2gen/binary/read";
+import { formatOf } from "@spv2gen/compiler";
+import { parseModule, printModule } from "@spv2gen/ir";
+import { loadSnapshot } from "@spv2gen/ir/snapshot";
+import { programText } from "@spv2gen/machine";
+import { assemble, disassemble } from "@spv2gen/reader";
+import { planOutputs } from "./compile/outputs.ts";
+import { printText, readInput, writeOutput } from "./files.ts";
+
+export interface DisFlags {
+  readonly rawId?: boolean;
+}
+
+export interface AsmFlags {
+  readonly output?: string;
+}
+
+function textOf(input: Uint8Array, { rawId: rawIds }: DisFlags): string {
+  if (isZebin(input)) return programText(readZebin(input));
+  switch (formatOf(input)) {
+    case "spirv":
+      return disassemble(input, { rawIds });
+    case "spirv-text":
+      return disassemble(assemble(input), { rawIds });
+    case "ir":
+      return printModule(parseModule(input));
+    case "snapshot":
+      return printModule(loadSnapshot(input));
+  }
+}
+
+export function disCommand(file: string, flags: DisFlags): void {
+  printText(textOf(readInput(file), flags));
+}
+
+export function asmCommand(file: string, flags: AsmFlags): void {
+  const { files, clashes } = planOutputs([file], flags, { extension: ".spv", isText: false });
+  if (files[0] === undefined) throw clashes[0]!;
+  writeOutput(files[0].output, assemble(readInput(file)));
+}

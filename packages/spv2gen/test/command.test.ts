@@ -1,0 +1,219 @@
+/** Runs the bundled command as a user does. */
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { devNull, tmpdir } from "node:os";
+import { join } from "node:path";
+import { readZebin } from "@spv2gen/binary/read";
+import { assemble } from "@spv2gen/reader";
+import { afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { bundleCommand, commandPath, repository } from "../../../tools/bundle/bundle.ts";
+import { Status, failureOf } from "../src/failure.ts";
+
+const saxpy = fs.readFileSync(join(repository, "examples/saxpy.spvasm"), "utf8");
+const launch = "--global 4 --arg f32:2 --arg f32[]:1,2,3,4 --arg f32[]:10,20,30,40";
+let folder;
+
+function write(name, content) {
+  fs.mkdirSync(join(folder, name, ".."), { recursive: true });
+  fs.writeFileSync(join(folder, name), content);
+}
+const read = (name, encoding) => fs.readFileSync(join(folder, name), encoding);
+const list = (name = ".") => fs.readdirSync(join(folder, name)).sort();
+const kernelsOf = (name) => readZebin(read(name)).kernels.map((kernel) => kernel.name);
+const named = (kernel) => saxpy.replace('"saxpy"', `"${kernel}"`);
+const spv2gen = (line, input) =>
+  spawnSync(process.execPath, [commandPath, ...line.split(" ").filter(Boolean)], {
+    cwd: folder,
+    input,
+    encoding: "utf8",
+  });
+
+function succeed(line, input) {
+  const { status, stdout, stderr } = spv2gen(line, input);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  return stdout;
+}
+const resultOf = (file, flags = "") => JSON.parse(succeed(`run ${file} ${launch} --json ${flags}`)).args[2];
+
+beforeAll(bundleCommand, 60_000);
+beforeEach(() => {
+  folder = fs.mkdtempSync(join(tmpdir(), "spv2gen-test-"));
+  write("k.spvasm", saxpy);
+  write("k.spv", assemble(saxpy));
+});
+afterEach(() => fs.rmSync(folder, { recursive: true }));
+
+describe("run", () => {
+  test("prints the buffers", () => {
+    expect(succeed(`run k.spvasm ${launch}`)).toMatch(
+      /^x \(f32\[4]\): 1 2 3 4\ny \(f32\[4]\): 12 24 36 48\n\d+ instructions/,
+    );
+  });
+
+  test("prints JSON in the fixed form", () => {
+    const { args, stats } = JSON.parse(succeed(`run k.spv ${launch} --json --device bmg --kernel saxpy --local 2`));
+    expect(args).toEqual([null, [1, 2, 3, 4], [12, 24, 36, 48]]);
+    expect(Object.keys(stats)).toEqual(["instructions", "slots", "messages", "cycles"]);
+  });
+
+  test("finds a group size for any global size", () => {
+    const { args } = JSON.parse(
+      succeed("run k.spv --global 1031 --arg f32:1 --arg f32[1031]:5 --arg f32[1031] --json"),
+    );
+    expect(args[2]).toEqual([5, ...Array(1030).fill(0)]);
+  });
+
+  test.each(["zebin", "ir", "snapshot"])("takes what --emit %s writes", (kind) => {
+    succeed(`k.spv --device bmg --emit ${kind} -o saved -O0 --verify`);
+    expect(resultOf("saved")).toEqual([12, 24, 36, 48]);
+    expect(succeed("dis saved")).toContain("saxpy");
+  });
+
+  test("--spec sets a specialization constant", () => {
+    const text = saxpy
+      .replace("OpDecorate", "OpDecorate %scale SpecId 3 OpDecorate")
+      .replace("%saxpy_type =", "%scale = OpSpecConstant %float 1 %saxpy_type =")
+      .replace("fma %a", "fma %scale");
+    write("spec.spvasm", text);
+    expect([resultOf("spec.spvasm"), resultOf("spec.spvasm", "--spec 3=0.5")]).toEqual([
+      [11, 22, 33, 44],
+      [10.5, 21, 31.5, 42],
+    ]);
+  });
+});
+
+describe("compile", () => {
+  test("writes BASENAME.bin, and statistics", () => {
+    succeed("compile k.spv --device bmg --stats stats.json");
+    expect([list(), kernelsOf("k.bin")]).toEqual([["k.bin", "k.spv", "k.spvasm", "stats.json"], ["saxpy"]]);
+    expect(JSON.parse(read("stats.json"))).toMatchObject([
+      { file: "k.spv", kernels: [{ name: "saxpy", spillBytes: 0 }] },
+    ]);
+  });
+
+  test.each([
+    ["ir", /define .*@saxpy/],
+    ["genisa", /define .*@saxpy/],
+    ["asm", /send/],
+  ])("prints --emit %s of standard input", (kind, pattern) => {
+    expect(succeed(`- --device bmg --emit ${kind}`, saxpy)).toMatch(pattern);
+  });
+
+  test.each([1, 2])("with --jobs %i, a bad file stops no other and keeps its old output", (jobs) => {
+    for (const name of ["a", "größe"]) write(`${name}.spvasm`, named(name));
+    write("bad.spv", read("k.spv").subarray(0, 200));
+    write("out/bad.bin", "old");
+    const { status, stderr } = spv2gen(
+      `a.spvasm bad.spv gone.spv größe.spvasm --device bmg --out-dir out --jobs ${jobs}`,
+    );
+    expect(status).toBe(Status.Refused);
+    expect(stderr).toMatch(
+      /^bad.spv: invalid: .*word \d+.*\nspv2gen: cannot read gone.spv: no such file or directory\n$/,
+    );
+    expect([list("out"), read("out/bad.bin", "utf8")]).toEqual([["a.bin", "bad.bin", "größe.bin"], "old"]);
+    expect(["out/a.bin", "out/größe.bin"].map(kernelsOf)).toEqual([["a"], ["größe"]]);
+  });
+
+  test("no output replaces another, or an input", () => {
+    write("other/k.spvasm", named("other"));
+    const { status, stderr } = spv2gen("k.spv ./k.spv other/k.spvasm --device bmg --out-dir out");
+    expect([status, kernelsOf("out/k.bin")]).toEqual([Status.Refused, ["saxpy"]]);
+    expect(stderr).toMatch(/^spv2gen: other.k.spvasm is left out: .*\n$/);
+    fs.symlinkSync("k.spvasm", join(folder, "link"));
+    expect(spv2gen("k.spvasm --device bmg -o link").stderr).toContain("would replace the input");
+    expect(read("k.spvasm", "utf8")).toBe(saxpy);
+  });
+
+  test("--link makes one output of several modules", () => {
+    write("other.spvasm", named("other"));
+    succeed("k.spv other.spvasm --device bmg --link -o both.bin");
+    expect(kernelsOf("both.bin")).toEqual(["saxpy", "other"]);
+  });
+
+  test("writes through a link, and to a device", () => {
+    write("real.bin", "old");
+    fs.symlinkSync("real.bin", join(folder, "link"));
+    for (const output of ["link", devNull]) succeed(`k.spv --device bmg -o ${output}`);
+    expect([kernelsOf("real.bin"), fs.statSync(devNull).isFile()]).toEqual([["saxpy"], false]);
+  });
+
+  test("--spirv-ext forbids an extension", () => {
+    write("e.spvasm", saxpy.replace("%std =", 'OpExtension "SPV_KHR_no_integer_wrap_decoration" %std ='));
+    succeed("e.spvasm --device bmg");
+    const { status, stderr } = spv2gen("e.spvasm --device bmg --spirv-ext=-SPV_KHR_no_integer_wrap_decoration");
+    expect([status, stderr]).toEqual([Status.Refused, expect.stringContaining("SPV_KHR_no_integer_wrap_decoration")]);
+  });
+
+  test("a diagnostic about text gives the line", () => {
+    write("typo.spvasm", saxpy.replace("fma %a", "fma %alpha"));
+    const line = saxpy.split("\n").findIndex((text) => text.includes("fma %a")) + 1;
+    expect(spv2gen("typo.spvasm --device bmg").stderr).toMatch(
+      new RegExp(`%alpha: the id is never defined.*line ${line},`),
+    );
+  });
+});
+
+test("asm and dis undo each other", () => {
+  write("again.spvasm", succeed("dis k.spv"));
+  succeed("asm again.spvasm");
+  expect(read("again.spv")).toEqual(read("k.spv"));
+  expect(succeed("dis k.spvasm --raw-id")).toContain("%1 = OpExtInstImport");
+});
+
+test("names cannot drive a terminal", () => {
+  write("escape.spvasm", saxpy.replace('"y"', '"\u001b[2J"'));
+  for (const line of ["dis escape.spvasm", "dis \u001b[2J", "run k.spv --global \u001b[2J"]) {
+    const { stdout, stderr } = spv2gen(line);
+    expect(stdout + stderr).toContain("\\u{1b}[2J");
+  }
+});
+
+test.each([
+  ["devices", { name: "bmg", registerBytes: 64 }],
+  ["extensions", { name: "SPV_KHR_no_integer_wrap_decoration" }],
+  ["opcodes", { name: "Shl", modifiers: expect.anything(), regioning: true }],
+])("%s lists rows", (command, row) => {
+  expect(JSON.parse(succeed(`${command} --json`))).toContainEqual(expect.objectContaining(row));
+  expect(succeed(command)).toMatch(new RegExp(`^${row.name}\\b`, "m"));
+});
+
+test.each([
+  ["", Status.Usage, "Usage: spv2gen"],
+  ["rnu k.spv", Status.Usage, "no command or file named rnu"],
+  ["k.spv", Status.Usage, "--device is required"],
+  ["k.spv --device voodoo", Status.Usage, "the devices are bmg"],
+  ["k.spv --devcie bmg", Status.Usage, "Did you mean --device"],
+  ["k.spv k.spvasm --device bmg -o x", Status.Usage, "use --out-dir"],
+  ["k.spv --device bmg -o x --out-dir y", Status.Usage, "cannot be used with"],
+  ["k.spv --device bmg --jobs 0", Status.Usage, "above 0"],
+  ["k.spv --device bmg --spec 4", Status.Usage, "0=16"],
+  ["k.spv --device bmg --stats k.spv", Status.Usage, "also an input"],
+  ["run k.spv", Status.Usage, "--global"],
+  ["run k.spv --global 4 --local 2,2", Status.Usage, "more dimensions"],
+  ["run k.spv --global 4 --arg float:2", Status.Usage, "--arg float:2"],
+  ["k.spv --device bmg -o missing/k.bin", Status.Refused, "cannot write missing/k.bin"],
+  [". --device bmg", Status.Refused, "cannot read ."],
+  ["run k.spv --global 4", Status.Refused, "3 arguments"],
+  [`run k.spv ${launch} --kernel other`, Status.Refused, "saxpy"],
+  [`run k.spv ${launch} --global 4096`, Status.Refused, "fault"],
+])("`%s` ends with status %i", (line, status, message) => {
+  expect(spv2gen(line)).toMatchObject({ status, stdout: "", stderr: expect.stringContaining(message) });
+  expect(list()).toEqual(["k.spv", "k.spvasm"]);
+});
+
+test("source code is named, with its compiler", () => {
+  write("k.cl", "kernel void k(global int *p) {}");
+  expect(spv2gen("k.cl --device bmg")).toMatchObject({ status: 1, stderr: expect.stringMatching(/OpenCL C.*clang/) });
+});
+
+test("any other error is our own bug", () => {
+  expect(failureOf(new TypeError("oops"), "k.spv")).toMatchObject({
+    status: 70,
+    lines: expect.arrayContaining(["TypeError: oops"]),
+  });
+});
+
+test("--help and --version", () => {
+  expect(succeed("run --help")).toContain("f32[]:1,2,3");
+  expect(succeed("--version").trim()).toBe(JSON.parse(fs.readFileSync(join(repository, "package.json"))).version);
+});
