@@ -44,8 +44,7 @@ function objectionTo(specifier: string, path: string, { name, dependencies }: Pa
   if (specifier.startsWith("."))
     return posix.join(path, "..", specifier).startsWith("src/") ? undefined : "it is outside the package's src";
   if (isBuiltin(specifier)) return name === command ? undefined : "only the command may use Node's built-ins";
-  if (specifier.startsWith(scope) && !mayImport(name, specifier.slice(scope.length)))
-    return `${name} may not import it`;
+  if (specifier.startsWith(scope) && !mayImport(name, specifier.split("/")[1]!)) return `${name} may not import it`;
   const declared = dependencies.some((dependency) => `${specifier}/`.startsWith(`${dependency}/`));
   return declared ? undefined : "package.json does not list it";
 }

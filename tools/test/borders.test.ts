@@ -12,7 +12,7 @@ test.each([
   ["simulator", 'export * from "../../ir/src/index.ts";', "outside the package"],
   ["optimizer", 'export { Device } from "@spv2gen/machine";', "optimizer may not import it"],
   ["compiler", 'import "@spv2gen/simulator";', "compiler may not import it"],
-  ["reader", 'import { x } from "@spv2gen/headers/src/names.ts";', "reader may not import it"],
+  ["simulator", 'import { x } from "@spv2gen/ir/snapshot";', "simulator may not import it"],
   ["reader", 'import { readFileSync } from "node:fs";', "Node's built-ins"],
   ["reader", 'import path from "path";', "Node's built-ins"],
   ["reader", 'import * as z from "zod/mini";', "does not list it"],

@@ -46,7 +46,7 @@ function defineCommands(program: Command, perform: Perform): void {
       .option("--kernel <name>", "needed when there are several")
       .requiredOption("--global <x,y,z>", "work-items in each dimension", parseSizes)
       .option("--local <x,y,z>", "the work-group size (default: one that divides --global)", parseSizes)
-      .option("--arg <arg>", "the kernel's next argument", (text, earlier: string[] = []) => [...earlier, text])
+      .option("--arg <arg>", "the kernel's next argument", (text, earlier?: string[]) => [...(earlier ?? []), text])
       .option("--json", "print the result as JSON")
       .addHelpText("after", argumentHelp),
   ).action((file: string, flags: RunFlags) =>
