@@ -36,7 +36,7 @@ export interface PlanRequest {
 }
 
 /** With fewer units than this, the longest message could not be placed. */
-const fewestLaneUnits = 14;
+const fewestLaneUnits = 18;
 const fewestScalars = 16;
 /** Room for runs of units to be found, without moving others out of the way. */
 const laneSlack = 2;

@@ -8,8 +8,8 @@ const items = 37;
 const configurations = [
   { optimize: true },
   { optimize: false, simd: 16 },
-  { optimize: false, simd: 32, registerBudget: 28 },
-  { optimize: true, simd: 16, registerBudget: 14 },
+  { optimize: false, simd: 32, registerBudget: 36 },
+  { optimize: true, simd: 16, registerBudget: 18 },
 ];
 
 /** The configurations in which a random kernel's machine code does not do what its IR does. */

@@ -70,11 +70,6 @@ const accumulator = (type: DataType): Operand => architecture(ArchitectureRegist
 const accumulatorLanes = (emitter: Emitter, mode: number): number =>
   Math.min(emitter.lanesOf(mode), emitter.device.registerBytes / 4);
 
-/** A result that involves the accumulator must start a register, so a scalar may have to pass through the temporary. */
-function needsDetour(emitter: Emitter, slot: number): boolean {
-  return emitter.byteOf(slot) % emitter.device.registerBytes !== 0;
-}
-
 function finishDetour(emitter: Emitter, mode: number, slot: number, lane: number): void {
   const lanes = accumulatorLanes(emitter, mode);
   const move = emitter.begin(Opcode.Mov, mode, lanes, lane);
@@ -90,7 +85,8 @@ export function emitMultiply(emitter: Emitter, step: Step): void {
   const dst = code.resultSlot(step);
   const type = viewType(code.ref(dst));
   const lanes = accumulatorLanes(emitter, mode);
-  const detours = needsDetour(emitter, dst);
+  // A result from the accumulator must start a register, so a scalar may have to pass through the temporary.
+  const detours = emitter.byteOf(dst) % emitter.device.registerBytes !== 0;
   for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
     const start = emitter.begin(Opcode.Mul, mode | Mode.AllLanes, lanes, lane);
     start.dst = accumulator(type);
@@ -123,11 +119,11 @@ export function emitPairSum(emitter: Emitter, step: Step): void {
   const hasHighs = code.sourceCount(step) === 4;
   const sign = code.operation(step) === Pseudo.SubtractPair ? Modifier.Negate : Modifier.None;
   const lanes = accumulatorLanes(emitter, mode);
-  const overwritesHigh =
+  const lowDetours =
     hasHighs &&
     (emitter.byteOf(low) === emitter.byteOf(sources + 2) || emitter.byteOf(low) === emitter.byteOf(sources + 3));
-  const lowDetours = overwritesHigh || needsDetour(emitter, low);
-  const carry = architecture(ArchitectureRegister.Accumulator, 0, D, lanes === 1 ? scalarRegion : consecutive);
+
+  const carry = architecture(ArchitectureRegister.Accumulator, 0, D, consecutive);
   for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
     const first = emitter.begin(sign === Modifier.None ? Opcode.Addc : Opcode.Subb, mode, lanes, lane);
     first.dst = lowDetours ? emitter.temporary(0, UD, packed) : emitter.destination(low, lane);

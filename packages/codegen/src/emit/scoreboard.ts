@@ -17,7 +17,7 @@ import {
 const pipes = [Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math];
 const pipeSlots = 8;
 
-/** Emits a `sync` that waits for the tokens of a mask. */
+/** Emits a `sync` that waits for the tokens of a mask; or, for none, for all in-order work. */
 export type TokenSync = (tokens: number, use: TokenUse) => void;
 
 /** A range of cells that a message in flight reads or writes, packed with its token. */
@@ -70,6 +70,8 @@ export class Scoreboard {
   #clock = 0;
   #nextToken = 0;
   #drainsNext = false;
+  /** The last instruction used a control register, so whatever comes next must wait for it, even a `sync`. */
+  #followsControl = false;
 
   constructor(device: Device, tokenCount: number, fineRegisters: number, sync: TokenSync) {
     this.#device = device;
@@ -130,6 +132,10 @@ export class Scoreboard {
   }
 
   #syncOn(writing: number, reading: number): void {
+    if (this.#followsControl && (writing | reading) !== 0) {
+      this.#sync(0, TokenUse.None);
+      this.#followsControl = false;
+    }
     if (writing !== 0) this.#sync(writing, TokenUse.WaitForDestination);
     if (reading !== 0) this.#sync(reading, TokenUse.WaitForSources);
     this.#retire(writing, reading);
@@ -169,6 +175,7 @@ export class Scoreboard {
       if ((writing | reading) !== 0) this.#awaitTokens(instruction, writing, reading & ~writing);
       if (pipe !== Pipe.Inferred) this.#recordInOrder(pipe);
     }
+    this.#followsControl = footprint.touchesControl;
   }
 
   /** The next instruction is a jump, and waits for in-order work if there is any. */

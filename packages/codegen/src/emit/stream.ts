@@ -81,7 +81,10 @@ export class Stream {
 
   #sync(tokens: number, use: TokenUse): void {
     const sync = this.create(Opcode.Sync, 1, InstructionOption.NoMask);
-    if ((tokens & (tokens - 1)) === 0) {
+    if (tokens === 0) {
+      sync.pipe = Pipe.All;
+      sync.distance = 1;
+    } else if ((tokens & (tokens - 1)) === 0) {
       sync.token = 31 - Math.clz32(tokens);
       sync.tokenUse = use;
     } else {

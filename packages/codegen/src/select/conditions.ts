@@ -227,6 +227,15 @@ function setsFlagFromResult(selector: Selector, step: Step): boolean {
   return isPlain && selector.isImmediate(addend) && selector.bitsOf(addend) !== 1 << 31;
 }
 
+/** All ones where two unsigned dwords meet a condition, for a pattern's own use. */
+export function compareIntoDword(selector: Selector, condition: Condition, left: Ref, right: Ref): Ref {
+  const dst = selector.tempLike(selector.isUniform(left) ? right : left, DataType.UD);
+  const guard = claim(selector);
+  selector.alu(Opcode.Cmp, dst, left, right, noRef, flagOnly(guard) | conditionMode(condition));
+  noteGuardUse(selector, guard);
+  return dst;
+}
+
 export function selectComparison(selector: Selector, value: Value): void {
   const { func } = selector;
   const operandType = func.type(func.arg(value, 0));

@@ -32,11 +32,6 @@ export function selectTruncation(selector: Selector, value: Value): void {
   else selector.bind(value, selector.ref(source));
 }
 
-export function selectSplitPair(selector: Selector, value: Value): void {
-  const whole = selector.ref(selector.func.arg(value, 0));
-  selector.bindElements(value, [selector.part(whole, DataType.UD, 0), selector.part(whole, DataType.UD, 4)]);
-}
-
 export function selectExtract(selector: Selector, value: Value): void {
   const { func } = selector;
   const vector = func.arg(value, 0);

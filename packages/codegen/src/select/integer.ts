@@ -1,7 +1,7 @@
 /** Arithmetic and shifts on 32-bit and 64-bit integers. */
 import { Op, type Value } from "@spv2gen/ir";
 import { Condition, DataType, Modifier, Opcode, typeSize } from "@spv2gen/machine";
-import { type Ref, modified, noRef, refTo, tempOf, typed, viewType } from "../virtual/ref.ts";
+import { type Ref, modified, noRef, typed, viewType } from "../virtual/ref.ts";
 import { Mode, Pseudo, conditionMode } from "../virtual/step.ts";
 import { upperBound } from "./ranges.ts";
 import { type Selector, isWide } from "./selector.ts";
@@ -199,28 +199,4 @@ export function selectSaturatingSum(selector: Selector, value: Value): void {
     selector.alu(Opcode.Add, partial, left, selector.negated(half), noRef, Mode.Saturate);
     selector.alu(Opcode.Add, dst, partial, selector.negated(rest), noRef, Mode.Saturate);
   } else selector.alu(Opcode.Add, dst, left, right, noRef, Mode.Saturate);
-}
-
-/** `AddPair` and `SubPair`; `AddCarry` and `SubBorrow` are the same with high halves of zero. */
-export function selectPairSum(selector: Selector, value: Value): void {
-  const { func, code } = selector;
-  const op = func.op(value);
-  const hasHighs = op === Op.AddPair || op === Op.SubPair;
-  const subtracts = op === Op.SubPair || op === Op.SubBorrow;
-  const source = (index: number): Ref => selector.aligned(selector.ref(func.arg(value, index)), 4);
-  const sources = [selector.inRegister(source(0)), source(hasHighs ? 2 : 1)];
-  if (hasHighs) sources.push(selector.inRegister(source(1)), selector.inRegister(source(3)));
-  const results = selector.defineElements(value);
-  const step = selector.begin(subtracts ? Pseudo.SubtractPair : Pseudo.AddPair, selector.modeFor(results[0]!));
-  for (const result of results) selector.result(step, result);
-  for (const ref of sources) code.addSource(step, ref);
-}
-
-export function selectJoinPair(selector: Selector, value: Value): void {
-  const { func } = selector;
-  const low = selector.ref(func.arg(value, 0));
-  const high = selector.ref(func.arg(value, 1));
-  const joined = tempOf(selector.define(value));
-  selector.move(refTo(joined, UD, 0), low);
-  selector.move(refTo(joined, UD, 4), high, Mode.Updates);
 }

@@ -15,6 +15,7 @@ import * as float from "./float.ts";
 import * as integer from "./integer.ts";
 import { selectBitField, selectBitScan, selectLogic } from "./logic.ts";
 import { selectAtomic, selectLoad, selectStore } from "./memory.ts";
+import { selectJoinPair, selectPairSum, selectSplitPair } from "./pairs.ts";
 import { type KernelNeeds, Selector } from "./selector.ts";
 import { selectBarrier, selectFence, selectLaneId, selectSystemValue } from "./system.ts";
 
@@ -71,9 +72,9 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.BuildVector:
       return conversions.selectBuildVector(selector, value);
     case Op.SplitPair:
-      return conversions.selectSplitPair(selector, value);
+      return selectSplitPair(selector, value);
     case Op.JoinPair:
-      return integer.selectJoinPair(selector, value);
+      return selectJoinPair(selector, value);
 
     case Op.Add:
     case Op.Sub:
@@ -105,7 +106,7 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.SubPair:
     case Op.AddCarry:
     case Op.SubBorrow:
-      return integer.selectPairSum(selector, value);
+      return selectPairSum(selector, value);
 
     case Op.And:
       return integer.selectNarrowRead(selector, value) ? undefined : selectLogic(selector, value);
