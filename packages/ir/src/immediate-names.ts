@@ -3,9 +3,6 @@ import { type Builtin, builtinTable } from "./builtins.ts";
 import {
   AtomicOperation,
   Combiner,
-  ImageProperty,
-  ImageShape,
-  Combiner,
   Fence,
   FloatPredicate,
   ImageProperty,
