@@ -2,9 +2,6 @@
 import { type Builtin, builtinTable } from "./builtins.ts";
 import {
   AtomicOperation,
-  Combiner,
-  Fence,
-  FloatPredicate,
   ImageProperty,
   ImageShape,
   IntPredicate,
