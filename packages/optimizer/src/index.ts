@@ -1,1 +1,13 @@
-export {};
+export { deadCode } from "./dead-code.ts";
+export { cleanControlFlow } from "./flow/clean.ts";
+export { pruneBlocks } from "./flow/prune.ts";
+export { makeReducible } from "./flow/reducible.ts";
+export { lowerSwitches } from "./flow/switches.ts";
+export { hoistInvariants } from "./loops/hoist.ts";
+export { inferAddressSpaces } from "./memory/address-spaces.ts";
+export { promoteAllocas } from "./memory/promote.ts";
+export { type OptimizeOptions, optimize } from "./optimize.ts";
+export { type Pass, runPasses } from "./pass.ts";
+export { removeUnused } from "./remove-unused.ts";
+export { scalarize } from "./scalarize.ts";
+export { numberValues, simplify } from "./simplify/walk.ts";
