@@ -2,6 +2,9 @@
 import { type Builtin, builtinTable } from "./builtins.ts";
 import {
   AtomicOperation,
+  Combiner,
+  Fence,
+  FloatPredicate,
   ImageProperty,
   ImageShape,
   IntPredicate,
