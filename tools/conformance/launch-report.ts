@@ -100,7 +100,7 @@ function differenceOf(loaded: LoadedProgram, kernel: Kernel, report: string): st
   );
 }
 
-export async function compareLaunches(name: string, binary: Uint8Array): Promise<Outcome[]> {
+async function compareLaunches(name: string, binary: Uint8Array): Promise<Outcome[]> {
   const loaded = loadProgram(binary);
   const { kernels } = loaded.program;
   const problems = new Map<string, string | undefined>();

@@ -4,7 +4,7 @@ import { refuse } from "@spv2gen/stage";
 // full parser read alike is written.
 
 /** Whether the driver reads the text with no quotes. Some keys keep their quotes, so they can hold nothing else. */
-export const isPlain = (text: string): boolean => /^[A-Za-z_][\w.-]*(?: [\w.-]+)*$/.test(text);
+export const isPlain = (text: string): boolean => /^[A-Za-z_][\w.-]*(?: +[\w.-]+)*$/.test(text);
 
 /** The text as a YAML value, or undefined when no spelling reaches the driver unchanged. */
 export function scalar(text: string): string | undefined {
@@ -15,5 +15,7 @@ export function scalar(text: string): string | undefined {
 }
 
 export function nameScalar(name: string): string {
-  return scalar(name) ?? refuse("unsupported", `the driver cannot read the name ${JSON.stringify(name)}`);
+  // The driver cuts the section at the first place where this key's text occurs.
+  const spelled = name.includes("kernels_misc_info") ? undefined : scalar(name);
+  return spelled ?? refuse("unsupported", `the driver cannot read the name ${JSON.stringify(name)}`);
 }

@@ -17,7 +17,7 @@ import {
   symbolEntry,
   zeInfoSection,
 } from "./format.ts";
-import { ElfWriter, setWide, utf8 } from "./write-elf.ts";
+import { ElfWriter, type OutputSection, setWide, utf8 } from "./write-elf.ts";
 import { writeZeInfo, zeInfoVersion } from "./write-ze-info.ts";
 
 const codeAlignment = 64;
@@ -78,12 +78,18 @@ export function writeZebin(program: Program): Uint8Array {
   for (const { key, name, zerosName, flags } of dataSections) {
     const data = program[key];
     if (!data) continue;
-    // The driver ignores an empty section along with its symbols, so one zero stands in it.
-    const total = Math.max(data.bytes.length + (data.zeroBytes ?? 0), 1);
-    const size = zerosName ? Math.max(data.bytes.length, 1) : total;
-    const section = elf.addSection({ name, type: SectionType.Bits, flags, bytes: data.bytes, size });
-    if (zerosName && total > size)
-      elf.addSection({ name: zerosName, type: SectionType.Zeros, flags, bytes: new Uint8Array(), size: total - size });
+    const { bytes, zeroBytes = 0 } = data;
+    const sections: OutputSection[] = [];
+    if (zerosName && zeroBytes > 0) {
+      if (bytes.length > 0) sections.push({ name, type: SectionType.Bits, flags, bytes });
+      sections.push({ name: zerosName, type: SectionType.Zeros, flags, bytes: new Uint8Array(), size: zeroBytes });
+    } else {
+      // An empty section would have no address for its symbols.
+      sections.push({ name, type: SectionType.Bits, flags, bytes, size: Math.max(bytes.length + zeroBytes, 1) });
+    }
+    // Symbols count from the first, which the driver places right before the second.
+    const section = elf.nextIndex;
+    for (const part of sections) elf.addSection(part);
     link(data, name, section, SymbolType.Object | globalBinding);
   }
   addLinkingSections(elf, symbols, relocations);

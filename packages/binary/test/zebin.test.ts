@@ -77,6 +77,11 @@ test("a program reads back as it was written, and its zeros take no room", () =>
   expect([isZebin(bytes), bytes.length < 8192]).toEqual([true, true]);
 });
 
+test("a section may hold only zeros", () => {
+  const constants = { bytes: new Uint8Array(), zeroBytes: 64, symbols: [{ name: "zeros", offset: 32, size: 32 }] };
+  expect(readZebin(writeZebin({ ...programOf(small), constants })).constants).toEqual(constants);
+});
+
 test("a program may have no kernels", () => {
   expect(readZebin(writeZebin(programOf()))).toEqual(programOf());
 });
@@ -104,7 +109,7 @@ describe("names", () => {
     ]);
   });
 
-  test.each(["", "two\nlines", "ends\\", `both'"`, "nul\0", "Intel_Symbol_Table_Void_Program"])(
+  test.each(["", "two\nlines", "ends\\", `both'"`, "nul\0", "my_kernels_misc_info", "Intel_Symbol_Table_Void_Program"])(
     "%j is refused",
     (name) => {
       expect(() => named(name)).toThrow(/^unsupported: .*name/);

@@ -40,3 +40,8 @@ export function rangesOf(footprint: Footprint): Range[] {
     return { start, end: footprint.end[index]!, storage, writes: footprint.writes[index] === 1 };
   });
 }
+
+export function wordsWritten({ ranges }: Accesses): Range | undefined {
+  const written = ranges.find(({ writes, storage }) => writes && storage === Storage.General);
+  return written && { ...written, start: written.start & ~1, end: (written.end + 1) & ~1 };
+}

@@ -18,9 +18,11 @@ import {
   printInstruction,
   sizeOf,
   sourceReadLatencyOf,
+  typeOf,
+  typeSize,
 } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
-import { Accesses, type Range, Storage, rangesOf } from "./accesses.ts";
+import { Accesses, type Range, Storage, rangesOf, wordsWritten } from "./accesses.ts";
 import { prepareArithmetic } from "./execute/arithmetic.ts";
 import { prepareBranch } from "./execute/branch.ts";
 import { enabledLanes, runningLanes } from "./execute/lanes.ts";
@@ -45,6 +47,8 @@ export class Step {
   readonly run: (thread: Thread) => void;
   /** Less what indirect operands reach. */
   readonly accesses: Accesses;
+  /** Bytes are written by reading and rewriting the 16-bit words that they are in. */
+  readonly mergedWords: Range | undefined;
   readonly touchesControl: boolean;
   readonly pipe: Pipe | undefined;
   readonly awaitedPipe: Pipe | undefined;
@@ -75,6 +79,8 @@ export class Step {
     this.next = codeAddress + offset + sizeOf(instruction);
     this.#shape = shape;
     this.accesses = new Accesses([...alsoReads, ...rangesOf(footprint.of(instruction))]);
+    this.mergedWords =
+      format === Format.Basic && typeSize(typeOf(instruction.dst)) === 1 ? wordsWritten(this.accesses) : undefined;
     this.touchesControl = footprint.touchesControl;
     this.pipe = pipeOf(instruction);
     this.awaitedPipe = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction) : instruction.pipe;

@@ -84,6 +84,7 @@ export class Scoreboard {
         this.#checkToken(lowestLane(rest), step, accesses);
     }
 
+    if (step.mergedWords) this.#checkMerge(pipes[step.pipe! - Pipe.Integer]!, step.mergedWords);
     if (step.pipe !== undefined) this.#enter(this.#pipes[step.pipe - Pipe.Integer]!, step, accesses);
     else if (tokenUse === TokenUse.Set) {
       this.#holders[token] = step;
@@ -166,10 +167,19 @@ export class Scoreboard {
           if (!samePipe) return this.#finish(pipe, number);
           this.clock = Math.max(this.clock, pipe.finishTimes[slot]!);
         } else if (readsResult || (!samePipe && needsWaitToOverwrite(earlier))) {
-          const wait = `${Pipe[pipe.kind]![0]!}@${Math.min(pipe.entered + 1 - number, 7)}`;
-          this.#missing(wait, pipe.steps[slot]!, earlier, later);
+          this.#missing(distanceTo(pipe, number), pipe.steps[slot]!, earlier, later);
         }
       }
+    }
+  }
+
+  /** Hardware merges a run of byte writes itself when all but the last are `Atomic`. */
+  #checkMerge(pipe: InOrderPipe, words: Range): void {
+    for (let number = pipe.entered; number > pipe.finished; number--) {
+      const earlierStep = pipe.steps[number & (remembered - 1)]!;
+      const earlier = earlierStep.accesses.ranges.find((range) => range.writes && conflict(range, words));
+      if (earlier && !(earlierStep.instruction.options & InstructionOption.Atomic))
+        this.#missing(distanceTo(pipe, number), earlierStep, earlier, words);
     }
   }
 
@@ -192,6 +202,9 @@ export class Scoreboard {
     );
   }
 }
+
+const distanceTo = ({ kind, entered }: InOrderPipe, number: number): string =>
+  `${Pipe[kind][0]!}@${Math.min(entered + 1 - number, 7)}`;
 
 const conflict = (earlier: Range, later: Range): boolean =>
   (earlier.writes || later.writes) && earlier.start < later.end && later.start < earlier.end;

@@ -15,6 +15,7 @@ test.each([
   ["F@1", "mov (16) r10:f 1:f; [(W) sync.nop {F@1}; ]mov (16) r11:d r10:d {I@1}"],
   ["F@1", "mov (16) r10:f 1:f; mov (16) r10:d 1:w [{F@1}]"],
   ["F@1", "mov (16) r10:f r11:f; mov (16) r11:d 1:w [{A@1}]"],
+  ["I@1", "mov r10<2>:b r2:b; mov r10.1<2>:b r3:b [{I@1}]"],
   ["M@1", "math.inv (16) r10:f r2:f; mov (16) r11:f r10:f [{M@1}]"],
   ["L@1", "mov (8) r10:df r2:df; mov (8) r11:d r10:d [{L@1}]"],
   ["I@7", `mov (16) r10:d 1:w; ${fillers(10)}[${fillers(1)}]mov (16) r11:d r10:d`],

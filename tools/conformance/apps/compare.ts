@@ -36,7 +36,7 @@ export function runCopy(loaded: LoadedProgram, launch: Launch, changes: Partial<
  * A float may differ from the reference by this fraction of the reference's magnitude (or of `smallest`, if larger),
  * plus `spreads` times the most that the math unit's documented errors move the reference.
  */
-export const floatTolerance = { relative: 1e-4, smallest: 0.1, spreads: 8 } as const;
+const floatTolerance = { relative: 1e-4, smallest: 0.1, spreads: 8 } as const;
 
 function isClose(actual: number, expected: number, erring: readonly number[]): boolean {
   if ([expected, ...erring].some((value) => value === actual || Object.is(value, actual))) return true;

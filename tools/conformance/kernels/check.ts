@@ -8,7 +8,7 @@ import { launches, printing, recursion } from "./programs.ts";
 import { type Scenario, spirvOf } from "./scenario.ts";
 import { subgroups } from "./subgroups.ts";
 
-export const scenarios = {
+const scenarios = {
   launches,
   arithmetic,
   sampling,

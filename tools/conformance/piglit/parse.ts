@@ -90,7 +90,7 @@ function parseArgument(text: string): [number, TestArgument] {
   ];
 }
 
-export function parseTests(source: string): TestCase[] {
+function parseTests(source: string): TestCase[] {
   const text = (/\/\*!(.*?)!\*\//s.exec(source)?.[1] ?? source).replace(/#.*/g, "").replace(/\\[ \t]*\r?\n/g, " ");
   const sections = [...text.matchAll(/^\s*\[(\w+)\]\s*$((?:(?!^\s*\[\w+\]\s*$)[^])*)/gm)].map(([, kind, body]) => ({
     kind,

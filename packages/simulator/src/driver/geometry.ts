@@ -18,7 +18,7 @@ export interface Block {
   readonly endGroup: Triple;
 }
 
-export const eachAxis = (compute: (axis: number) => number): Triple => [compute(0), compute(1), compute(2)];
+const eachAxis = (compute: (axis: number) => number): Triple => [compute(0), compute(1), compute(2)];
 export const volumeOf = ([x, y, z]: Triple): number => x * y * z;
 
 const defaultGroupItems = 256;
