@@ -14,10 +14,7 @@ if (!existsSync(filename)) {
 
 // V8 ignores a cache that another version of it wrote.
 const cachedData = existsSync(cachePath) ? readFileSync(cachePath) : undefined;
-const script = new Script(`(function (module, require, __dirname) {${readFileSync(filename, "utf8")}\n})`, {
-  filename,
-  cachedData,
-});
+const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 const bundle = { exports: {} };
 script.runInThisContext()(bundle, require, folder);
 
