@@ -1,7 +1,7 @@
 import { Opcode } from "@spv2gen/machine";
 import type { Layout } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
-import { type Temp, isScalarShape, rawTypeOf, refTo } from "../virtual/ref.ts";
+import { Shape, type Temp, isScalarShape, rawTypeOf, refTo } from "../virtual/ref.ts";
 import { type Guard, Mode, Pseudo, type Step, guardOfMode } from "../virtual/step.ts";
 
 /** A step that copies a whole temp. It is in no sequence yet. */
@@ -12,7 +12,7 @@ export function addMove(code: VirtualCode, to: Temp, from: Temp, guard: Guard = 
     guard |
     (guard & Mode.Guarded ? Mode.Updates : Mode.None) |
     (isScalarShape(shape) ? Mode.Scalar : Mode.None);
-  const move = code.addStep(Opcode.Mov, mode);
+  const move = code.addStep(shape === Shape.Block ? Pseudo.MoveBlock : Opcode.Mov, mode);
   code.addResult(move, refTo(to, rawTypeOf(shape)));
   code.addSource(move, refTo(from, rawTypeOf(shape)));
   return move;

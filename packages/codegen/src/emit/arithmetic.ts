@@ -14,9 +14,10 @@ import {
   scalarRegion,
   typeSize,
   withModifier,
+  withRegion,
   withType,
 } from "@spv2gen/machine";
-import { pitchOf, viewModifier, viewType } from "../virtual/ref.ts";
+import { blockDwords, pitchOf, viewModifier, viewType } from "../virtual/ref.ts";
 import { Mode, Pseudo, type Step, roundingOfMode } from "../virtual/step.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 
@@ -160,6 +161,16 @@ export function emitLaneId(emitter: Emitter, step: Step): void {
   const numbers = emitLaneNumbers(emitter);
   const dst = emitter.destination(emitter.code.resultSlot(step), 0);
   emitter.stream.add(emitter.stream.create(Opcode.Mov, emitter.plan.lanes, InstructionOption.None, dst, numbers));
+}
+
+export function emitBlockMove(emitter: Emitter, step: Step): void {
+  const dst = emitter.code.resultSlot(step);
+  emitter.stream.unmasked(
+    Opcode.Mov,
+    blockDwords,
+    emitter.destination(dst, 0),
+    withRegion(emitter.source(dst + 1, 0), consecutive),
+  );
 }
 
 export function emitAddress(emitter: Emitter, step: Step): void {

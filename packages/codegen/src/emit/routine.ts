@@ -2,7 +2,7 @@ import { Rounding } from "@spv2gen/ir";
 import { DataType, InstructionOption, Opcode, scalarRegion } from "@spv2gen/machine";
 import type { AllocatedRoutine } from "../allocate/scan.ts";
 import { Pseudo, type Step, guardOfMode } from "../virtual/step.ts";
-import { emitAddress, emitAlu, emitLaneId, emitMultiply, emitPairSum } from "./arithmetic.ts";
+import { emitAddress, emitAlu, emitBlockMove, emitLaneId, emitMultiply, emitPairSum } from "./arithmetic.ts";
 import { Branches } from "./branches.ts";
 import { type Emitter, packed } from "./emitter.ts";
 import { emitBarrier, emitEndOfThread, emitFence, emitMessage } from "./messages.ts";
@@ -47,6 +47,9 @@ export function emitRoutine(
         break;
       case Pseudo.LaneId:
         emitLaneId(emitter, step);
+        break;
+      case Pseudo.MoveBlock:
+        emitBlockMove(emitter, step);
         break;
       case Pseudo.Address:
         emitAddress(emitter, step);

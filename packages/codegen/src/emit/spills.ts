@@ -20,14 +20,13 @@ import {
 } from "@spv2gen/machine";
 import { alignUp } from "../align.ts";
 import type { SpillSlots } from "../allocate/spill-slots.ts";
-import { Shape, isScalarShape, rawTypeOf } from "../virtual/ref.ts";
+import { Shape, blockDwords, isScalarShape, rawTypeOf } from "../virtual/ref.ts";
 import { Mode, Pseudo, type Step } from "../virtual/step.ts";
 import { emitLaneNumbers } from "./arithmetic.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 import { emitAccess, noRegister } from "./messages.ts";
 
 const { D, UD, UW } = DataType;
-const blockDwords = 8;
 const cacheLineBytes = 64;
 
 /** Where a routine's spill slots lie, from the address that it is entered with. */

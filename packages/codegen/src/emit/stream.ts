@@ -105,7 +105,8 @@ export class Stream {
   jump(instruction: Instruction, target: Label, jip: Label, uip: Label = jip): void {
     const scoreboard = this.#scoreboard;
     if (target.index >= 0) scoreboard.awaitMessagesSince(target.clock);
-    else scoreboard.limitInFlight();
+    // Lanes wake at the label itself, so no `sync` may come between it and its join.
+    else if (instruction.opcode !== Opcode.Join) scoreboard.limitInFlight();
     scoreboard.settle();
     this.add(instruction);
     this.#jumps.push({ instruction, jip, uip });

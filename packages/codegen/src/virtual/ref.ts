@@ -27,6 +27,9 @@ export enum Shape {
   Passed64,
 }
 
+/** The most that a block holds. */
+export const blockDwords = 8;
+
 export const isVirtual = (shape: Shape): boolean => shape <= Shape.Scalar64;
 export const isScalarShape = (shape: Shape): boolean => shape === Shape.Scalar32 || shape === Shape.Scalar64;
 /** A virtual register's size, in dwords for each lane or in scalar slots. */

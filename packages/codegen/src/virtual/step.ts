@@ -23,6 +23,7 @@ export enum Pseudo {
   AddPair,
   SubtractPair,
   LaneId,
+  MoveBlock,
   /** The address of the global that `detail` numbers. */
   Address,
 
