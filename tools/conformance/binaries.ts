@@ -1,6 +1,8 @@
 /** The two compilers whose binaries the checks compare. Each throws when it refuses a module. */
 import { readFile } from "node:fs/promises";
 import { igcBinary } from "../peers/igc.ts";
+import type { Job } from "./check.ts";
+import { whyPending } from "./pending.ts";
 
 export const checkedDevice = "bmg";
 
@@ -8,6 +10,7 @@ export interface Compiler {
   /** "our" or "IGC's", for a check's claim. */
   readonly possessive: string;
   readonly binaryOf: (spirv: Uint8Array) => Promise<Uint8Array>;
+  readonly whyPending?: (module: string) => string | undefined;
 }
 
 export const igc: Compiler = {
@@ -22,6 +25,7 @@ export const igc: Compiler = {
 /** `SPV2GEN_OPTIONS` adds options of `compile`, as JSON: `{"simd": 16, "optimize": false}`. */
 export const ours: Compiler = {
   possessive: "our",
+  whyPending,
   async binaryOf(spirv) {
     const { compile } = await import("@spv2gen/compiler");
     return compile(spirv, { device: checkedDevice, verify: true, ...JSON.parse(process.env.SPV2GEN_OPTIONS ?? "{}") })
@@ -33,5 +37,10 @@ export async function binaryOfFile(compiler: Compiler, spirvPath: string): Promi
   return compiler.binaryOf(new Uint8Array(await readFile(spirvPath)));
 }
 
-/** Whether to leave out what has this need. `SPV2GEN_RUN_PENDING` runs everything. */
-export const isPending = (need: string | undefined): boolean => need !== undefined && !process.env.SPV2GEN_RUN_PENDING;
+/** The job, or in its place a note of why its module is pending for the compiler. */
+export function unlessPending(compiler: Compiler | undefined, job: Job): Job {
+  const detail = compiler?.whyPending?.(job.name);
+  return detail === undefined
+    ? job
+    : { name: job.name, run: async () => [{ name: job.name, status: "pending", detail }] };
+}

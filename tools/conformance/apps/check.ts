@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { type LoadedProgram, type Statistics, loadProgram } from "@spv2gen/simulator";
 import { CompileError } from "@spv2gen/stage";
 import { type CorpusModule, corpusModules } from "../../peers/corpus.ts";
-import { type Compiler, binaryOfFile, igc, isPending } from "../binaries.ts";
+import { type Compiler, binaryOfFile, igc, unlessPending } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
 import { differenceOf, runCopy } from "./compare.ts";
 import { type Reference, referencesOf } from "./references.ts";
@@ -73,22 +73,21 @@ async function runModule(
   });
 }
 
-/** With no compiler, it only looks for launches on IGC's binaries. `pending` gives what an application needs. */
-export function appsCheck(compiler?: Compiler, pending: Readonly<Record<string, string>> = {}): Check {
+/** With no compiler, it only looks for launches on IGC's binaries. */
+export function appsCheck(compiler?: Compiler): Check {
   const measurements: Measurement[] = [];
   return {
     claim: compiler
       ? `${compiler.possessive} application kernels give what IGC's give`
       : "IGC's application kernels run with no alarm",
     jobs: () =>
-      corpusModules("apps").map((module) => ({
-        name: module.name,
-        slow: module.group === "hashcat",
-        run: async () =>
-          isPending(pending[module.group])
-            ? [{ name: module.name, status: "pending", detail: `needs ${pending[module.group]}` }]
-            : runModule(module, compiler, measurements),
-      })),
+      corpusModules("apps").map((module) =>
+        unlessPending(compiler, {
+          name: module.name,
+          slow: module.group === "hashcat",
+          run: () => runModule(module, compiler, measurements),
+        }),
+      ),
     report: () => (measurements.length > 0 ? report(measurements) : undefined),
   };
 }

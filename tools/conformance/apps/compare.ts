@@ -50,7 +50,7 @@ function isClose(actual: number, expected: number, erring: readonly number[]): b
 
 /** The first element of `actual` that is not as in `reference`. `erring` are runs of the reference with math errors. */
 export function differenceOf(
-  { types }: Trial,
+  { types, undefinedChannels }: Trial,
   actual: Run,
   reference: Run,
   erring: readonly Run[],
@@ -63,6 +63,7 @@ export function differenceOf(
       type.read(new DataView(output.buffer, output.byteOffset), at);
     for (let at = 0; at + type.bytes <= bytes.length; at += type.bytes) {
       if (bytes.compare(expected, at, at + type.bytes, at, at + type.bytes) === 0) continue;
+      if (undefinedChannels?.includes((at / type.bytes) % 4)) continue;
       const [is, wanted] = [elementOf(bytes, at), elementOf(expected, at)];
       const others = erring.map((run) => Number(elementOf(run.outputs[index]!, at)));
       if (!type.float || !isClose(Number(is), Number(wanted), others))

@@ -10,6 +10,8 @@ import type { Signature } from "./signature.ts";
 export interface Trial {
   readonly launch: Launch;
   readonly types: readonly ScalarType[];
+  /** Which of every four floats the kernel leaves undefined. */
+  readonly undefinedChannels?: readonly number[];
 }
 
 export interface Recipe {
@@ -35,6 +37,12 @@ export const recipes: readonly Recipe[] = [
   { width: 32, height: 1, integer: 1, range: 2, local: [32, 1] },
   { width: 32, height: 32, integer: 1, range: 9, structures: "int" },
   { width: 1, height: 1, integer: 1, range: 2, local: [1, 1] },
+];
+
+/** Kernels that store a `float4` of which their source sets only a part. */
+const partialStores: readonly (readonly [kernel: RegExp, undefinedChannels: readonly number[]])[] = [
+  [/^(gauss_expand|gauss_reduce|laplacian_assemble)$/, [1, 2, 3]],
+  [/^(retouch_image_rgb2lab)$/, [3]],
 ];
 
 const bufferBytes = 1 << 19;
@@ -70,7 +78,9 @@ export function generateTrial(kernel: Kernel, { parameters, dimensions }: Signat
   const random = randomFrom(recipes.indexOf(recipe));
   const types: ScalarType[] = [];
   const made = argumentRows(kernel).map(({ row, size }, index): Argument => {
-    const { name, scalar = recipe.structures ?? "float", pixels } = parameters[index]!;
+    const { name, scalar: declared, pixels } = parameters[index]!;
+    // A small value of a type with another name is an enumeration.
+    const scalar = declared ?? (row.kind === "value" && size === 4 ? "int" : (recipe.structures ?? "float"));
     const type = (types[index] = scalarTypes[row.kind === "image" ? pixels : scalar]!);
     if (row.kind === "local") return { kind: "local", size: localBytes };
     if (row.kind === "sampler")
@@ -100,5 +110,9 @@ export function generateTrial(kernel: Kernel, { parameters, dimensions }: Signat
     (extent, axis) =>
       Math.ceil(([recipe.width, recipe.height, 1][axis]! * Number(axis < dimensions) || 1) / extent) * extent,
   );
-  return { launch: { kernel: kernel.name, global, local, arguments: made, instructionBudget: 3_000_000 }, types };
+  return {
+    launch: { kernel: kernel.name, global, local, arguments: made, instructionBudget: 3_000_000 },
+    types,
+    undefinedChannels: partialStores.find(([pattern]) => pattern.test(kernel.name))?.[1],
+  };
 }

@@ -34,11 +34,18 @@ function generated(loaded: LoadedProgram, kernel: Kernel, source: string): Refer
   for (const recipe of recipes) {
     const trial = generateTrial(kernel, signature, recipe);
     const { launch } = trial;
+    // Smaller groups part the work-items that shared a thread, whose races one order of threads would hide.
+    const local =
+      signature.usesGroups || kernel.requiredGroupSize
+        ? launch.local
+        : launch.local!.map((extent) => Math.min(extent, 4));
     try {
       const run = runCopy(loaded, launch);
       if (contentsOf(launch).every((bytes, index) => !bytes || bytes.equals(run.outputs[index]!)))
         reasons.add("it changes no output");
-      else if (differenceOf(trial, runCopy(loaded, launch, { reversed: true }), run, []))
+      else if (
+        differenceOf(trial, runCopy(loaded, launch, { reversed: true, local, instructionBudget: 50_000_000 }), run, [])
+      )
         reasons.add("its result depends on the order of threads");
       else
         return {

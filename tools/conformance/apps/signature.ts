@@ -14,6 +14,8 @@ export interface Parameter {
 export interface Signature {
   readonly parameters: readonly Parameter[];
   readonly dimensions: number;
+  /** Whether the result may depend on the size of a work-group. */
+  readonly usesGroups: boolean;
 }
 
 /** With the other programs that it includes, and with no comments. */
@@ -59,5 +61,9 @@ export function signatureOf(source: string, kernel: string): Signature | undefin
       };
     });
   const axes = [...body.matchAll(/get_(?:global|local|group)_id\s*\(\s*(\d)/g)].map(([, axis]) => Number(axis));
-  return { parameters, dimensions: axes.length === 0 ? 2 : Math.max(...axes) + 1 };
+  return {
+    parameters,
+    usesGroups: /get_(local|group|num_groups)|barrier/.test(body),
+    dimensions: axes.length === 0 ? 2 : Math.max(...axes) + 1,
+  };
 }

@@ -1,5 +1,5 @@
 import { loadProgram } from "@spv2gen/simulator";
-import { type Compiler, isPending } from "../binaries.ts";
+import { type Compiler, unlessPending } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
 import { arithmetic } from "./arithmetic.ts";
 import { imageAccess, sampling } from "./images.ts";
@@ -33,20 +33,13 @@ async function runScenario(name: string, { source, cases }: Scenario, compiler: 
   });
 }
 
-/** `pending` gives what the compiler lacks for a scenario. */
-export function kernelsCheck(compiler: Compiler, pending: Partial<Record<keyof typeof scenarios, string>> = {}): Check {
+export function kernelsCheck(compiler: Compiler): Check {
   return {
     claim: `${compiler.possessive} binaries of our own kernels give their values`,
     jobs: () =>
-      Object.entries(scenarios).map(([name, scenario]) => {
-        const need = pending[name as keyof typeof scenarios];
-        return {
-          name,
-          run: async () =>
-            isPending(need)
-              ? [{ name, status: "pending", detail: `needs ${need}` }]
-              : runScenario(name, scenario, compiler),
-        };
+      Object.entries(scenarios).map(([title, scenario]) => {
+        const name = `kernels/${title}`;
+        return unlessPending(compiler, { name, run: () => runScenario(name, scenario, compiler) });
       }),
   };
 }

@@ -9,13 +9,10 @@ import { runCase } from "./run.ts";
 
 const longestDetail = 500;
 
-async function runModule(
-  { name: module, path }: CorpusModule,
-  compiler: Compiler,
-  pending: string | undefined,
-): Promise<Outcome[]> {
+async function runModule({ name: module, path }: CorpusModule, compiler: Compiler): Promise<Outcome[]> {
   const tests = testsOf(path);
   const nameOf = (test: { readonly name: string }): string => `${module} "${test.name}"`;
+  const pending = compiler.whyPending?.(module);
   if (pending !== undefined) return tests.map((test) => ({ name: nameOf(test), status: "pending", detail: pending }));
   let binary: Uint8Array;
   try {
@@ -45,17 +42,13 @@ async function runModule(
   });
 }
 
-/** `whyPending` names the modules that the compiler is not yet expected to handle. */
-export function piglitCheck(
-  compiler: Compiler,
-  whyPending: (module: string) => string | undefined = () => undefined,
-): Check {
+export function piglitCheck(compiler: Compiler): Check {
   return {
     claim: `${compiler.possessive} binaries give piglit's values`,
     jobs: () =>
       corpusModules("piglit").map((module) => ({
         name: module.name,
-        run: () => runModule(module, compiler, whyPending(module.name)),
+        run: () => runModule(module, compiler),
       })),
   };
 }
