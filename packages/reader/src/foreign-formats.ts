@@ -10,18 +10,18 @@ const formats: readonly (readonly [pattern: RegExp, advice: string])[] = [
   [/^(\xFF\xFE|\xFE\xFF)/, "UTF-16 text; save it as UTF-8"],
   [/^DXBC/, "a compiled DirectX shader, not SPIR-V; compile its source with `dxc -spirv`"],
   [/^119734787 /, "llvm-spirv's text format, not SPIR-V assembly; convert it with `llvm-spirv -to-binary`"],
-  [/^[^;"\n]*#\s*version\s+\d/m, "GLSL source, not SPIR-V; compile it with `glslang -V FILE -o FILE.spv`"],
+  [/^[^;"\r\n]*#\s*version\s+\d/m, "GLSL source, not SPIR-V; compile it with `glslang -V FILE -o FILE.spv`"],
   [
-    /^(target (triple|datalayout) =|define [^@\n]*@)/m,
+    /^(target (triple|datalayout) =|define [^@\r\n]*@)/m,
     "LLVM IR text, not SPIR-V; convert it with `llvm-as FILE.ll` and then `llvm-spirv FILE.bc`",
   ],
   [
-    /^[^;"\n]*(\b(__)?kernel\s+(void|__attribute__)\b|#\s*pragma\s+OPENCL|\b__global\s)/m,
+    /^[^;"\r\n]*(\b(__)?kernel\s+(void|__attribute__)\b|#\s*pragma\s+OPENCL|\b__global\s)/m,
     `OpenCL C source, not SPIR-V; compile it with \`${fromOpenCl}\``,
   ],
-  [/^[^;"\n]*(\[numthreads\b|:\s*SV_[A-Z])/m, "HLSL source, not SPIR-V; compile it with `dxc -spirv`"],
+  [/^[^;"\r\n]*(\[numthreads\b|:\s*SV_[A-Z])/m, "HLSL source, not SPIR-V; compile it with `dxc -spirv`"],
   [
-    /^[^;"\n]*(\bvoid\s+main\s*\(|\blayout\s*\()/m,
+    /^[^;"\r\n]*(\bvoid\s+main\s*\(|\blayout\s*\()/m,
     "GLSL source, not SPIR-V; compile it with `glslang -V FILE -o FILE.spv`",
   ],
 ];

@@ -98,6 +98,10 @@ test.each([
   for (const rawIds of [true, false]) expect(assemble(disassemble(assemble(text), { rawIds }))).toEqual(assemble(text));
 });
 
+test("lines may end in CR alone", () => {
+  expect(assemble("; comment\rOpNop ; more\rOpNop")).toEqual(assemble("OpNop OpNop"));
+});
+
 test("CRLF, a byte-order mark, tabs and non-ASCII names change nothing", () => {
   const clean = `${rich}\nOpSourceExtension "two\nlines"`;
   const saved = `\ufeff${clean.replaceAll("\n", "\r\n").replaceAll(" ", "\t").replaceAll("%main", "%größe")}`;

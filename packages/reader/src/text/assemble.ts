@@ -23,7 +23,7 @@ function leadingComments(text: string): string {
 }
 
 function declaredVersion(text: string): number {
-  const minor = /^\s*; Version: 1\.([0-6])(?!\d)/m.exec(leadingComments(text))?.[1];
+  const minor = /^[ \t]*; Version: 1\.([0-6])(?!\d)/m.exec(leadingComments(text))?.[1];
   return minor === undefined ? newestVersion : 0x10000 | (Number(minor) << 8);
 }
 
@@ -31,7 +31,7 @@ function cleanText(source: string | Uint8Array): string {
   checkLimit("assemblyBytes", source.length);
   const text = typeof source === "string" ? source.replace(/^\ufeff/, "") : new TextDecoder().decode(source);
   // In a file of LF lines, a CR can only be a string's own.
-  return text[text.indexOf("\n") - 1] === "\r" ? text.replaceAll("\r\n", "\n") : text;
+  return /[\r\n]/.exec(text)?.[0] === "\r" ? text.replaceAll(/\r\n?/g, "\n") : text;
 }
 
 /** Says what the input is if its first word cannot start an instruction. */
