@@ -3,8 +3,11 @@ import { type Stage, type StageContext, defineStage } from "@spv2gen/stage";
 import { deadCode } from "./dead-code.ts";
 import { cleanControlFlow } from "./flow/clean.ts";
 import { Inliner, isImageOp } from "./inline/inliner.ts";
+import { unrollLoops } from "./loops/unroll.ts";
 import { inferAddressSpaces } from "./memory/address-spaces.ts";
+import { mergeAccesses } from "./memory/merge-accesses.ts";
 import { promoteAllocas } from "./memory/promote.ts";
+import { selectElements } from "./memory/small-arrays.ts";
 import { type Pass, runPasses } from "./pass.ts";
 import { removeUnused } from "./remove-unused.ts";
 import { scalarize } from "./scalarize.ts";
@@ -15,17 +18,20 @@ export interface OptimizeOptions {
   readonly level?: 0 | 1;
 }
 
-const mostRounds = 6;
+const mostRounds = 10;
 const preparation: readonly Pass[] = [scalarize, promoteAllocas];
 const round: readonly Pass[] = [inferAddressSpaces, simplify, deadCode, cleanControlFlow];
-/** Folding makes offsets constant and frees addresses, so this is tried after each round. */
-const openings: readonly Pass[] = [promoteAllocas];
 
 function optimizeFunction(func: Func, module: Module, context: StageContext): void {
-  runPasses(func, module, preparation, context);
+  const run = (passes: readonly Pass[]): boolean => runPasses(func, module, passes, context);
+  run(preparation);
   for (let count = 1; ; count++) {
-    const madeWork = runPasses(func, module, round, context);
-    if (count === mostRounds || !(runPasses(func, module, openings, context) || madeWork)) return;
+    const madeWork = run(round);
+    if (count === mostRounds) return;
+    if (run([promoteAllocas, unrollLoops]) || madeWork) continue;
+    // Selects are the last resort for an array, once nothing else can make its indices constant.
+    if (!run([selectElements])) return;
+    run([promoteAllocas]);
   }
 }
 
@@ -50,6 +56,9 @@ export function optimize({ level = 1 }: OptimizeOptions = {}): Stage<Module, Mod
       inliner.finish(index);
     }
     removeUnused(module);
+    // Last, since scalar accesses forward and die one by one once their function is inlined.
+    for (const func of level > 0 ? module.functions : [])
+      if (runPasses(func, module, [mergeAccesses], context)) runPasses(func, module, [deadCode], context);
     return module;
   });
 }

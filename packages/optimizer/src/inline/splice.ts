@@ -15,7 +15,7 @@ class Splicer {
   readonly #builder: Builder;
   /** The copies of one callee are never active together, so they share its allocas. */
   readonly #allocas = new Map<Func, Map<Value, Value>>();
-  #copies: Int32Array = copyScratch.take(0);
+  #copies: Int32Array = copyScratch.borrow(0);
   readonly #originals: Value[] = [];
 
   constructor(func: Func) {
@@ -27,7 +27,7 @@ class Splicer {
   splice(call: Value, callee: Func): void {
     const func = this.#func;
     checkLimit("functionInstructions", func.valueBound, { function: func.name });
-    if (this.#copies.length < callee.valueBound) this.#copies = copyScratch.take(callee.valueBound);
+    this.#copies = copyScratch.borrow(callee.valueBound);
     callee.parameters.forEach((parameter, index) => (this.#copies[parameter] = func.arg(call, index)));
     const head = func.block(call);
     const end = callee.last(callee.entry);

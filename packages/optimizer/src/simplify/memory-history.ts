@@ -21,7 +21,7 @@ export class MemoryHistory {
 
   constructor(func: Func) {
     this.#func = func;
-    this.#earlier = earlierScratch.take(func.valueBound);
+    this.#earlier = earlierScratch.borrow(func.valueBound);
     this.#exits = exitScratch.take(func.blockBound, unchanging);
   }
 
