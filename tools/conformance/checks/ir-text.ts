@@ -1,0 +1,85 @@
+/** The IR's text after each stage, against LLVM's verifier and our own parser and snapshots. */
+import { statSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { lower } from "@spv2gen/genisa";
+import { type Module, parseModule, printModule } from "@spv2gen/ir";
+import { loadSnapshot, saveSnapshot } from "@spv2gen/ir/snapshot";
+import { findDevice } from "@spv2gen/machine";
+import { optimize } from "@spv2gen/optimizer";
+import { assemble, readModule } from "@spv2gen/reader";
+import { CompileError } from "@spv2gen/stage";
+import { translate } from "@spv2gen/translator";
+import { corpusModules } from "../../peers/corpus.ts";
+import { spirvTests, spirvTestsFolder } from "../../peers/spirv-tests.ts";
+import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
+import type { Check, Job, Outcome } from "../check.ts";
+
+const slowBytes = 200_000;
+
+function firstDifference(what: string, expected: string, actual: string): string | undefined {
+  if (actual === expected) return undefined;
+  const lines = actual.split("\n");
+  const line = expected.split("\n").findIndex((text, index) => text !== lines[index]);
+  return `${what} differs at line ${line + 1}: ${lines[line]}`;
+}
+
+async function textProblem(module: Module, folder: string): Promise<string | undefined> {
+  const text = printModule(module);
+  const path = join(folder, "module.ll");
+  await writeFile(path, text);
+  const { ok, stderr } = await runPeer("opt", ["-passes=verify", "-disable-output", path]);
+  if (!ok) return `opt refuses it: ${stderr.slice(0, 500)}`;
+  return (
+    firstDifference("the parsed text", text, printModule(parseModule(text))) ??
+    firstDifference("the snapshot", text, printModule(loadSnapshot(saveSnapshot(module))))
+  );
+}
+
+/** A stage that refuses a module leaves no text to check, which is pending if `mayBeRefused` or if lowering lacks a feature. */
+function job(name: string, path: string, toBinary: (file: Uint8Array) => Uint8Array, mayBeRefused: boolean): Job {
+  const run = async (folder: string): Promise<Outcome[]> => {
+    const binary = toBinary(await readFile(path));
+    const context = { verify: true };
+    let module: Module;
+    const stages: Record<string, () => Module> = {
+      translated: () => translate({}).run(readModule(binary), context),
+      optimized: () => optimize().run(module, context),
+      lowered: () => lower(findDevice("bmg")).run(module, context).module,
+    };
+    const outcomes: Outcome[] = [];
+    for (const [stage, work] of Object.entries(stages)) {
+      const subject = `${name} ${stage}`;
+      try {
+        module = work();
+      } catch (error) {
+        if (!(error instanceof CompileError)) throw error;
+        const isPending = mayBeRefused || (stage === "lowered" && error.diagnostics[0]?.code === "unsupported");
+        return [...outcomes, { name: subject, status: isPending ? "pending" : "failed", detail: error.message }];
+      }
+      const detail = await textProblem(module, folder);
+      outcomes.push({ name: subject, status: detail === undefined ? "passed" : "failed", detail });
+    }
+    return outcomes;
+  };
+  return { name, slow: statSync(path).size > slowBytes, run: () => inTemporaryFolder(run) };
+}
+
+function publicTestJobs(): Job[] {
+  const missing: Outcome = { name: "spirv-tests", status: "pending", detail: `there are none in ${spirvTestsFolder}` };
+  return (
+    spirvTests()
+      ?.filter(({ valid }) => valid)
+      .map((test) => job(`spirv-tests/${test.name}`, test.path, (text) => assemble(text, test), true)) ?? [
+      { name: missing.name, run: () => Promise.resolve([missing]) },
+    ]
+  );
+}
+
+export const check: Check = {
+  claim: "IR text passes LLVM's verifier and parses back; snapshots load",
+  jobs: () => [
+    ...corpusModules().map(({ suite, name, path }) => job(`${suite}/${name}`, path, (bytes) => bytes, false)),
+    ...publicTestJobs(),
+  ],
+};
