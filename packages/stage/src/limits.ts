@@ -13,6 +13,7 @@ export const limits = {
   typeBytes: { most: 2 ** 31 - 1, of: "bytes in one type" },
   aggregateScalars: { most: 1 << 16, of: "scalars in one aggregate value" },
   moduleAggregateScalars: { most: 1 << 23, of: "scalars in all the aggregate values of one module" },
+  translatedValues: { most: 1 << 25, of: "instructions in the translation of one program" },
   initializerBytes: { most: 1 << 28, of: "bytes in the initializers of one program" },
   kernelArgumentBytes: { most: 1 << 16, of: "bytes in one argument of a kernel" },
   functionInstructions: { most: 1 << 24, of: "instructions in one function after inlining" },

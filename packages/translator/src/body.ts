@@ -21,6 +21,7 @@ interface Phi {
 export function translateBody(translator: Translator, source: SpirvFunction): void {
   new Body(translator, source).translate();
   if (translator.disguisedBuiltIns.length > 0) revealBuiltIns(translator);
+  translator.unit.linker.countValues(translator.func, translator.unit, source.start);
 }
 
 class Body {

@@ -12,6 +12,7 @@ import {
   type ArgumentPiece,
   type KernelArgument,
   type KernelInfo,
+  Op,
   Type,
   type Value,
   addressSpaceOf,
@@ -50,7 +51,9 @@ export function describeKernel(translator: Translator, entry: EntryPoint, source
     translator.define(
       id,
       type,
-      argument.kind === "value" ? receiveValue(translator, id, type, addPiece) : addPiece(type.ir, 0),
+      argument.kind === "value"
+        ? receiveValue(translator, id, type, addPiece)
+        : receiveWhole(translator, type.ir, addPiece),
     );
     return argument;
   });
@@ -65,14 +68,14 @@ function kindOf(translator: Translator, type: SpirvType): KernelArgument["kind"]
   switch (addressSpaceOf(type.ir)) {
     case AddressSpace.Private:
       return "value";
+    // The kernel of an enqueued block takes a generic pointer, which can only come from a buffer.
+    case AddressSpace.Generic:
     case AddressSpace.Global:
       return "global";
     case AddressSpace.Constant:
       return "constant";
     case AddressSpace.Local:
       return "local";
-    case AddressSpace.Generic:
-      return translator.invalid("a kernel cannot take a Generic pointer");
   }
 }
 
@@ -116,6 +119,10 @@ function describeArgument(
 }
 
 type AddPiece = (type: Type, offset: number) => Value;
+
+function receiveWhole({ builder }: Translator, type: Type, addPiece: AddPiece): Value {
+  return builder.cast(Op.AddrSpaceCast, type, addPiece(type === Type.GenericPointer ? Type.GlobalPointer : type, 0));
+}
 
 function receiveValue(translator: Translator, id: number, type: SpirvType, addPiece: AddPiece): Translated {
   if (type.opcode === SpvOp.TypePointer)

@@ -26,7 +26,7 @@ export class Linker {
   readonly output: Module = new Module();
   readonly sourceLines: SourceLines = new SourceLines(this.output);
   readonly usedSpecIds: Set<number> = new Set();
-  readonly #units: readonly Unit[];
+  readonly #units: Unit[] = [];
   readonly #functionJobs: Job[] = [];
   readonly #globalJobs: Job[] = [];
   /** Every name in the output, with the last suffix that told a namesake from it. */
@@ -34,10 +34,12 @@ export class Linker {
   readonly #helpers = new Map<string, number>();
   #exports: Map<string, Definition> | undefined;
   #initializerBytes = 0;
+  #values = 0;
 
   constructor(modules: readonly SpirvModule[], options: TranslateOptions) {
     this.options = options;
-    this.#units = modules.map((spirv, index) => new Unit(this, spirv, modules.length > 1 ? `module ${index + 1}` : ""));
+    for (const spirv of modules)
+      this.#units.push(new Unit(this, spirv, modules.length > 1 ? `module ${this.#units.length + 1}` : ""));
     const stranger = this.#units.find(({ sizeType }) => sizeType !== this.#units[0]!.sizeType);
     if (stranger !== undefined) refuse("invalid", stranger.describe("its addressing model is not that of module 1"));
     for (const specId of Object.keys(options.specialization ?? {}))
@@ -188,6 +190,13 @@ export class Linker {
     this.#initializerBytes += bytes;
     if (this.#initializerBytes > limits.initializerBytes.most)
       checkLimit("initializerBytes", this.#initializerBytes, unit.spirv.position(at));
+  }
+
+  /** A function with many entry points, or a constant with many users, is translated many times. */
+  countValues(func: Func, unit: Unit, at: number): void {
+    this.#values += func.valueBound;
+    if (this.#values > limits.translatedValues.most)
+      checkLimit("translatedValues", this.#values, unit.spirv.position(at));
   }
 
   #uniqueName(wanted: string): string {

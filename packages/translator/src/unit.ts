@@ -141,7 +141,7 @@ export class Unit {
     const type = isConstant ? this.types.get(spirv.typeOf(id), at) : undefined;
     if (type === undefined || type.shape <= Type.I1 || !isInteger(type.ir) || isVector(type.ir))
       this.refuse("invalid", "the id is not an integer constant", user, id);
-    if (opcode !== SpvOp.Constant) return Number(this.evaluator.scalars(id)[0]!.bits);
+    if (opcode !== SpvOp.Constant) return this.evaluator.integer(id);
     return spirv.words[at + 3]! + (type.ir === Type.I64 ? spirv.words[at + 4]! * 2 ** 32 : 0);
   }
 

@@ -115,3 +115,19 @@ test("an initializer that doubles at each level costs only its bytes", () => {
   const { initializer } = translated(kernel("%a = OpCopyObject %global_t22 %v", outside)).globals[0]!;
   expect([initializer!.length, initializer!.every((byte) => byte === 7)]).toEqual([2 ** 22, true]);
 });
+
+const addressOf = (decoration: string, storage = "global_u32 CrossWorkgroup") =>
+  `OpDecorate %v ${decoration}\n%v = OpVariable %${storage}\n%address = OpSpecConstantOp %u64 ConvertPtrToU %v`;
+
+test.each([
+  ["an array's length", kernel("", `${addressOf("Alignment 4")}\n%list = OpTypeArray %u8 %address`)],
+  [
+    "its own alignment",
+    kernel(
+      "%a = OpNot %u64 %address",
+      `${addressOf("BuiltIn WorkDim", "input_u32 Input")}\nOpDecorateId %v AlignmentId %address`,
+    ),
+  ],
+])("an address cannot be %s", (_, fragment) => {
+  expect(refusal(fragment).message).toContain("cannot be computed");
+});

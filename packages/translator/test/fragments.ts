@@ -11,7 +11,7 @@ import { expect } from "vitest";
 import { type TranslateOptions, link } from "../src/index.ts";
 
 const capabilities = `Addresses Linkage Kernel Int8 Int16 Int64 Float16 Float64 Vector16 GenericPointer ImageBasic
-  ImageReadWrite ImageMipmap LiteralSampler Groups Pipes DeviceEnqueue GroupNonUniformVote
+  Image1D ImageReadWrite ImageMipmap LiteralSampler Groups Pipes DeviceEnqueue GroupNonUniformVote
   GroupNonUniformBallot GroupNonUniformShuffle GroupNonUniformShuffleRelative GroupNonUniformArithmetic
   GroupNonUniformClustered GroupNonUniformQuad`.split(/\s+/);
 
@@ -50,7 +50,7 @@ const sections = [
   /^OpExecutionMode/,
   /OpString/,
   /^OpName/,
-  /^Op(Member)?Decorate/,
+  /^OpDecorate/,
 ];
 
 export function moduleText(fragment: string): string {

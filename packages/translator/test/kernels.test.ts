@@ -10,7 +10,7 @@ function withArguments(types: string[], outside: string, body = "") {
 
 test("describes each kind of argument", () => {
   const { kernel: info } = withArguments(
-    ["global_f32x4", "constant_u8", "local_u32", "u16x3", "u8", "image", "sampler"],
+    ["global_f32x4", "constant_u8", "local_u32", "u16x3", "u8", "image", "sampler", "generic_u8"],
     `OpName %a0 "größe"
      OpDecorate %a0 FuncParamAttr NoAlias
      OpDecorate %a2 Volatile
@@ -37,6 +37,7 @@ test("describes each kind of argument", () => {
     { kind: "value", typeName: "uchar", bytes: 1 },
     { kind: "image", typeName: "image2d_array_depth_t", access: "write" },
     { kind: "sampler", typeName: "sampler_t" },
+    { kind: "global", typeName: "char*" },
   ]);
   expect(info!.pieces.filter(({ argument }) => argument === 3).map(({ offset }) => offset)).toEqual([0, 2, 4]);
 });

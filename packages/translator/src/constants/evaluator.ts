@@ -34,6 +34,7 @@ export class ConstantEvaluator {
   readonly #translator: Translator;
   /** By value: its elements. */
   readonly #results: (readonly Scalar[])[] = [[]];
+  /** The constant being computed; 0 between computations. */
   #id = 0;
 
   constructor(unit: Unit) {
@@ -42,20 +43,27 @@ export class ConstantEvaluator {
 
   /** Every scalar of a constant, in order. */
   scalars(id: number): Scalar[] {
+    if (this.#id !== 0) this.#refuse();
     this.#id = id;
     this.#translator.at = this.#translator.unit.spirv.definitions[id]!;
     const leaves = flatten(this.#translator.translatedId(id));
     while (this.#results.length < this.#func.valueBound)
       this.#results.push(this.#evaluate(this.#results.length as Value));
+    this.#id = 0;
     return leaves.flatMap((leaf) => this.#results[leaf]!);
   }
 
-  #refuse(): never {
+  integer(id: number): number {
+    const { bits, global } = this.scalars(id)[0]!;
+    return global === undefined ? Number(bits) : this.#refuse(id);
+  }
+
+  #refuse(id: number = this.#id): never {
     const { unit } = this.#translator;
     return unit.refuse(
       "unsupported",
       "the constant cannot be computed before the program is loaded",
-      unit.spirv.definitions[this.#id]!,
+      unit.spirv.definitions[id]!,
     );
   }
 

@@ -1,8 +1,9 @@
 import { SpvOp } from "@spv2gen/headers";
-import { Op, Type, TypeKind, type Value } from "@spv2gen/ir";
+import { IntPredicate, Op, Type, TypeKind, type Value, bitsOf } from "@spv2gen/ir";
 import { signatureOf } from "../signature.ts";
 import type { Handler, Handlers, Translated, Translator } from "../translator.ts";
 import type { SpirvType } from "../types.ts";
+import { withConstant } from "../values.ts";
 import { builtInFunction } from "./built-ins.ts";
 import { load } from "./memory-access.ts";
 
@@ -70,19 +71,23 @@ function prepareCall(translator: Translator, id: number): Handler {
  * source can use. The hardware has the operation.
  */
 function funnelShift(name: string, result: SpirvType, parameters: readonly SpirvType[]): Handler | undefined {
-  if (
-    !name.startsWith("spirv.llvm_fshl_") ||
-    parameters.length !== 3 ||
-    parameters.some(({ shape }) => shape !== result.shape)
-  )
-    return undefined;
+  const isRight = name.startsWith("spirv.llvm_fshr_");
+  if (!isRight && !name.startsWith("spirv.llvm_fshl_")) return undefined;
+  if (parameters.length !== 3 || parameters.some(({ shape }) => shape !== result.shape)) return undefined;
   return (translator) => {
+    const { builder } = translator;
     const type = translator.resultOf(TypeKind.Integer);
-    return translator.builder.ternary(
-      Op.FunnelShiftLeft,
-      translator.value(0, type),
-      translator.value(1, type),
-      translator.value(2, type),
+    const high = translator.value(0, type);
+    const low = translator.value(1, type);
+    const count = translator.value(2, type);
+    if (!isRight) return builder.ternary(Op.FunnelShiftLeft, high, low, count);
+    const zero = builder.integer(type, 0);
+    const shifted = builder.ternary(Op.FunnelShiftLeft, high, low, builder.binary(Op.Sub, zero, count));
+    if (high === low) return shifted;
+    return builder.select(
+      builder.icmp(IntPredicate.Eq, withConstant(builder, Op.And, count, bitsOf(type) - 1), zero),
+      low,
+      shifted,
     );
   };
 }
