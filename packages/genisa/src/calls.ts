@@ -54,8 +54,7 @@ export function lowerReturn(emitter: Emitter, ret: Value): void {
   func.setArg(ret, 0, emitter.vector(elementsOf(emitter, func.arg(ret, 0)).map((element) => passed(element, carrier))));
 }
 
-/** `frame` is the address of the caller's own frame. */
-export function lowerCall(emitter: Emitter, call: Value, frame: Value): Value {
+export function lowerCall(emitter: Emitter, call: Value): Value {
   const { func, layout } = emitter;
   const callee = func.immediate(call);
   const { name, linkage } = emitter.module.functions[callee]!;
@@ -63,7 +62,7 @@ export function lowerCall(emitter: Emitter, call: Value, frame: Value): Value {
   const args: Value[] = [];
   for (let index = 0; index < func.argCount(call); index++)
     for (const element of elementsOf(emitter, func.arg(call, index))) args.push(passed(element, element.type));
-  if (layout.takesFrame[callee]) args.push(emitter.term(frame).add(layout.frameBytes).value);
+  if (layout.takesFrame[callee]) args.push(emitter.term(emitter.frame).add(layout.frameBytes).value);
   const type = func.type(call);
   const result = emitter.emitList(Op.Call, resultType(type), args, callee, func.flags(call));
   if (type === Type.Void) return result;

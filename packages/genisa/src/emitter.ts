@@ -19,6 +19,10 @@ export class Emitter extends Builder {
   readonly layout: FunctionLayout;
   /** What the users want of the 64-bit integer now being lowered. */
   demand: Demand = Demand.Halves;
+  /** The address of the function's private frame, if it has one. */
+  frame: Value = noValue;
+  /** If private memory is in the global buffer, the pointer to this thread's part of it. */
+  threadFrames: Value = noValue;
 
   constructor(func: Func, module: Module, device: Device, layout: FunctionLayout) {
     super(func);

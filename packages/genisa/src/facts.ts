@@ -1,6 +1,7 @@
 /** What can be seen of a lowered value by looking a few instructions back. Each answer takes constant time. */
 import { Op, SystemValue, type Value, bitsOf } from "@spv2gen/ir";
 import type { Emitter } from "./emitter.ts";
+import { wordBytes } from "./memory/layout.ts";
 
 const lookBack = 5;
 export const largestWord: number = 2 ** 32 - 1;
@@ -69,24 +70,18 @@ function isWithinGroup(value: SystemValue): boolean {
 
 export const isNonNegative = (emitter: Emitter, value: Value): boolean => maximumOf(emitter, value) < 2 ** 31;
 
-/** How many low bits of an integer are certainly 0, up to 32. */
+/** How many low bits of an i32 are certainly 0. */
 export function lowZerosOf(emitter: Emitter, value: Value, depth: number = lookBack): number {
   const { func } = emitter;
   const op = func.op(value);
+  if (value === emitter.frame) return Math.log2(wordBytes);
   if (op === Op.Constant) return 32 - Math.clz32(~func.immediate(value) & (func.immediate(value) - 1));
-  if (depth-- === 0 || func.argCount(value) === 0 || op === Op.Phi) return 0;
-  const first = func.arg(value, 0);
-  if (op === Op.ZExt || op === Op.SExt || op === Op.Trunc || op === Op.JoinPair)
-    return Math.min(lowZerosOf(emitter, first, depth), bitsOf(func.type(first)));
-  if (op === Op.Shl) {
-    const count = func.arg(value, 1);
-    return Math.min(32, lowZerosOf(emitter, first, depth) + (func.isConstant(count) ? func.immediate(count) & 63 : 0));
-  }
-  if (op !== Op.Add && op !== Op.Sub && op !== Op.Or && op !== Op.And && op !== Op.Mul) return 0;
-  const left = lowZerosOf(emitter, first, depth);
-  const right = lowZerosOf(emitter, func.arg(value, 1), depth);
-  if (op === Op.Mul) return Math.min(32, left + right);
-  return op === Op.And ? Math.max(left, right) : Math.min(left, right);
+  if (depth === 0 || (op !== Op.Add && op !== Op.And && op !== Op.Mul && op !== Op.Shl)) return 0;
+  const second = func.arg(value, 1);
+  const left = lowZerosOf(emitter, func.arg(value, 0), depth - 1);
+  if (op === Op.Shl) return left + (func.isConstant(second) ? func.immediate(second) & 31 : 0);
+  const right = lowZerosOf(emitter, second, depth - 1);
+  return op === Op.Mul ? left + right : op === Op.And ? Math.max(left, right) : Math.min(left, right);
 }
 
 /** Whether a value is computed from what a whole work-group shares, and so is uniform and in no loop. */

@@ -41,6 +41,9 @@ export function lower(device: Device, { optimize = true }: LowerOptions = {}): S
   });
 }
 
+/** About what lowering makes of one, wrappers included. */
+const valuesPerWideOperation = 6;
+
 const isDefined = (func: Func): boolean => func.blocks.length > 0;
 
 function lowerModule(module: Module, device: Device, optimize: boolean, context: StageContext): void {
@@ -51,7 +54,9 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   module.functions.forEach((func, index) => {
     if (!isDefined(func)) return;
     const layout = layouts[index]!;
-    const demands = findDemands(func, surveys[index]!.wideUsers);
+    const { wideUsers } = surveys[index]!;
+    const demands = findDemands(func, wideUsers);
+    func.reserve(wideUsers.length * valuesPerWideOperation);
     new Walk(new Emitter(func, module, device, layout), demands).run(
       new Cfg(func).order,
       layout.takesFrame[index] === 1,
@@ -60,12 +65,7 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   });
   // Only now do calls and callees agree again.
   for (const func of module.functions.filter(isDefined)) {
-    runPasses(
-      func,
-      module,
-      optimize ? [deadCode, numberValues, pruneBlocks, hoistInvariants, deadCode] : [pruneBlocks, deadCode],
-      context,
-    );
+    runPasses(func, module, optimize ? [deadCode, numberValues, hoistInvariants] : [pruneBlocks, deadCode], context);
     const [problem] = context.verify ? checkContract(func, device) : [];
     if (problem) throw new InternalError(`after lowering ${func.name}: ${problem}`);
   }

@@ -22,6 +22,7 @@ import { Merge } from "./flow.ts";
 import { Demand, prefersHalves } from "./integers/demand.ts";
 import { join } from "./integers/halves.ts";
 import { pointerAt } from "./memory/pointers.ts";
+import { threadFrames } from "./memory/spaces.ts";
 import { rewrite } from "./rewrite.ts";
 
 export class Walk {
@@ -31,7 +32,6 @@ export class Walk {
   readonly #merges = new Map<Value, Merge>();
   /** For a block in which a sequence branched, the block that now has its terminator. */
   readonly #ends = new Map<Block, Block>();
-  #frame = noValue;
 
   constructor(emitter: Emitter, demands: Uint8Array) {
     this.#emitter = emitter;
@@ -45,7 +45,8 @@ export class Walk {
     const start = func.first(func.entry);
     emitter.at(start);
     if (!func.kernel) lowerSignature(emitter);
-    if (takesFrame) this.#frame = func.kernel ? this.#laneFrame() : func.addParameter(Type.I32);
+    if (takesFrame) emitter.frame = func.kernel ? this.#laneFrame() : func.addParameter(Type.I32);
+    if (emitter.layout.globalFrameBytes > 0) emitter.threadFrames = threadFrames(emitter);
     for (const block of order) this.#lowerBlock(block, block === func.entry ? start : this.#lowerPhis(block));
     for (const [phi, merge] of this.#merges)
       for (let index = 0; index < func.argCount(phi); index++) {
@@ -118,10 +119,10 @@ export class Walk {
       }
       case Op.Alloca: {
         const offset = emitter.layout.allocaOffsets.get(value)!;
-        return pointerAt(emitter, type, emitter.term(this.#frame).binary(Op.Add, offset, Flag.NoUnsignedWrap).value);
+        return pointerAt(emitter, type, emitter.term(emitter.frame).binary(Op.Add, offset, Flag.NoUnsignedWrap).value);
       }
       case Op.Call:
-        return lowerCall(emitter, value, this.#frame);
+        return lowerCall(emitter, value);
       case Op.Ret:
         if (count > 0) lowerReturn(emitter, value);
         return noValue;

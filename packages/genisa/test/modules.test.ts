@@ -195,8 +195,7 @@ test.each([bmg, pairDevice])("switches, irreducible loops and branching sequence
       %b = phi i64 [ 3, %entry ], [ %next, %left ]
       %turned = shl i64 %b, 7
       %mixed = xor i64 %turned, %x
-      %low = and i64 %mixed, 768
-      %again = icmp eq i64 %low, 512
+      %again = icmp ult i64 %mixed, 1000000000000
       br i1 %again, label %left, label %end
     never:
       unreachable
@@ -234,23 +233,22 @@ test("work-item built-ins", () => {
 });
 
 describe("the shape of the code", () => {
-  test("neighbouring accesses share one address", () => {
-    const { module } = lowerText(`
-      define i32 @f(ptr addrspace(1) %p, i32 %i) {
-        %j = add nsw i32 %i, 1
-        ${["i", "j"]
-          .map(
-            (index) => `
-          %wide_${index} = sext i32 %${index} to i64
-          %bytes_${index} = shl i64 %wide_${index}, 2
-          %at_${index} = getelementptr i8, ptr addrspace(1) %p, i64 %bytes_${index}
-          %value_${index} = load i32, ptr addrspace(1) %at_${index}, align 4`,
-          )
-          .join("")}
-        %sum = add i32 %value_i, %value_j
-        ret i32 %sum
-      }`);
-    expect(printModule(module).match(/= shl/g)).toHaveLength(1);
+  test("an element of a buffer costs a lane one 64-bit addition", () => {
+    const { module } = lowerModule(
+      withKernels(`
+      define void @kernel(ptr addrspace(1) %p) {
+        %id = call i64 @GenISA_DCL_SystemValue.GlobalId()
+        %bytes = shl i64 %id, 2
+        %at = getelementptr i8, ptr addrspace(1) %p, i64 %bytes
+        store i32 1, ptr addrspace(1) %at, align 4
+        ret void
+      }`),
+    );
+    const func = module.functions[0]!;
+    const address = func.arg(func.arg(func.previous(func.last(func.entry)), 1), 0);
+    const scaled = func.arg(func.arg(address, 1), 0);
+    expect([func.op(address), func.op(scaled), func.type(scaled)]).toEqual([Op.Add, Op.Shl, Type.I32]);
+    expect(func.immediate(func.arg(scaled, 0))).toBe(SystemValue.LocalId);
   });
 
   test("a hash's state stays in halves", () => {

@@ -2,7 +2,7 @@ import { Op, Type, isZero } from "@spv2gen/ir";
 import { largestWord, maximumOf } from "../facts.ts";
 import type { Term } from "../term.ts";
 import { high, isJoined, joined, low, signedWord, unsignedWord } from "./halves.ts";
-import { funnelShift } from "./words.ts";
+import { blendsAndRotates, funnelShift, rotate } from "./words.ts";
 
 /** Gives nothing if the shift is best done whole. */
 export function shiftWide(op: Op, x: Term, count: Term, whole: boolean): Term | undefined {
@@ -50,20 +50,24 @@ function shiftByConstant(op: Op, x: Term, places: number, whole: boolean): Term 
 }
 
 export function funnelShiftWide(x: Term, y: Term, count: Term): Term {
-  const { device, func } = x.emitter;
+  if (x.value === y.value && count.isConstant && blendsAndRotates(x.emitter))
+    return rotateByConstant(x, x.emitter.func.immediate(count.value));
   const far = low(count).and(32).ne(0);
   const places = low(count).and(31);
   // The three words of `x:y` that reach the result.
   const top = far.select(low(x), high(x));
   const middle = far.select(high(y), low(x));
-  if (x.value === y.value && places.isConstant && device.hasRotate && device.hasBfn) {
-    // Two rotations and two blends, where shifts would take six instructions.
-    if (isZero(func, places.value)) return joined(middle, top);
-    const [upper, lower] = [rotate(top, places), rotate(middle, places)];
-    const wrapped = 2 ** func.immediate(places.value) - 1;
-    return joined(lower.blend(upper, wrapped), upper.blend(lower, wrapped));
-  }
   return joined(funnelShift(middle, far.select(low(y), high(y)), places), funnelShift(top, middle, places));
 }
 
-const rotate = (word: Term, places: Term): Term => word.ternary(Op.FunnelShiftLeft, word, places);
+/** Rotates each half, then exchanges the bits that wrapped. A following `xor` can absorb the last step. */
+function rotateByConstant(x: Term, count: number): Term {
+  const places = count & 31;
+  const top = count & 32 ? low(x) : high(x);
+  const bottom = count & 32 ? high(x) : low(x);
+  if (places === 0) return joined(bottom, top);
+  const upper = rotate(top, places);
+  const lower = rotate(bottom, places);
+  const exchanged = upper.xor(lower).and(~(-1 << places));
+  return joined(lower.xor(exchanged), upper.xor(exchanged));
+}

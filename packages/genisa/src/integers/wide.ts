@@ -1,7 +1,7 @@
 /** Operations on 64-bit integers: whole where the device can and the users want it, and otherwise on halves. */
 import { IntPredicate, Op, Type, type Value, isSignedPredicate, isZero, noValue } from "@spv2gen/ir";
 import type { Emitter } from "../emitter.ts";
-import { largestWord, lowZerosOf, maximumOf } from "../facts.ts";
+import { largestWord, maximumOf } from "../facts.ts";
 import type { Term } from "../term.ts";
 import { Demand, prefersHalves } from "./demand.ts";
 import { divide } from "./division.ts";
@@ -24,7 +24,7 @@ export function rewriteWide(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
     case Op.And:
     case Op.Or:
     case Op.Xor:
-      return logic(op, x, y).value;
+      return joined(low(x).binary(op, low(y)), high(x).binary(op, high(y))).value;
     case Op.Mul:
       return multiply(x, y).value;
     case Op.ICmp:
@@ -72,16 +72,6 @@ function select(condition: Term, x: Term, y: Term): Term | undefined {
   const areWords = unsignedWord(emitter, x.value) !== noValue && unsignedWord(emitter, y.value) !== noValue;
   if (!areWords && staysWhole(emitter, x.value, y.value)) return undefined;
   return joined(condition.select(low(x), low(y)), condition.select(high(x), high(y)));
-}
-
-function logic(op: Op, x: Term, y: Term): Term {
-  const { emitter } = x;
-  // An index such as `4 * i | 1` stays whole as a sum, from which an address can take the constant.
-  if (op === Op.Or && emitter.demand === Demand.Whole && y.isConstant && !isJoined(emitter, x.value)) {
-    const word = unsignedWord(emitter, y.value);
-    if (word && maximumOf(emitter, word) < 2 ** lowZerosOf(emitter, x.value)) return x.add(y);
-  }
-  return joined(low(x).binary(op, low(y)), high(x).binary(op, high(y)));
 }
 
 function multiply(x: Term, y: Term): Term {

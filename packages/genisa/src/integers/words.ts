@@ -13,7 +13,9 @@ export function rewriteWord(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
       return divide(op, emitter.term(a), emitter.term(b)).value;
     case Op.FunnelShiftLeft:
       if (a === b && emitter.device.hasRotate) return noValue;
-      return funnelShift(emitter.term(a), emitter.term(b), emitter.term(c).and(31)).value;
+      if (!blendsAndRotates(emitter) || !emitter.func.isConstant(c))
+        return funnelShift(emitter.term(a), emitter.term(b), emitter.term(c).and(31)).value;
+      return blendAndRotate(emitter.term(a), emitter.term(b), emitter.func.immediate(c) & 31).value;
     case Op.Dp4aSs:
     case Op.Dp4aSu:
     case Op.Dp4aUs:
@@ -22,6 +24,15 @@ export function rewriteWord(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
     default:
       return noValue;
   }
+}
+
+/** A blend and a rotation do the work of two shifts and an `or`. */
+export const blendsAndRotates = ({ device }: Emitter): boolean => device.hasBfn && device.hasRotate;
+
+export const rotate = (word: Term, places: number): Term => word.ternary(Op.FunnelShiftLeft, word, places);
+
+function blendAndRotate(high: Term, low: Term, places: number): Term {
+  return places === 0 ? high : rotate(low.blend(high, -1 >>> places), places);
 }
 
 /** The count is below 32. */

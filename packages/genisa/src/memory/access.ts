@@ -16,7 +16,7 @@ import type { Emitter } from "../emitter.ts";
 import { prefersHalves } from "../integers/demand.ts";
 import { high, joined, low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
-import { direct, inKnownSpace, isDirect } from "./spaces.ts";
+import { direct, inKnownSpace, isDirect, knownAlignment } from "./spaces.ts";
 
 /** Whether one message moves this type at this alignment. */
 export function fitsMessage(type: Type, alignment: number): boolean {
@@ -103,7 +103,7 @@ export function rewriteLoad(emitter: Emitter, type: Type, pointer: Value, alignm
   const wantsHalves = elementType(type) === Type.I64 && prefersHalves(emitter.demand);
   const inHalves = bitsOf(type) === 64 && (wantsHalves || !emitter.device.hasInt64);
   if (!inHalves && fitsMessage(type, alignment) && isDirect(emitter, pointer)) return noValue;
-  const messages = messagesFor(type, alignment, inHalves);
+  const messages = messagesFor(type, knownAlignment(emitter, pointer, alignment), inHalves);
   const pieces = inKnownSpace(emitter, pointer, (known) => {
     const loaded: Term[] = [];
     forMessages(emitter, messages, known, (message, at) => {
@@ -125,7 +125,7 @@ export function rewriteStore(emitter: Emitter, value: Value, pointer: Value, ali
   const type = emitter.func.type(value);
   const inHalves = bitsOf(type) === 64 && (isMadeOfWords(emitter, value) || !emitter.device.hasInt64);
   if (!inHalves && fitsMessage(type, alignment) && isDirect(emitter, pointer)) return noValue;
-  const messages = messagesFor(type, alignment, inHalves);
+  const messages = messagesFor(type, knownAlignment(emitter, pointer, alignment), inHalves);
   const pieces = valuesOf(recut(elementsOf(emitter, value), messages.flatMap(elementTypes)));
   inKnownSpace(emitter, pointer, (known) => {
     let sent = 0;

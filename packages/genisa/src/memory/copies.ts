@@ -3,7 +3,7 @@ import { Flag, Op, Type, type Value, byteSizeOf, integerType, unsignedValue, vec
 import type { Emitter } from "../emitter.ts";
 import { branch, repeat } from "../flow.ts";
 import type { Term } from "../term.ts";
-import { inKnownSpace } from "./spaces.ts";
+import { inKnownSpace, knownAlignment } from "./spaces.ts";
 
 const mostUnrolledSteps = 16;
 
@@ -20,9 +20,18 @@ export function copyMemory(
 ): Value {
   inKnownSpace(emitter, destination, (to) =>
     inKnownSpace(emitter, source, (from) =>
-      cover(emitter.term(bytes), alignment, (type, offset, aligned) => {
-        emitter.store(emitter.load(type, advanced(from, offset), aligned, flags), advanced(to, offset), aligned, flags);
-      }),
+      cover(
+        emitter.term(bytes),
+        Math.min(knownAlignment(emitter, to, alignment), knownAlignment(emitter, from, alignment)),
+        (type, offset, aligned) => {
+          emitter.store(
+            emitter.load(type, advanced(from, offset), aligned, flags),
+            advanced(to, offset),
+            aligned,
+            flags,
+          );
+        },
+      ),
     ),
   );
   return emitter.nothing();
@@ -38,7 +47,7 @@ export function setMemory(
 ): Value {
   const word = emitter.term(byte).resize(Type.I32, false).mul(0x01010101);
   inKnownSpace(emitter, destination, (to) =>
-    cover(emitter.term(bytes), alignment, (type, offset, aligned) => {
+    cover(emitter.term(bytes), knownAlignment(emitter, to, alignment), (type, offset, aligned) => {
       const filling = byteSizeOf(type) < 4 ? word.resize(type, false).value : emitter.splat(type, word.value);
       emitter.store(filling, advanced(to, offset), aligned, flags);
     }),

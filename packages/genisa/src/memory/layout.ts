@@ -13,7 +13,10 @@ import { reachedFrom } from "../call-graph.ts";
 import type { Survey } from "../survey.ts";
 
 /** For each work-item, beyond the frames of one pass through the cycle. Deeper recursion overruns other memory. */
-export const recursionStackBytes = 8192;
+const recursionStackBytes = 8192;
+
+/** Every frame starts on a word. */
+export const wordBytes = 4;
 
 export interface FunctionLayout {
   /** By index into `Module.globals`. */
@@ -33,6 +36,8 @@ export interface FunctionLayout {
 }
 
 const alignUp = (offset: number, alignment: number): number => Math.ceil(offset / alignment) * alignment;
+
+const alignmentFor = (bytes: number, stated: number): number => Math.max(stated, bytes < wordBytes ? 1 : wordBytes);
 
 interface Root {
   readonly func: Func;
@@ -93,7 +98,7 @@ function placeLocals(
     const { bytes, alignment } = module.globals[variable]!;
     let end = Number(avoidsZero);
     for (const layout of layouts) end = Math.max(end, layout.localBytes);
-    const offset = alignUp(end, alignment);
+    const offset = alignUp(end, alignmentFor(bytes, alignment));
     for (const layout of layouts) {
       layout.localOffsets[variable] = offset;
       layout.localBytes = offset + bytes;
@@ -117,7 +122,7 @@ function placeFrames(
   layouts: readonly FunctionLayout[],
   avoidsZero: boolean,
 ): number {
-  let frameAlignment = 4;
+  let frameAlignment = wordBytes;
   module.functions.forEach((func, index) => {
     const layout = layouts[index]!;
     for (const alloca of surveys[index]!.allocas.toSorted((a, b) => func.immediate(a) - func.immediate(b))) {
@@ -127,9 +132,13 @@ function placeFrames(
           function: func.name,
           source: module.sourceLines[func.location(alloca) - 1],
         });
-      const offset = alignUp(Math.max(layout.frameBytes, Number(avoidsZero)), func.immediate(alloca));
+      const bytes = unsignedValue(func, size);
+      const offset = alignUp(
+        Math.max(layout.frameBytes, Number(avoidsZero)),
+        alignmentFor(bytes, func.immediate(alloca)),
+      );
       layout.allocaOffsets.set(alloca, offset);
-      layout.frameBytes = offset + unsignedValue(func, size);
+      layout.frameBytes = offset + bytes;
       frameAlignment = Math.max(frameAlignment, func.immediate(alloca));
     }
   });

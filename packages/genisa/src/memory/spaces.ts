@@ -1,10 +1,12 @@
 /** From a pointer of any space to one that a message can use. */
-import { AddressSpace, Op, SystemValue, Type, type Value, pointerType } from "@spv2gen/ir";
+import { AddressSpace, Flag, Op, SystemValue, Type, type Value, pointerType } from "@spv2gen/ir";
 import type { Emitter } from "../emitter.ts";
+import { lowZerosOf } from "../facts.ts";
 import { branch } from "../flow.ts";
 import { low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
-import { addressOf, isIn, pointerAt } from "./pointers.ts";
+import { wordBytes } from "./layout.ts";
+import { addressOf, addressType, isIn, pointerAt } from "./pointers.ts";
 
 /** Runs `access` on a pointer of the space that it points into, choosing at run time for a generic one. */
 export function inKnownSpace(emitter: Emitter, pointer: Value, access: (known: Value) => Term[]): Term[] {
@@ -35,11 +37,16 @@ export function direct(emitter: Emitter, pointer: Value): Value {
   const type = emitter.func.type(pointer);
   const address = addressOf(emitter, pointer);
   if (type === Type.LocalPointer || emitter.layout.globalFrameBytes === 0) return pointerAt(emitter, type, address);
-  return emitter.binary(Op.GetElementPtr, threadFrames(emitter), emitter.resize(Type.I64, address, false));
+  const { func } = emitter;
+  const endsInConstant = func.op(address) === Op.Add && func.flags(address) & Flag.NoUnsignedWrap;
+  return (endsInConstant ? [func.arg(address, 0), func.arg(address, 1)] : [address]).reduce(
+    (sum, part) => emitter.binary(Op.GetElementPtr, sum, emitter.resize(Type.I64, part, false)),
+    emitter.threadFrames,
+  );
 }
 
 /** This hardware thread's share of the private buffer, which the driver sizes for every thread of the chip. */
-function threadFrames(emitter: Emitter): Value {
+export function threadFrames(emitter: Emitter): Value {
   const { unitsPerCore, threadsPerUnit } = emitter.device;
   const state = emitter.term(emitter.nullary(Op.SystemValue, Type.I32, SystemValue.ThreadState));
   const field = (place: number, count: number): Term => state.lshr(place).and(count - 1);
@@ -49,4 +56,10 @@ function threadFrames(emitter: Emitter): Value {
   const offset = lanesBefore.resize(Type.I64, false).mul(emitter.layout.globalFrameBytes);
   const base = emitter.nullary(Op.SystemValue, Type.GlobalPointer, SystemValue.PrivateBase);
   return emitter.binary(Op.GetElementPtr, base, offset.value);
+}
+
+/** What is stated, or better: the layout puts every local and private object of a word or more on a word. */
+export function knownAlignment(emitter: Emitter, pointer: Value, stated: number): number {
+  if (stated >= wordBytes || addressType(emitter.func.type(pointer)) !== Type.I32) return stated;
+  return Math.max(stated, Math.min(wordBytes, 2 ** lowZerosOf(emitter, addressOf(emitter, pointer))));
 }
