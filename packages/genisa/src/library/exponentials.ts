@@ -42,6 +42,7 @@ function reduce(x: Term, octavesPerUnit: number, shift = 0): { bounded: Term; oc
 
 /** `1 + r * P(r)`. */
 const grown = (rest: Term, series: Numbers): Term => rest.fma(polynomial(rest, series), 1);
+const expm1NearZero = (rest: Term): Term => rest.mul(rest).fma(polynomial(rest, expm1Series), rest);
 export const exp2NearZero = (rest: Term): Term => grown(rest, exp2Series);
 
 /** `e ** x * 2 ** shift`. */
@@ -57,13 +58,14 @@ export function exp2(x: Term): Term {
 
 export function exp10(x: Term): Term {
   const { bounded, octaves } = reduce(x, Math.LN10 / Math.LN2);
-  return octaves.scale(grown(subtractMultiple(bounded, octaves.count, log10Of2, 2).mul(Math.LN10), expSeries));
+  const rest = subtractMultiple(bounded, octaves.count, log10Of2, 2).mul(Math.LN10);
+  return octaves.scale(expm1NearZero(rest).add(1));
 }
 
 export function expm1(x: Term): Term {
   const { bounded, octaves } = reduce(x, Math.LOG2E, -1);
   const rest = subtractMultiple(bounded, octaves.count, ln2, 2);
-  const small = rest.mul(rest).fma(polynomial(rest, expm1Series), rest);
+  const small = expm1NearZero(rest);
   // Half of the power, since the whole may overflow where the result does not.
   const halfPower = octaves.scale(x.like(1));
   const general = halfPower.fma(small, halfPower.sub(0.5)).mul(2);
