@@ -18,6 +18,7 @@ import {
   typeName,
 } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
+import { isNativeAcrossLanes } from "./groups/subgroups.ts";
 import { fitsMessage } from "./memory/access.ts";
 import { hasAtomic } from "./memory/atomics.ts";
 import { addressType } from "./memory/pointers.ts";
@@ -75,6 +76,7 @@ export function checkContract(func: Func, device: Device): string[] {
     if (first !== undefined && first === second) problems.push("a branch has one target twice");
     for (let value = func.first(block); value !== noValue; value = func.next(value)) {
       if (isAccepted(func, value, rows)) continue;
+      if (isNativeAcrossLanes(device, func.op(value), func.type(value), func.immediate(value))) continue;
       const operands = Array.from({ length: func.argCount(value) }, (_, index) =>
         typeName(func.type(func.arg(value, index))),
       );

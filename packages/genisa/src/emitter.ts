@@ -23,6 +23,8 @@ export class Emitter extends Builder {
   frame: Value = noValue;
   /** If private memory is in the global buffer, the pointer to this thread's part of it. */
   threadFrames: Value = noValue;
+  /** The local variable through which work-group operations go, as an index into `Module.globals`. */
+  groupSlots = -1;
 
   constructor(func: Func, module: Module, device: Device, layout: FunctionLayout) {
     super(func);

@@ -14,6 +14,7 @@ import {
 import { InternalError, type Stage, type StageContext, defineStage, refuse } from "@spv2gen/stage";
 import { checkContract } from "./contract.ts";
 import { Emitter } from "./emitter.ts";
+import { reserveGroupSlots } from "./groups/workgroups.ts";
 import { findDemands } from "./integers/demand.ts";
 import type { GenIsaModule } from "./lowered.ts";
 import { type FunctionLayout, kernelMemory, layOut } from "./memory/layout.ts";
@@ -50,6 +51,7 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   const surveys = module.functions.map((func) => prepare(func, module, context));
   for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
     if (module.functions[callee]!.kernel) surveys.push(new Survey(wrapKernel(module, callee)));
+  const groupSlots = reserveGroupSlots(module, surveys, device);
   const layouts = layOut(module, surveys, device);
   module.functions.forEach((func, index) => {
     if (!isDefined(func)) return;
@@ -57,10 +59,9 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
     const { wideUsers } = surveys[index]!;
     const demands = findDemands(func, wideUsers);
     func.reserve(wideUsers.length * valuesPerWideOperation);
-    new Walk(new Emitter(func, module, device, layout), demands).run(
-      new Cfg(func).order,
-      layout.takesFrame[index] === 1,
-    );
+    const emitter = new Emitter(func, module, device, layout);
+    emitter.groupSlots = groupSlots;
+    new Walk(emitter, demands).run(new Cfg(func).order, layout.takesFrame[index] === 1);
     record(func, layout, device);
   });
   // Only now do calls and callees agree again.

@@ -2,6 +2,7 @@ import { Op, Type, type Value, isFloat, isPointer, noValue, opName, signatureOf 
 import { rewriteConversion } from "./conversions.ts";
 import type { Emitter } from "./emitter.ts";
 import { rewriteFloat } from "./floats/floats.ts";
+import { rewriteGroupOperation } from "./groups/groups.ts";
 import { rewriteNarrow } from "./integers/narrow.ts";
 import { rewriteWide } from "./integers/wide.ts";
 import { rewriteWord } from "./integers/words.ts";
@@ -58,6 +59,15 @@ export function rewrite(
     case Op.Atomic:
     case Op.CompareExchange:
       return rewriteAtomic(emitter, op, a, b, c, immediate);
+    case Op.WaveBallot:
+    case Op.WaveAll:
+    case Op.WaveClustered:
+    case Op.WavePrefix:
+    case Op.WaveShuffleIndex:
+    case Op.WorkgroupAll:
+    case Op.WorkgroupPrefix:
+    case Op.WorkgroupBroadcast:
+      return rewriteGroupOperation(emitter, op, type, a, b, immediate);
     case Op.PtrToInt:
     case Op.IntToPtr:
     case Op.AddrSpaceCast:

@@ -28,6 +28,7 @@ export class Survey {
   /** A bit for each `AddressSpace` in which the program could tell an address of 0 from others. */
   observedSpaces = 0;
   hasSwitch = false;
+  hasGroupOperations = false;
   hasVectorOperations = false;
   /** An instruction that makes an integer of a width that no device has. */
   oddInteger: Value = noValue;
@@ -43,6 +44,7 @@ export class Survey {
     if (op === Op.Alloca) this.allocas.push(value);
     else if (op === Op.Call) this.callees.add(func.immediate(value));
     else if (op === Op.Switch) this.hasSwitch = true;
+    else if (op >= Op.WorkgroupAll && op <= Op.WorkgroupBroadcast) this.hasGroupOperations = true;
     else if (op === Op.ExtractElement) this.hasVectorOperations ||= !func.isConstant(func.arg(value, 1));
     else if (op === Op.BitCast) this.hasVectorOperations ||= isVector(type | func.type(func.arg(value, 0)));
     else if (isVector(type)) this.hasVectorOperations ||= !mayGiveVector(op);

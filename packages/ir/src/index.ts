@@ -1,6 +1,7 @@
 export * from "./builder.ts";
 export * from "./builtins.ts";
 export * from "./cfg.ts";
+export * from "./combiners.ts";
 export * from "./constants.ts";
 export * from "./dominators.ts";
 export * from "./edges.ts";

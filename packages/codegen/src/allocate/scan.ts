@@ -1,7 +1,7 @@
 import { nowhere } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { type Temp, isVirtual } from "../virtual/ref.ts";
-import { Mode, Pseudo, type Step } from "../virtual/step.ts";
+import { Mode, Pseudo, type Step, hasWorkspace } from "../virtual/step.ts";
 import { type Bank, free, noPlace } from "./bank.ts";
 import { positionAt, readTime, unused } from "./intervals.ts";
 import type { Demand, LiveRoutine } from "./lifetimes.ts";
@@ -177,6 +177,7 @@ class Scan {
       const keepsPart =
         code.mode(step) & Mode.Updates && this.#routine.intervals.start[variable]! < readTime(residence.position);
       if (keepsPart) residence.load(variable);
+      else if (hasWorkspace(code.operation(step))) this.#define(variable, end, end);
       // Each half of a pair takes the place of one of its own two sources.
       else if (sources - results === 2)
         this.#define(

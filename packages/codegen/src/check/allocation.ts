@@ -11,7 +11,7 @@ import type { AllocatedRoutine, Clobbers } from "../allocate/scan.ts";
 import { nowhere } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { Shape, type Temp, isScalarShape, isVirtual, unitsOf } from "../virtual/ref.ts";
-import { type Guard, Mode, Pseudo, type Step, guardOfMode } from "../virtual/step.ts";
+import { type Guard, Mode, Pseudo, type Step, guardOfMode, hasWorkspace } from "../virtual/step.ts";
 import { stepText } from "../virtual/text.ts";
 import { type Cell, Contents, type Piece, pieceOf } from "./contents.ts";
 
@@ -180,7 +180,8 @@ class Checker {
       scalars.forEach((written, unit) => written && visit(registerCell(true, unit), Spread.Whole));
     }
     for (let slot = code.resultSlot(step); slot < code.sourceSlot(step); slot++) {
-      this.#forEachCell(slot, (cell, half, shape) => visit(cell, spreadOf(shape, half)));
+      const ignoresMask = hasWorkspace(operation) && slot > code.resultSlot(step);
+      this.#forEachCell(slot, (cell, half, shape) => visit(cell, ignoresMask ? Spread.Whole : spreadOf(shape, half)));
     }
   }
 
@@ -232,6 +233,7 @@ class Checker {
       }
       return;
     }
+    if (hasWorkspace(code.operation(step))) this.#checkWorkspace(step, contents);
     for (let result = code.resultSlot(step); result < sources; result++) {
       const shape = code.shape(code.tempAt(result));
       if (shape === Shape.Scalar64 && code.place(result) % 2 !== 0)
@@ -244,6 +246,18 @@ class Checker {
         const overlaps = gap < unitsOf(shape) && -gap < unitsOf(other);
         if (overlaps && (gap !== 0 || other !== shape)) this.#fail(step, "overwrites part of a source", contents);
       }
+    }
+  }
+
+  #checkWorkspace(step: Step, contents: Contents): void {
+    const code = this.#code;
+    const workspace = code.resultSlot(step) + 1;
+    const cells: Cell[] = [];
+    this.#forEachCell(workspace, (cell) => cells.push(cell));
+    for (let slot = code.resultSlot(step); slot < code.endSlot(step); slot++) {
+      this.#forEachCell(slot, (cell) => {
+        if (slot !== workspace && cells.includes(cell)) this.#fail(step, "has an operand in its workspace", contents);
+      });
     }
   }
 

@@ -47,6 +47,8 @@ export class Emitter {
   readonly addressUses: AddressUse[] = [];
   /** The routine being emitted. */
   code: VirtualCode;
+  /** Whether `a0` holds the scratch surface between steps. */
+  keepsScratchSurface = false;
   readonly #registerShift: number;
   #rounding = Rounding.NearestEven;
 
@@ -95,7 +97,7 @@ export class Emitter {
     return this.byteOf(slot) >> this.#registerShift;
   }
 
-  #at(byte: number, type: DataType, shape: Region): Operand {
+  at(byte: number, type: DataType, shape: Region): Operand {
     return general(byte >> this.#registerShift, byte & (this.device.registerBytes - 1), type, shape);
   }
 
@@ -108,7 +110,7 @@ export class Emitter {
     if (shape === Shape.State) return architecture(code.data(tempOf(ref)), 0, type, scalarRegion);
     const pitch = pitchOf(shape);
     return withModifier(
-      this.#at(this.byteOf(slot) + lane * pitch, type, region(pitch / typeSize(type), 1, 0)),
+      this.at(this.byteOf(slot) + lane * pitch, type, region(pitch / typeSize(type), 1, 0)),
       viewModifier(ref),
     );
   }
@@ -123,7 +125,7 @@ export class Emitter {
     const pitch = pitchOf(shape);
     // Even with one lane, a result that is narrower than its sources must have their pitch.
     const room = pitch !== 0 ? pitch : shape === Shape.Scalar64 ? 8 : Math.max(4, size);
-    return this.#at(this.byteOf(slot) + lane * pitch, type, destinationRegion(room / size));
+    return this.at(this.byteOf(slot) + lane * pitch, type, destinationRegion(room / size));
   }
 
   /** The bits of a slot, if it is an immediate, as the instruction holds them. */

@@ -6,6 +6,8 @@ import { emitAddress, emitAlu, emitBlockMove, emitLaneId, emitMultiply, emitPair
 import { Branches } from "./branches.ts";
 import { type Emitter, packed } from "./emitter.ts";
 import { emitBarrier, emitEndOfThread, emitFence, emitMessage } from "./messages.ts";
+import { emitCombination } from "./reductions.ts";
+import { emitBallot, emitReadLane, emitShuffle } from "./shuffles.ts";
 import { type SpillFrame, emitSpillStep, moveSpillAddresses } from "./spills.ts";
 import type { Label } from "./stream.ts";
 
@@ -53,6 +55,20 @@ export function emitRoutine(
         break;
       case Pseudo.Address:
         emitAddress(emitter, step);
+        break;
+      case Pseudo.Ballot:
+        emitBallot(emitter, step);
+        break;
+      case Pseudo.ReadLane:
+        emitReadLane(emitter, step);
+        break;
+      case Pseudo.Shuffle:
+        emitShuffle(emitter, step);
+        break;
+      case Pseudo.Reduce:
+      case Pseudo.Scan:
+      case Pseudo.ReduceClusters:
+        emitCombination(emitter, step);
         break;
       case Pseudo.Message:
         emitMessage(emitter, step);

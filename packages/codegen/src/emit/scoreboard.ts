@@ -100,6 +100,11 @@ export class Scoreboard {
     return (fine >> 2) + ((flagBase - fine) >> this.#registerShift) + ((byte - flagBase) >> 2);
   }
 
+  setIndirectReach(start: number, bytes: number): void {
+    this.#footprint.indirectStart = start;
+    this.#footprint.indirectBytes = bytes;
+  }
+
   /** The next instruction waits for all in-order work. */
   drain(): void {
     this.#drainsNext = true;

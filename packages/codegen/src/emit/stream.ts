@@ -79,6 +79,11 @@ export class Stream {
     this.add(instruction);
   }
 
+  /** Says which bytes of the register file the indirect sources from here on may read. */
+  setIndirectReach(start: number, bytes: number): void {
+    this.#scoreboard.setIndirectReach(start, bytes);
+  }
+
   #sync(tokens: number, use: TokenUse): void {
     const sync = this.create(Opcode.Sync, 1, InstructionOption.NoMask);
     if (tokens === 0) {

@@ -87,6 +87,7 @@ export function emitUnit(unit: AllocatedUnit, { device, verify, symbolNames }: M
   const scratch = layOutScratch(unit);
   const emitter = new Emitter(device, plan, unit.payload, routines[0]!.code);
   const { stream } = emitter;
+  emitter.keepsScratchSurface = scratch.privateBytes + scratch.spillBytes > 0 || !routines[0]!.flow.func.kernel;
   const secondEntry = routines[0]!.flow.func.kernel ? emitPrologue(emitter, unit, scratch) : -1;
   const callees = scratch.stacks.map((bytes) => ({ entry: new Label(), usesStack: calls.isRecursive || bytes > 0 }));
   routines.forEach((routine, number) => {

@@ -58,6 +58,7 @@ class Analysis {
       for (let index = uses.count(value) - 1; index >= 0; index--) {
         const user = uses.user(value, index);
         if (divergent[user] || hasTrait(func.op(user), Trait.Uniform)) continue;
+        if (func.op(user) === Op.WaveShuffleIndex && func.arg(user, 1) !== value) continue;
         divergent[user] = 1;
         this.#pending.push(user);
       }

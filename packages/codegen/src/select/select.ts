@@ -13,6 +13,7 @@ import { selectComparison } from "./conditions.ts";
 import * as conversions from "./conversions.ts";
 import * as float from "./float.ts";
 import * as integer from "./integer.ts";
+import { selectBallot, selectCombination, selectShuffle } from "./lanes.ts";
 import { selectBitField, selectBitScan, selectLogic } from "./logic.ts";
 import { selectAtomic, selectLoad, selectStore } from "./memory.ts";
 import { selectJoinPair, selectPairSum, selectSplitPair } from "./pairs.ts";
@@ -224,6 +225,14 @@ function selectInstruction(selector: Selector, value: Value): void {
       return selectLaneId(selector, value);
     case Op.SimdSize:
       return void selector.move(selector.define(value), selector.simdSize);
+    case Op.WaveBallot:
+      return selectBallot(selector, value);
+    case Op.WaveShuffleIndex:
+      return selectShuffle(selector, value);
+    case Op.WaveAll:
+    case Op.WavePrefix:
+    case Op.WaveClustered:
+      return selectCombination(selector, value);
     case Op.Call:
       return selectCall(selector, value);
     default:

@@ -26,6 +26,18 @@ export enum Pseudo {
   MoveBlock,
   /** The address of the global that `detail` numbers. */
   Address,
+  /** The active lanes for which its guard holds. Its condition spoils the guard's flag. */
+  Ballot,
+  /** Sources: a value for each lane, and the uniform number of the lane to read. */
+  ReadLane,
+
+  // These read other lanes, and their second result is a workspace: see `hasWorkspace`.
+  /** Sources: a value and the number of the lane to read, for each lane. */
+  Shuffle,
+  /** `detail` is a `Combiner`. Sources: the value and the identity; then a cluster's size. */
+  Reduce,
+  Scan,
+  ReduceClusters,
 
   // These have effects, and stay.
   /** A load-store-cache message to unit `detail`. Sources: the address, then the data, which must lie side by side. */
@@ -44,6 +56,10 @@ export enum Pseudo {
 }
 
 export type Operation = Opcode | Pseudo;
+
+/** A workspace is written whatever the execution mask, so it shares its register with no other operand of its step. */
+export const hasWorkspace = (operation: Operation): boolean =>
+  operation >= Pseudo.Shuffle && operation <= Pseudo.ReduceClusters;
 
 /** Bits of a step's mode. A flag register, a condition and a rounding mode lie above them. */
 export enum Mode {

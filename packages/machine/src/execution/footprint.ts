@@ -71,9 +71,12 @@ export class Footprint {
   readonly writes: Uint8Array = new Uint8Array(mostRanges);
   /** It uses a register that no scoreboard covers, such as `cr0`: it and the next instruction need `A@1`. */
   touchesControl = false;
-  /** The general registers that `a0` points to are not among the ranges. */
+  /** The general registers that `a0` points to are not among the ranges, but for the reach below. */
   readsIndirect = false;
   writesIndirect = false;
+  /** The bytes that an indirect source may read, for a user who knows them to set. */
+  indirectStart = 0;
+  indirectBytes = 0;
 
   readonly #registerBytes: number;
   #writing = 0;
@@ -156,6 +159,7 @@ export class Footprint {
       const source = sourceOf(instruction, index);
       if (fileOf(source) === RegisterFile.Indirect) {
         this.readsIndirect = true;
+        this.#add(this.indirectStart, this.indirectBytes);
         this.#addAddresses(source, verticalStrideOf(source) === perRowAddress ? Math.ceil(lanes / widthOf(source)) : 1);
       } else this.#addOperand(source, macro ? 0 : byteOf(source), sourceExtent(source, lanes));
     }

@@ -1,26 +1,10 @@
 /** Reductions, scans and broadcasts over a subgroup or a work-group. */
 import { GroupOperation, SpvOp } from "@spv2gen/headers";
-import { Combiner, Op, SystemValue, Type, TypeKind, type Value, noValue } from "@spv2gen/ir";
+import { Combiner, Op, SystemValue, Type, TypeKind, type Value, combinerOps, noValue } from "@spv2gen/ir";
 import type { Handler, Handlers, Translator } from "../translator.ts";
 import { elementsOf } from "../values.ts";
 import { isWorkgroupScope } from "./atomics.ts";
 import { acrossLanes, anyLane, everyLane, fromLane } from "./lanes.ts";
-
-const combinerOps: Readonly<Record<Combiner, Op>> = {
-  [Combiner.Add]: Op.Add,
-  [Combiner.Mul]: Op.Mul,
-  [Combiner.And]: Op.And,
-  [Combiner.Or]: Op.Or,
-  [Combiner.Xor]: Op.Xor,
-  [Combiner.SMin]: Op.SMin,
-  [Combiner.SMax]: Op.SMax,
-  [Combiner.UMin]: Op.UMin,
-  [Combiner.UMax]: Op.UMax,
-  [Combiner.FAdd]: Op.FAdd,
-  [Combiner.FMul]: Op.FMul,
-  [Combiner.FMin]: Op.FMin,
-  [Combiner.FMax]: Op.FMax,
-};
 
 function clusterSize(translator: Translator): Value {
   const size = translator.count > 3 ? translator.constant(3) : 0;
