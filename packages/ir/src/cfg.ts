@@ -23,7 +23,11 @@ export class Cfg {
       this.#ranks[block] = rank;
       for (const successor of func.successors(block)) {
         const predecessors = this.#predecessors[successor]!;
-        if (predecessors.at(-1) !== block) predecessors.push(block);
+        // A literal has no spare room, where a first `push` reserves 17 slots.
+        if (predecessors.length === 0) this.#predecessors[successor] = [block];
+        else if (predecessors[predecessors.length - 1] === block) continue;
+        else if (predecessors.length === 1) this.#predecessors[successor] = [predecessors[0]!, block];
+        else predecessors.push(block);
       }
     }
   }
@@ -31,7 +35,8 @@ export class Cfg {
   #search(): void {
     const { func } = this;
     const visitedSuccessors = new Int32Array(func.blockBound);
-    this.#predecessors[func.entry] = [];
+    const none: Block[] = [];
+    this.#predecessors[func.entry] = none;
     this.preorder.push(func.entry);
     for (let block = func.entry; block !== noBlock;) {
       // Going through successors from the last puts the first one first in the order.
@@ -43,7 +48,7 @@ export class Cfg {
       } else if (this.#predecessors[successors[index]!] === undefined) {
         this.#searchParents[successors[index]!] = block;
         block = successors[index]!;
-        this.#predecessors[block] = [];
+        this.#predecessors[block] = none;
         this.preorder.push(block);
       }
     }

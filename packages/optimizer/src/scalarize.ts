@@ -70,7 +70,7 @@ class Scalarizer {
 
   run(): void {
     const func = this.#func;
-    for (const block of prune(func).order) {
+    for (const block of prune(func).cfg.order) {
       const body = firstNonPhi(func, block);
       for (let value = func.first(block); value !== noValue; value = func.next(value)) {
         if (func.op(value) === Op.Phi) {

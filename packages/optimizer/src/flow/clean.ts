@@ -20,7 +20,7 @@ export const cleanControlFlow: Pass = {
   run(func) {
     if (func.blocks.length === 1) return false;
     bypassEmptyBlocks(func);
-    const cfg = prune(func);
+    const { cfg } = prune(func);
     // The number of each block's predecessors, which is 0 for one that is gone.
     const entries = countScratch.take(func.blockBound);
     for (const block of func.blocks) entries[block] = Math.max(1, cfg.predecessors(block).length);

@@ -1,6 +1,7 @@
-import { type Block, Cfg, type Func, Op, isPhi, noBlock } from "@spv2gen/ir";
+import { type Block, type Func, Op, isPhi, noBlock } from "@spv2gen/ir";
 import type { Pass } from "../pass.ts";
 import { Scratch } from "../scratch.ts";
+import { type Graph, graphOf } from "./graph.ts";
 
 const edgeScratch = new Scratch();
 
@@ -30,12 +31,13 @@ export function makeJump(func: Func, block: Block, target: Block): void {
 }
 
 /** Does the work of `pruneBlocks`, and gives the graph. It also drops phi operands whose edges the caller has removed. */
-export function prune(func: Func): Cfg {
+export function prune(func: Func): Graph {
   for (const block of func.blocks) {
     const target = decidedSuccessor(func, block);
     if (target !== noBlock) makeJump(func, block, target);
   }
-  const cfg = new Cfg(func);
+  const graph = graphOf(func);
+  const { cfg } = graph;
   func.blocks = cfg.order.slice();
   const leadsTo = edgeScratch.take(func.blockBound, noBlock);
   for (const block of cfg.order) {
@@ -50,7 +52,7 @@ export function prune(func: Func): Cfg {
       if (predecessors.length === 1) func.replace(phi, func.arg(phi, 0));
     }
   }
-  return cfg;
+  return graph;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { type Block, Builder, Dominators, type Func, Loops, Type, type Value, isPhi, mergeEdges } from "@spv2gen/ir";
+import { type Block, Builder, type Func, Type, type Value, isPhi, mergeEdges } from "@spv2gen/ir";
 import type { Pass } from "../pass.ts";
 import { prune } from "./prune.ts";
 import { lowerSwitches } from "./switches.ts";
@@ -12,8 +12,8 @@ import { lowerSwitches } from "./switches.ts";
 export const makeReducible: Pass = {
   name: "make-reducible",
   run(func, module) {
-    const cfg = prune(func);
-    if (!new Loops(cfg, new Dominators(cfg)).irreducible) return;
+    const { cfg, loops } = prune(func);
+    if (!loops.irreducible) return;
     // Edges to an entry are redirected only once, so the old predecessors of other blocks stay right.
     const regions: Block[][] = [cfg.order];
     while (regions.length > 0) {

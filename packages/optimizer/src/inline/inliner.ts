@@ -132,6 +132,7 @@ export class Inliner {
       growth += cost;
       this.#budget -= cost;
     }
+    func.reserve(growth);
     return chosen;
   }
 }

@@ -1,10 +1,10 @@
 import {
   type Block,
   type Cfg,
-  Dominators,
+  type Dominators,
   Flag,
   type Func,
-  Loops,
+  type Loops,
   Op,
   Type,
   type Value,
@@ -14,6 +14,7 @@ import {
   noBlock,
   noValue,
 } from "@spv2gen/ir";
+import type { Graph } from "../flow/graph.ts";
 import { prune } from "../flow/prune.ts";
 import type { Pass } from "../pass.ts";
 import { Scratch } from "../scratch.ts";
@@ -21,7 +22,7 @@ import { Scratch } from "../scratch.ts";
 /** Each value that a loop is given holds a register throughout it, so a loop takes only so many. */
 const mostHoisted = 24;
 
-const depthScratch = new Scratch();
+const hoistedScratch = new Scratch();
 const countScratch = new Scratch();
 
 /**
@@ -35,20 +36,12 @@ export const hoistInvariants: Pass = {
   name: "hoist-invariants",
   run(func) {
     if (func.blocks.length === 1) return;
-    let cfg = prune(func);
-    let dominators = new Dominators(cfg);
-    let loops = new Loops(cfg, dominators);
-    if (loops.headers.length === 0) return;
-    if (addPreheaders(cfg, loops)) {
-      cfg = prune(func);
-      dominators = new Dominators(cfg);
-      loops = new Loops(cfg, dominators);
-    }
-    new Hoister(cfg, dominators, loops).run();
+    const graph = prune(func);
+    if (graph.loops.headers.length > 0) new Hoister(addPreheaders(graph) ? prune(func) : graph).run();
   },
 };
 
-function addPreheaders(cfg: Cfg, loops: Loops): boolean {
+function addPreheaders({ cfg, loops }: Graph): boolean {
   const { func } = cfg;
   let added = false;
   for (const header of loops.headers) {
@@ -72,12 +65,12 @@ class Hoister {
   readonly #isHoisted: Int32Array;
   readonly #counts: Int32Array;
 
-  constructor(cfg: Cfg, dominators: Dominators, loops: Loops) {
+  constructor({ cfg, dominators, loops }: Graph) {
     this.#func = cfg.func;
     this.#cfg = cfg;
     this.#dominators = dominators;
     this.#loops = loops;
-    this.#isHoisted = depthScratch.take(cfg.func.valueBound);
+    this.#isHoisted = hoistedScratch.take(cfg.func.valueBound);
     this.#counts = countScratch.take(cfg.func.blockBound);
   }
 

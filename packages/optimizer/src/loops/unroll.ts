@@ -1,9 +1,9 @@
 import {
   type Block,
   type Cfg,
-  Dominators,
+  type Dominators,
   type Func,
-  Loops,
+  type Loops,
   Op,
   Trait,
   Type,
@@ -16,6 +16,7 @@ import {
   retarget,
   unsignedValue,
 } from "@spv2gen/ir";
+import type { Graph } from "../flow/graph.ts";
 import { prune } from "../flow/prune.ts";
 import { underlyingObject } from "../memory/alias.ts";
 import type { Pass } from "../pass.ts";
@@ -45,12 +46,8 @@ export const unrollLoops: Pass = {
   name: "unroll-loops",
   run(func) {
     if (func.blocks.length === 1) return false;
-    const cfg = prune(func);
-    if (
-      !cfg.order.some((block) => block !== func.entry && cfg.rank(cfg.predecessors(block).at(-1)!) >= cfg.rank(block))
-    )
-      return false;
-    return new Unroller(cfg).run();
+    const graph = prune(func);
+    return graph.loops.headers.length > 0 && new Unroller(graph).run();
   },
 };
 
@@ -70,11 +67,11 @@ class Unroller {
   readonly #loops: Loops;
   #budget: number;
 
-  constructor(cfg: Cfg) {
+  constructor({ cfg, dominators, loops }: Graph) {
     this.#func = cfg.func;
     this.#cfg = cfg;
-    this.#dominators = new Dominators(cfg);
-    this.#loops = new Loops(cfg, this.#dominators);
+    this.#dominators = dominators;
+    this.#loops = loops;
     this.#budget = functionBudget + cfg.order.length * blockBudget;
   }
 

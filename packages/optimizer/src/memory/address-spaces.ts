@@ -32,7 +32,7 @@ export const inferAddressSpaces: Pass = {
     if (!hasCasts(func)) return;
     const derived: Value[] = [];
     const users: Value[] = [];
-    for (const block of prune(func).order)
+    for (const block of prune(func).cfg.order)
       for (let value = func.first(block); value !== noValue; value = func.next(value)) {
         const op = func.op(value);
         if (isDerivation(op) && func.type(value) === Type.GenericPointer) derived.push(value);

@@ -2,7 +2,7 @@ import {
   type Block,
   Builder,
   type Cfg,
-  Dominators,
+  type Dominators,
   type Func,
   Op,
   Type,
@@ -35,8 +35,7 @@ export const promoteAllocas: Pass = {
   run(func) {
     let allocas = allocasOf(func);
     if (allocas.length === 0) return false;
-    const cfg = prune(func);
-    const dominators = new Dominators(cfg);
+    const { cfg, dominators } = prune(func);
     let promoted = false;
     for (let round = 0; round < mostRounds && allocas.length > 0; round++) {
       const uses = new AllocaUses(func, allocas, dominators.order);

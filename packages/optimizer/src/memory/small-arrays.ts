@@ -1,9 +1,7 @@
 import {
   Builder,
-  Dominators,
   type Func,
   IntPredicate,
-  Loops,
   Op,
   Type,
   type Value,
@@ -34,10 +32,10 @@ export const selectElements: Pass = {
   run(func) {
     const allocas = allocasOf(func);
     if (allocas.length === 0) return false;
-    const cfg = prune(func);
-    const uses = new AllocaUses(func, allocas, cfg.order);
+    const graph = prune(func);
+    const uses = new AllocaUses(func, allocas, graph.cfg.order);
     if (!uses.usages.includes(Usage.VariableOffsets)) return false;
-    const loops = new Loops(cfg, new Dominators(cfg));
+    const { loops } = graph;
     const gains = uses.usages.map((usage) => (usage === Usage.VariableOffsets ? 0 : -Infinity));
     const variable: Value[] = [];
     for (const access of uses.accesses) {

@@ -1,7 +1,7 @@
 import {
   type Block,
   type Cfg,
-  Dominators,
+  type Dominators,
   Flag,
   type Func,
   type Module,
@@ -21,6 +21,7 @@ import {
   noBlock,
   noValue,
 } from "@spv2gen/ir";
+import type { Graph } from "../flow/graph.ts";
 import { decidedSuccessor, makeJump, prune } from "../flow/prune.ts";
 import type { Pass } from "../pass.ts";
 import { Scratch } from "../scratch.ts";
@@ -72,11 +73,11 @@ class Walk extends Rewriter {
   #cursor = noValue;
   #depth = 0;
 
-  constructor(cfg: Cfg, module: Module, rules: Rule | undefined) {
+  constructor({ cfg, dominators }: Graph, module: Module, rules: Rule | undefined) {
     const { func } = cfg;
     super(func, module);
     this.#cfg = cfg;
-    this.#dominators = new Dominators(cfg);
+    this.#dominators = dominators;
     this.#rules = rules;
     this.#table = new ValueTable(func, this.#dominators);
     this.#memory = new MemoryHistory(func);
