@@ -1,10 +1,5 @@
 /** What needs a part that the compiler does not have yet. Remove a row when it does. */
 const rows: readonly (readonly [name: RegExp, need: string])[] = [
-  [/^execute\/(image-attributes|image-read-2d|image-write-2d|sampler)$/, "images"],
-  [/^(darktable|ffmpeg|x264)\//, "images"],
-  [/^kernels\/(sampling|imageAccess)$/, "images"],
-  [/^kernels\/printing$/, "printf"],
-  [/^kernels\/subgroups$/, "subgroup operations"],
   [/^kernels\/matrices$/, "matrix products"],
 ];
 

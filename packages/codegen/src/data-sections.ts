@@ -7,14 +7,16 @@ export interface ProgramData {
   readonly symbolNames: readonly string[];
   readonly constants?: DataSection;
   readonly globals?: DataSection;
+  readonly strings?: DataSection;
 }
 
 export function layOutData(globals: readonly Global[]): ProgramData {
   const symbolNames = uniqueNames(globals);
   return {
     symbolNames,
-    constants: section(globals, symbolNames, AddressSpace.Constant),
-    globals: section(globals, symbolNames, AddressSpace.Global),
+    constants: section(globals, symbolNames, ({ space, hostOnly }) => space === AddressSpace.Constant && !hostOnly),
+    globals: section(globals, symbolNames, ({ space, hostOnly }) => space === AddressSpace.Global && !hostOnly),
+    strings: section(globals, symbolNames, ({ hostOnly }) => hostOnly === true),
   };
 }
 
@@ -30,10 +32,12 @@ function uniqueNames(globals: readonly Global[]): string[] {
   });
 }
 
-function section(globals: readonly Global[], names: readonly string[], space: AddressSpace): DataSection | undefined {
-  const members = [...globals.keys()].filter(
-    (index) => globals[index]!.space === space && globals[index]!.linkage !== "import",
-  );
+function section(
+  globals: readonly Global[],
+  names: readonly string[],
+  holds: (global: Global) => boolean,
+): DataSection | undefined {
+  const members = [...globals.keys()].filter((index) => holds(globals[index]!) && globals[index]!.linkage !== "import");
   if (members.length === 0) return undefined;
   // Those with no initializer come last, where they take no room in the file.
   members.sort((a, b) => Number(!globals[a]!.initializer) - Number(!globals[b]!.initializer));

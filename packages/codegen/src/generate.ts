@@ -15,7 +15,7 @@ export interface GeneratedProgram extends Program {
 /** Each kernel's code holds the functions that it calls, compiled for its SIMD width and register plan. */
 export function generate(options: CodegenOptions = {}): Stage<GenIsaModule, GeneratedProgram> {
   return defineStage("codegen", ({ device, module, kernels }, { verify = false }) => {
-    const { symbolNames, constants, globals } = layOutData(module.globals);
+    const { symbolNames, ...sections } = layOutData(module.globals);
     const flows: Flow[] = [];
     const flowOf = (index: number): Flow => (flows[index] ??= analyzeFlow(module.functions[index]!));
     const context: ModuleContext = { ...options, device, verify, symbolNames, flowOf };
@@ -27,8 +27,7 @@ export function generate(options: CodegenOptions = {}): Stage<GenIsaModule, Gene
       kernels: generated.map(([kernel]) => kernel),
       statistics: generated.map(([, statistics]) => statistics),
       functions: generateLibrary(module, context),
-      constants,
-      globals,
+      ...sections,
     };
   });
 }

@@ -1,6 +1,7 @@
-import { type KernelArgument, type KernelInfo, SystemValue } from "@spv2gen/ir";
-import type { ArgumentInfo, Device, ImplicitArgument, PayloadArgument } from "@spv2gen/machine";
+import { type ImageProperty, type KernelArgument, type KernelInfo, SystemValue } from "@spv2gen/ir";
+import type { ArgumentInfo, Device, ImplicitArgument, PayloadArgument, Triple } from "@spv2gen/machine";
 import { alignUp } from "./align.ts";
+import { Bindings, imageTypeOf } from "./bindings.ts";
 
 const implicitKinds: Readonly<Partial<Record<SystemValue, ImplicitArgument["kind"]>>> = {
   [SystemValue.LocalSize]: "local_size",
@@ -33,18 +34,24 @@ export interface PayloadLayout {
   readonly usedBytes: number;
   readonly totalBytes: number;
   readonly localIdDimensions: number;
+  readonly walkOrder: Triple;
 }
 
 /** Collects what a kernel's code asks of the driver, so that the payload holds nothing else. */
 export class Payload {
   localIdDimensions = 0;
+  /** Whether the code tells a work-item's place in its group from the thread that runs it. */
+  readsSubgroupId = false;
+  readonly bindings: Bindings;
   readonly #info: KernelInfo;
   readonly #slots: Slot[] = [];
   readonly #implicitSlots = new Map<SystemValue, number>();
+  readonly #propertySlots = new Map<string, number>();
   readonly #usedArguments = new Set<number>();
 
   constructor(info: KernelInfo) {
     this.#info = info;
+    this.bindings = new Bindings(info);
   }
 
   /** The slot of one of the kernel function's parameters. */
@@ -68,9 +75,41 @@ export class Payload {
     return index;
   }
 
+  /** The slot of a fact about an image or a sampler, if the kernel has that one. */
+  property(handle: number, which: ImageProperty): number | undefined {
+    const property = this.bindings.property(handle, which);
+    if (property === undefined) return undefined;
+    const key = `${property.kind} ${property.index}`;
+    if (!this.#propertySlots.has(key)) {
+      const row = (offset: number, size: number): PayloadArgument => ({ ...property, offset, size });
+      this.#propertySlots.set(key, this.#slots.push({ size: dwordBytes, alignment: dwordBytes, row }) - 1);
+    }
+    return this.#propertySlots.get(key);
+  }
+
+  /**
+   * If a kernel has images and no buffer, and walks x and then y, the driver may lay its local ids out in tiles. It does
+   * so for three dimensions whatever is declared, and wrongly for 16 lanes. Walking z second prevents that, and changes
+   * nothing in a flat group.
+   */
+  #localIds(): Pick<PayloadLayout, "localIdDimensions" | "walkOrder"> {
+    const { localIdDimensions } = this;
+    const hasBuffers = this.#info.arguments.some(({ kind }) => kind === "global" || kind === "constant");
+    if (hasBuffers || this.bindings.images.length === 0 || localIdDimensions === 0)
+      return { localIdDimensions, walkOrder: [0, 1, 2] };
+    return this.readsSubgroupId
+      ? { localIdDimensions: 3, walkOrder: [0, 1, 2] }
+      : { localIdDimensions, walkOrder: [0, 2, 1] };
+  }
+
   lay(): PayloadLayout {
     const offsets: number[] = [];
-    const rows: PayloadArgument[] = [];
+    const { images, samplers } = this.bindings;
+    const rows: PayloadArgument[] = samplers.map((index, samplerIndex) => ({ kind: "sampler", index, samplerIndex }));
+    images.forEach((index, binding) => {
+      const image = this.#info.arguments[index]!;
+      rows.push({ kind: "image", index, imageType: imageTypeOf(image), access: accessModes[image.access], binding });
+    });
     let end = 0;
     const place = (slot: Slot): number => {
       const offset = alignUp(end, slot.alignment);
@@ -83,9 +122,10 @@ export class Payload {
     const usedBytes = alignUp(end, granule);
     // The driver learns of an argument only from its row.
     this.#info.arguments.forEach((argument, index) => {
+      if (argument.kind === "image" || argument.kind === "sampler") return;
       if (!this.#usedArguments.has(index)) place(argumentSlot(argument, index, 0, Math.min(argument.bytes, 8)));
     });
-    return { offsets, rows, usedBytes, totalBytes: alignUp(end, granule), localIdDimensions: this.localIdDimensions };
+    return { offsets, rows, usedBytes, totalBytes: alignUp(end, granule), ...this.#localIds() };
   }
 }
 

@@ -55,6 +55,8 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     usesFloats: false,
     usesBarrier: false,
     usesGlobalAtomics: false,
+    usesSampling: false,
+    usesImageFence: false,
   };
   const selected: Routine[] = [];
   for (const index of needs.functions) selected.push(select(context.flowOf(index), needs));

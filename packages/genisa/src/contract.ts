@@ -19,6 +19,7 @@ import {
 } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import { isNativeAcrossLanes } from "./groups/subgroups.ts";
+import { isLoweredImageOperation } from "./images/operations.ts";
 import { fitsMessage } from "./memory/access.ts";
 import { hasAtomic } from "./memory/atomics.ts";
 import { addressType } from "./memory/pointers.ts";
@@ -115,6 +116,13 @@ function isAccepted(func: Func, value: Value, rows: readonly Row[]): boolean {
       return func.isConstant(args[1]!) && bitsOf(type) >= 32;
     case Op.SystemValue:
       return immediate < SystemValue.GlobalId && (type === I32 || isPointer(type));
+    case Op.SampleL:
+    case Op.SamplerLoad:
+    case Op.TypedRead:
+    case Op.TypedWrite:
+    case Op.QuerySize:
+    case Op.ImageProperty:
+      return isLoweredImageOperation(func, value);
     case Op.PtrToInt:
       return type === addressType(operand);
     case Op.IntToPtr:

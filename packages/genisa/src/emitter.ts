@@ -3,6 +3,7 @@ import type { Device } from "@spv2gen/machine";
 import { refuse } from "@spv2gen/stage";
 import { Demand } from "./integers/demand.ts";
 import type { FunctionLayout } from "./memory/layout.ts";
+import type { Origins } from "./origins.ts";
 import { rewrite } from "./rewrite.ts";
 import { Term } from "./term.ts";
 
@@ -23,6 +24,8 @@ export class Emitter extends Builder {
   frame: Value = noValue;
   /** If private memory is in the global buffer, the pointer to this thread's part of it. */
   threadFrames: Value = noValue;
+  /** For each of `Survey.traced`, what its operands could be. */
+  readonly origins: Map<Value, Origins[]> = new Map();
   /** The local variable through which work-group operations go, as an index into `Module.globals`. */
   groupSlots = -1;
 

@@ -1,2 +1,3 @@
+export { addressingBits, argumentsOfKind, firstSamplerArgument } from "./images/handles.ts";
 export { type LowerOptions, isLowered, lower } from "./lower.ts";
 export type { GenIsaModule, LoweredKernel } from "./lowered.ts";

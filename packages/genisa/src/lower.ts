@@ -8,6 +8,7 @@ import {
   makeReducible,
   numberValues,
   pruneBlocks,
+  removeUnused,
   runPasses,
   scalarize,
 } from "@spv2gen/optimizer";
@@ -15,9 +16,11 @@ import { InternalError, type Stage, type StageContext, defineStage, refuse } fro
 import { checkContract } from "./contract.ts";
 import { Emitter } from "./emitter.ts";
 import { reserveGroupSlots } from "./groups/workgroups.ts";
+import { numberHandles } from "./images/handles.ts";
 import { findDemands } from "./integers/demand.ts";
 import type { GenIsaModule } from "./lowered.ts";
 import { type FunctionLayout, kernelMemory, layOut } from "./memory/layout.ts";
+import { traceOperands } from "./origins.ts";
 import { Survey } from "./survey.ts";
 import { Walk } from "./walk.ts";
 
@@ -56,11 +59,13 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   module.functions.forEach((func, index) => {
     if (!isDefined(func)) return;
     const layout = layouts[index]!;
-    const { wideUsers } = surveys[index]!;
+    const { wideUsers, traced } = surveys[index]!;
+    if (func.kernel) numberHandles(func);
     const demands = findDemands(func, wideUsers);
     func.reserve(wideUsers.length * valuesPerWideOperation);
     const emitter = new Emitter(func, module, device, layout);
     emitter.groupSlots = groupSlots;
+    traceOperands(emitter, traced);
     new Walk(emitter, demands).run(new Cfg(func).order, layout.takesFrame[index] === 1);
     record(func, layout, device);
   });
@@ -70,6 +75,8 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
     const [problem] = context.verify ? checkContract(func, device) : [];
     if (problem) throw new InternalError(`after lowering ${func.name}: ${problem}`);
   }
+  // The device needs no copy of a string that is only printed.
+  if (module.globals.some(({ hostOnly }) => hostOnly)) removeUnused(module);
 }
 
 /** Runs those of the optimizer's passes that the function needs. */

@@ -11,6 +11,7 @@ import {
   isVector,
   noValue,
 } from "@spv2gen/ir";
+import { isImageOp } from "@spv2gen/optimizer";
 
 const integerTypes = new Set([Type.I1, Type.I8, Type.I16, Type.I32, Type.I64]);
 
@@ -23,6 +24,8 @@ export class Survey {
   readonly localVariables: Set<number> = new Set();
   /** The instructions that have a 64-bit integer as an operand. */
   readonly wideUsers: Value[] = [];
+  /** The instructions whose images, samplers or strings have to be traced. */
+  readonly traced: Value[] = [];
   /** A bit for each `AddressSpace` from which a pointer is made generic. */
   genericSpaces = 0;
   /** A bit for each `AddressSpace` in which the program could tell an address of 0 from others. */
@@ -45,6 +48,7 @@ export class Survey {
     else if (op === Op.Call) this.callees.add(func.immediate(value));
     else if (op === Op.Switch) this.hasSwitch = true;
     else if (op >= Op.WorkgroupAll && op <= Op.WorkgroupBroadcast) this.hasGroupOperations = true;
+    else if (op >= Op.TypedRead && (op === Op.Printf || isImageOp(op))) this.traced.push(value);
     else if (op === Op.ExtractElement) this.hasVectorOperations ||= !func.isConstant(func.arg(value, 1));
     else if (op === Op.BitCast) this.hasVectorOperations ||= isVector(type | func.type(func.arg(value, 0)));
     else if (isVector(type)) this.hasVectorOperations ||= !mayGiveVector(op);
@@ -61,12 +65,13 @@ export class Survey {
 
   #notePointer(func: Func, user: Op, pointer: Value, index: number): void {
     const space = addressSpaceOf(func.type(pointer));
-    if (space === AddressSpace.Local && func.op(pointer) === Op.GlobalAddress)
-      this.localVariables.add(func.immediate(pointer));
+    const maker = func.op(pointer);
+    if (space === AddressSpace.Local && maker === Op.GlobalAddress) this.localVariables.add(func.immediate(pointer));
     if (user === Op.AddrSpaceCast) this.genericSpaces |= 1 << space;
-    const isObserved =
-      user === Op.AddrSpaceCast || user === Op.PtrToInt || user === Op.ICmp || (user === Op.Store && index === 0);
-    if (isObserved) this.observedSpaces |= 1 << space;
+    const isExposed = user === Op.AddrSpaceCast || user === Op.PtrToInt || (user === Op.Store && index === 0);
+    const mayBeNull =
+      maker === Op.Constant || maker === Op.IntToPtr || maker === Op.Load || maker === Op.ExtractElement;
+    if (isExposed || mayBeNull) this.observedSpaces |= 1 << space;
   }
 }
 

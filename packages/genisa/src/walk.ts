@@ -19,10 +19,12 @@ import {
 import { lowerCall, lowerReturn, lowerSignature } from "./calls.ts";
 import type { Emitter } from "./emitter.ts";
 import { Merge } from "./flow.ts";
+import { lowerImageOperation } from "./images/operations.ts";
 import { Demand, prefersHalves } from "./integers/demand.ts";
 import { join } from "./integers/halves.ts";
 import { pointerAt } from "./memory/pointers.ts";
 import { threadFrames } from "./memory/spaces.ts";
+import { lowerPrintf } from "./printf.ts";
 import { rewrite } from "./rewrite.ts";
 
 export class Walk {
@@ -123,6 +125,17 @@ export class Walk {
       }
       case Op.Call:
         return lowerCall(emitter, value);
+      case Op.SampleL:
+      case Op.SampleD:
+      case Op.SamplerLoad:
+      case Op.SamplerLoadMultisample:
+      case Op.TypedRead:
+      case Op.TypedWrite:
+      case Op.QuerySize:
+      case Op.ImageProperty:
+        return lowerImageOperation(emitter, value);
+      case Op.Printf:
+        return lowerPrintf(emitter, value);
       case Op.Ret:
         if (count > 0) lowerReturn(emitter, value);
         return noValue;

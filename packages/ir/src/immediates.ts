@@ -139,6 +139,12 @@ export enum ImageShape {
   Volume,
 }
 
+export const hasLayers = (shape: ImageShape): boolean =>
+  shape === ImageShape.LineArray || shape === ImageShape.PlaneArray;
+/** Without the layer. */
+export const dimensionsOf = (shape: ImageShape): number =>
+  shape === ImageShape.Volume ? 3 : shape >= ImageShape.Plane ? 2 : 1;
+
 export enum ImageProperty {
   Width,
   Height,
@@ -149,6 +155,10 @@ export enum ImageProperty {
   ChannelOrder,
   Levels,
   Samples,
+  // Lowering asks these of a sampler that is a kernel's argument. Each is 0 if it does not hold.
+  /** It takes the nearest pixel, and has a border. */
+  SamplerSnaps,
+  SamplerNormalizes,
 }
 
 /** A constant sampler, as OpenCL C spells it: one addressing mode, one filter and perhaps `Normalized`. */

@@ -25,6 +25,8 @@ export interface Global {
   readonly initializer?: Uint8Array;
   /** 64-bit addresses within the initializer. */
   readonly pointers: readonly GlobalPointer[];
+  /** Lowering makes these: strings that `printf` names to the host, and that no kernel can read. */
+  readonly hostOnly?: boolean;
 }
 
 export interface GlobalPointer {

@@ -205,7 +205,7 @@ export const opcodeTable: Readonly<Record<Op, OpcodeRow>> = {
   [Op.StoreStructured2]: ["GenISA_storestructured2", T.None],
   [Op.StoreStructured3]: ["GenISA_storestructured3", T.None],
   [Op.StoreStructured4]: ["GenISA_storestructured4", T.None],
-  [Op.TypedRead]: ["GenISA_typedread", T.Reads, "any(i64, i32, i32, i32, i32)", Immediate.ImageShape],
+  [Op.TypedRead]: ["GenISA_typedread", T.Reads | T.Divergent, "any(i64, i32, i32, i32, i32)", Immediate.ImageShape],
   [Op.TypedWrite]: [
     "GenISA_typedwrite",
     T.Writes,
@@ -280,7 +280,7 @@ export const opcodeTable: Readonly<Record<Op, OpcodeRow>> = {
   ],
   // Sampler
   [Op.SampleKillPix]: ["GenISA_sampleKillPix", T.None],
-  [Op.SamplerLoad]: ["GenISA_ldptr", T.Reads, "any(i64, i32, i32, i32, i32)", Immediate.ImageShape],
+  [Op.SamplerLoad]: ["GenISA_ldptr", T.Reads | T.Divergent, "any(i64, i32, i32, i32, i32)", Immediate.ImageShape],
   [Op.QueryLod]: ["GenISA_lodptr", T.None],
   [Op.Sample]: ["GenISA_sampleptr", T.None],
   [Op.SampleB]: ["GenISA_sampleBptr", T.None],
@@ -292,7 +292,7 @@ export const opcodeTable: Readonly<Record<Op, OpcodeRow>> = {
     Immediate.ImageShape,
   ],
   [Op.SampleDC]: ["GenISA_sampleDCptr", T.None],
-  [Op.SampleL]: ["GenISA_sampleLptr", T.Reads, "any(i64, i64, f32, f32, f32, f32)", Immediate.ImageShape],
+  [Op.SampleL]: ["GenISA_sampleLptr", T.Reads | T.Divergent, "any(i64, i64, f32, f32, f32, f32)", Immediate.ImageShape],
   [Op.SampleLC]: ["GenISA_sampleLCptr", T.None],
   [Op.SampleBC]: ["GenISA_sampleBCptr", T.None],
   [Op.Gather4]: ["GenISA_gather4ptr", T.None],
@@ -303,7 +303,7 @@ export const opcodeTable: Readonly<Record<Op, OpcodeRow>> = {
   [Op.SamplerLoadMultisample16]: ["GenISA_ldmsptr16bit", T.None],
   [Op.SamplerLoadMcs]: ["GenISA_ldmcsptr", T.None],
   [Op.ReadSurfaceInfo]: ["GenISA_readsurfaceinfoptr", T.None],
-  [Op.QuerySize]: ["GenISA_resinfoptr", T.Reads, "4*i32(i64, i32)", Immediate.ImageShape],
+  [Op.QuerySize]: ["GenISA_resinfoptr", T.Reads | T.Divergent, "4*i32(i64, i32)", Immediate.ImageShape],
   [Op.QuerySamples]: ["GenISA_sampleinfoptr", T.None],
   [Op.ImageProperty]: ["GenISA_imageProperty", T.None, "i32(i64)", Immediate.ImageProperty],
   // Stage I/O

@@ -27,6 +27,7 @@ const documentSchema = z.object({
       alignment: z.int(),
       linkage,
       readOnly: z.boolean(),
+      hostOnly: z.optional(z.boolean()),
       initializer: z.optional(z.instanceof(Uint8Array)),
       pointers: z.array(z.object({ offset: z.int(), target: z.int(), addend: z.int() })),
     }),

@@ -3,6 +3,7 @@ export { cleanControlFlow } from "./flow/clean.ts";
 export { pruneBlocks } from "./flow/prune.ts";
 export { makeReducible } from "./flow/reducible.ts";
 export { lowerSwitches } from "./flow/switches.ts";
+export { isImageOp } from "./inline/inliner.ts";
 export { hoistInvariants } from "./loops/hoist.ts";
 export { unrollLoops } from "./loops/unroll.ts";
 export { inferAddressSpaces } from "./memory/address-spaces.ts";

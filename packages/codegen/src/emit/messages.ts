@@ -29,7 +29,7 @@ const { UB, UD } = DataType;
 export const scratchSurfaceDword = 2;
 export const noRegister = -1;
 
-const wholeRegisters = (first: number): Operand =>
+export const wholeRegisters = (first: number): Operand =>
   first === noRegister ? noOperand : general(first, 0, UB, scalarRegion);
 
 export function createSend(

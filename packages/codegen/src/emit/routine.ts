@@ -5,6 +5,7 @@ import { Pseudo, type Step, guardOfMode } from "../virtual/step.ts";
 import { emitAddress, emitAlu, emitBlockMove, emitLaneId, emitMultiply, emitPairSum } from "./arithmetic.ts";
 import { Branches } from "./branches.ts";
 import { type Emitter, packed } from "./emitter.ts";
+import { emitImageMessage, isImageUnit } from "./images.ts";
 import { emitBarrier, emitEndOfThread, emitFence, emitMessage } from "./messages.ts";
 import { emitCombination } from "./reductions.ts";
 import { emitBallot, emitReadLane, emitShuffle } from "./shuffles.ts";
@@ -71,7 +72,8 @@ export function emitRoutine(
         emitCombination(emitter, step);
         break;
       case Pseudo.Message:
-        emitMessage(emitter, step);
+        if (isImageUnit(code.detail(step))) emitImageMessage(emitter, step);
+        else emitMessage(emitter, step);
         break;
       case Pseudo.Fence:
         emitFence(emitter, step);

@@ -12,6 +12,7 @@ import { selectChoice } from "./choice.ts";
 import { selectComparison } from "./conditions.ts";
 import * as conversions from "./conversions.ts";
 import * as float from "./float.ts";
+import { selectImageProperty, selectSamplerRead, selectTypedAccess } from "./images.ts";
 import * as integer from "./integer.ts";
 import { selectBallot, selectCombination, selectShuffle } from "./lanes.ts";
 import { selectBitField, selectBitScan, selectLogic } from "./logic.ts";
@@ -215,6 +216,15 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.Atomic:
     case Op.CompareExchange:
       return selectAtomic(selector, value);
+    case Op.SampleL:
+    case Op.SamplerLoad:
+    case Op.QuerySize:
+      return selectSamplerRead(selector, value);
+    case Op.TypedRead:
+    case Op.TypedWrite:
+      return selectTypedAccess(selector, value);
+    case Op.ImageProperty:
+      return selectImageProperty(selector, value);
     case Op.MemoryFence:
       return selectFence(selector, value);
     case Op.Barrier:

@@ -34,6 +34,8 @@ export interface KernelNeeds {
   usesFloats: boolean;
   usesBarrier: boolean;
   usesGlobalAtomics: boolean;
+  usesSampling: boolean;
+  usesImageFence: boolean;
 }
 
 /** A view into a larger temp keeps all of it alive, so it serves only users this close. */

@@ -30,6 +30,7 @@ export function selectSystemValue(selector: Selector, value: Value): void {
   else if (which < SystemValue.LocalSize) selector.bind(value, header(groupIdBytes[dimension]!));
   else if (which <= SystemValue.WorkDimensions) selector.bind(value, implicit(which - dimension, dimension * 4, 4));
   else if (which === SystemValue.SubgroupId) {
+    payload.readsSubgroupId = true;
     selector.alu(Opcode.And, selector.define(value), header(subgroupIdByte), selector.immediate(DataType.UD, 0xff));
   } else if (which === SystemValue.ThreadState) selectThreadState(selector, value);
   else selector.bind(value, implicit(which, 0, 8));
@@ -60,9 +61,10 @@ export function selectFence(selector: Selector, value: Value): void {
   const scope = leavesGroup ? FenceScope.Gpu : FenceScope.Group;
   if (fence & Fence.Local) writeFence(selector, SharedFunction.Slm, FenceScope.Group, FenceFlush.None);
   if (fence & Fence.Global) writeFence(selector, SharedFunction.Ugm, scope, flush);
-  if (fence & Fence.Image) {
+  if (fence & Fence.Image && selector.needs.payload.bindings.images.length > 0) {
+    selector.needs.usesImageFence = true;
     const times = selector.needs.device.repeatsTypedFences ? 2 : 1;
-    for (let time = 0; time < times; time++) writeFence(selector, SharedFunction.Tgm, scope, FenceFlush.Evict);
+    for (let time = 0; time < times; time++) writeFence(selector, SharedFunction.Tgm, FenceScope.Gpu, FenceFlush.Evict);
   }
 }
 

@@ -40,7 +40,7 @@ export enum Pseudo {
   ReduceClusters,
 
   // These have effects, and stay.
-  /** A load-store-cache message to unit `detail`. Sources: the address, then the data, which must lie side by side. */
+  /** A message to unit `detail`. Sources: the address, then the data, which must lie side by side. */
   Message,
   Fence,
   Barrier,

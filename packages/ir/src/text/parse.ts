@@ -130,13 +130,15 @@ class ModuleParser {
       parseInitializer(context, layout, (initializer = new Uint8Array(layout.bytes)), pointers);
     }
     let { alignment } = layout;
+    let placement = {};
     while (scanner.accept(",")) {
       if (scanner.accept("align")) alignment = scanner.count();
+      else if (scanner.accept("section")) placement = { hostOnly: scanner.string() === "host" };
       else if (scanner.name("!") === "name") name = context.strings().join("");
       else context.skipMetadata();
     }
     if (!scanner.startsLine && scanner.token !== "") scanner.expected("the end of the line");
-    return { name, space, bytes: layout.bytes, alignment, linkage, readOnly, initializer, pointers };
+    return { name, space, bytes: layout.bytes, alignment, linkage, readOnly, initializer, pointers, ...placement };
   }
 
   #function(start: number): Func {

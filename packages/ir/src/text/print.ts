@@ -41,9 +41,8 @@ function functionLines(func: Func, context: PrintContext): string[] {
 function globalLine(global: Global, context: PrintContext): string {
   const linkage = { internal: "internal ", export: "", import: "external " }[global.linkage];
   const head = `${context.symbol(global)} = ${linkage}addrspace(${global.space}) ${global.readOnly ? "constant" : "global"}`;
-  return [`${head} ${contents(global, context)}`, `align ${global.alignment}`, ...context.nameAttachment(global)].join(
-    ", ",
-  );
+  const placement = [...(global.hostOnly ? ['section "host"'] : []), `align ${global.alignment}`];
+  return [`${head} ${contents(global, context)}`, ...placement, ...context.nameAttachment(global)].join(", ");
 }
 
 /** A byte array, or a packed structure of byte arrays and addresses. */
