@@ -72,7 +72,8 @@ function widen(emitter: Emitter, type: Type, source: Value, signed: boolean): Va
   const word = extend(emitter, source, signed);
   if (type !== Type.I64) return emitter.cast(Op.Trunc, type, word);
   const op = signed && !isNonNegative(emitter, word) ? Op.SExt : Op.ZExt;
-  if (emitter.device.hasInt64) return emitter.keep(op, type, word);
+  const isAsAsked = word === source && signed === (op === Op.SExt);
+  if (emitter.device.hasInt64) return isAsAsked ? noValue : emitter.keep(op, type, word);
   return join(emitter, word, op === Op.SExt ? emitter.term(word).signMask().value : emitter.integer(Type.I32, 0));
 }
 

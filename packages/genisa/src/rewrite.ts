@@ -1,4 +1,15 @@
-import { Op, Type, type Value, isFloat, isPointer, noValue, opName, signatureOf } from "@spv2gen/ir";
+import {
+  Op,
+  Type,
+  type Value,
+  isFloat,
+  isPointer,
+  lengthOf,
+  noValue,
+  opName,
+  signatureOf,
+  unsignedValue,
+} from "@spv2gen/ir";
 import { rewriteConversion } from "./conversions.ts";
 import type { Emitter } from "./emitter.ts";
 import { rewriteFloat } from "./floats/floats.ts";
@@ -41,6 +52,7 @@ export function rewrite(
     case Op.Freeze:
       return func.op(a) === Op.Undef ? func.constant(type, 0) : a;
     case Op.ExtractElement:
+      if (unsignedValue(func, b) >= lengthOf(func.type(a))) return func.undef(type);
       return func.op(a) === Op.BuildVector || func.op(a) === Op.Undef ? emitter.extract(a, func.immediate(b)) : noValue;
     case Op.SystemValue:
       return rewriteSystemValue(emitter, type, immediate);

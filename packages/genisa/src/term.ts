@@ -66,6 +66,7 @@ export class Term {
     return this.binary(isFloat(this.type) ? Op.FAdd : Op.Add, other);
   }
   sub(other: Operand): Term {
+    if (typeof other === "number" && isFloat(this.type)) return this.add(-other);
     return this.binary(isFloat(this.type) ? Op.FSub : Op.Sub, other);
   }
   /** `other - this`. */
@@ -154,7 +155,7 @@ export class Term {
     return this.compare(IntPredicate.Ult, other);
   }
   isNaN(): Term {
-    return this.compare(FloatPredicate.Uno, this);
+    return this.ne(this);
   }
 
   /** Of a condition. */

@@ -63,10 +63,13 @@ describe.each([Type.F16, Type.F32, Type.F64].map((type) => ({ type, name: typeNa
     ulp: number,
     cases: number[][],
     meaning: (...args: number[]) => number,
+    constant?: number,
   ) {
     const types = cases[0]!.map(() => type);
-    const run = loweredFunction(types, (builder, x, y = noValue) =>
-      builder.emit(Op.Builtin, type, x, y, noValue, Builtin[name]),
+    const run = loweredFunction(
+      types,
+      (builder, x, y = constant === undefined ? noValue : builder.float(type, constant)) =>
+        builder.emit(Op.Builtin, type, x, y, noValue, Builtin[name]),
     );
     for (const args of cases) {
       const wanted = rounded(meaning(...args.map(rounded)));
@@ -82,6 +85,15 @@ describe.each([Type.F16, Type.F32, Type.F64].map((type) => ({ type, name: typeNa
     const seconds = [0, -1, 0.5, 3, -Infinity, NaN];
     const cases = inputs.flatMap((x) => (meaning.length === 2 ? seconds.map((y) => [x, y]) : [[x]]));
     expectNear(name, ulp, cases, meaning);
+  });
+  test.each([1, 2, 5, 8, 9, 0.5])("Pow with the constant exponent %d", (exponent) => {
+    expectNear(
+      "Pow",
+      16,
+      inputs.map((x) => [x]),
+      (x) => x ** exponent,
+      exponent,
+    );
   });
   test.each(values)("%s(%d)", (name, x, value) => expectNear(name, 8, [[x]], () => value));
 });

@@ -45,9 +45,10 @@ export function nan(code: Term, type: Type): Term {
   return code.resize(bits.type, false).and(bits.like(-1).lshr(1)).or(bits).cast(Op.BitCast, type);
 }
 
+/** Adding a whole half would carry the number just below 1/2 up to 1. */
 export function round(x: Term): Term {
-  const whole = x.abs().unary(Op.Floor);
-  return copySign(whole.unless(x.abs().sub(whole).ge(0.5), whole.add(1)), x);
+  const justBelowHalf = 0.5 - 2 ** -(formatOf(x).fractionBits + 2);
+  return x.add(copySign(x.like(justBelowHalf), x)).unary(Op.RoundTowardZero);
 }
 
 /** Also for f16, since the largest result depends on the type. */

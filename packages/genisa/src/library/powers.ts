@@ -1,4 +1,4 @@
-import { Builtin, Op, Type } from "@spv2gen/ir";
+import { Builtin, FloatPredicate, Op, Type, floatValue } from "@spv2gen/ir";
 import { quotient } from "../floats/division.ts";
 import {
   byPrecision,
@@ -32,14 +32,28 @@ export function raise(logarithm: Extended, y: Term, yTail?: Term, factor?: Term)
 function power(x: Term, y: Term, yTail: Term | undefined, others: (magnitude: Term) => Term): Term {
   const size = x.abs();
   const magnitude = raise(isDouble(x) ? extendedLog2(size) : looseLog2(size), y, yTail);
+  // This is `x`, but NaN unless `y` is finite.
+  const guarded = y.fma(0, x);
   return choose(
-    x.gt(0).and(x.lt(Infinity)).and(isFinite(y)),
-    () => magnitude,
+    guarded.compare(FloatPredicate.Ule, 0).or(guarded.eq(Infinity)),
     () => {
       const limit = x.like(0).unless(size.gt(1).xor(y.lt(0)), Infinity);
       return others(isOrdinary(x).and(isFinite(y)).select(magnitude, limit));
     },
+    () => magnitude,
   );
+}
+
+/** Each multiplication may cost an ulp of the 16 that are allowed. */
+const mostFactors = 8;
+
+/** By multiplication, if the exponent is a small constant whole number. */
+function smallPower(x: Term, y: Term): Term | undefined {
+  const count = y.isConstant ? floatValue(y.emitter.func, y.value) : NaN;
+  if (!Number.isInteger(count) || count < 1 || count > mostFactors) return undefined;
+  if (count === 1) return x;
+  const root = smallPower(x, y.like(count >> 1))!;
+  return count & 1 ? root.mul(root).mul(x) : root.mul(root);
 }
 
 const negatedIf = (x: Term, condition: Term): Term => x.unless(condition, x.neg());
@@ -47,21 +61,24 @@ const isWhole = (x: Term): Term => x.unary(Op.RoundEven).eq(x);
 const isOdd = (n: Term): Term => n.and(1).ne(0);
 
 export function pow(x: Term, y: Term): Term {
-  return power(x, y, undefined, (magnitude) =>
-    negatedIf(
-      magnitude,
-      hasSignBit(x)
-        .and(isWhole(y))
-        .and(isWhole(y.mul(0.5)).not()),
+  return (
+    smallPower(x, y) ??
+    power(x, y, undefined, (magnitude) =>
+      negatedIf(
+        magnitude,
+        hasSignBit(x)
+          .and(isWhole(y))
+          .and(isWhole(y.mul(0.5)).not()),
+      )
+        .unless(x.lt(0).and(isFinite(x)).and(isWhole(y).not()).or(x.isNaN()).or(y.isNaN()), NaN)
+        .unless(
+          y
+            .eq(0)
+            .or(x.eq(1))
+            .or(x.eq(-1).and(isInfinite(y))),
+          1,
+        ),
     )
-      .unless(x.lt(0).and(isFinite(x)).and(isWhole(y).not()).or(x.isNaN()).or(y.isNaN()), NaN)
-      .unless(
-        y
-          .eq(0)
-          .or(x.eq(1))
-          .or(x.eq(-1).and(isInfinite(y))),
-        1,
-      ),
   );
 }
 
@@ -79,10 +96,13 @@ function roundedOff(n: Term, converted: Term): Term | undefined {
 
 export function pown(x: Term, n: Term): Term {
   const y = n.cast(Op.SIToFP, x.type);
-  return power(x, y, roundedOff(n, y), (magnitude) =>
-    negatedIf(magnitude, hasSignBit(x).and(isOdd(n)))
-      .unless(x.isNaN(), NaN)
-      .unless(n.eq(0), 1),
+  return (
+    smallPower(x, y) ??
+    power(x, y, roundedOff(n, y), (magnitude) =>
+      negatedIf(magnitude, hasSignBit(x).and(isOdd(n)))
+        .unless(x.isNaN(), NaN)
+        .unless(n.eq(0), 1),
+    )
   );
 }
 

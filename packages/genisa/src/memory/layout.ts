@@ -21,11 +21,11 @@ export const wordBytes = 4;
 export interface FunctionLayout {
   /** By index into `Module.globals`. */
   readonly localOffsets: Int32Array;
-  /** The spaces besides global memory that a generic pointer can point into. */
-  readonly genericSpaces: readonly AddressSpace[];
   /** By index into `Module.functions`: whether the function takes the address of its frame as a last argument. */
   readonly takesFrame: Uint8Array;
   readonly allocaOffsets: Map<Value, number>;
+  /** A bit for each `AddressSpace` that a generic pointer can point into. */
+  genericSpaces: number;
   /** The function's own frame, after which its callees' begin. */
   frameBytes: number;
   /** If private memory is in the global buffer, what each work-item has of it; otherwise 0. */
@@ -47,16 +47,14 @@ interface Root {
 
 export function layOut(module: Module, surveys: readonly Survey[], device: Device): FunctionLayout[] {
   const isLibrary = module.functions.every((func) => func.kernel === undefined);
-  const inAny = (spaces: (survey: Survey) => number, space: AddressSpace): boolean =>
-    isLibrary || surveys.some((survey) => spaces(survey) & (1 << space));
   const shared = {
     localOffsets: new Int32Array(module.globals.length),
-    genericSpaces: [AddressSpace.Local, AddressSpace.Private].filter((space) => inAny((s) => s.genericSpaces, space)),
     takesFrame: new Uint8Array(surveys.length),
   };
   const layouts = surveys.map((): FunctionLayout => ({
     ...shared,
     allocaOffsets: new Map(),
+    genericSpaces: isLibrary ? -1 : 0,
     frameBytes: 0,
     globalFrameBytes: 0,
     localBytes: 0,
@@ -65,11 +63,14 @@ export function layOut(module: Module, surveys: readonly Survey[], device: Devic
   const roots = module.functions.flatMap((func, index) =>
     func.kernel || isLibrary ? [{ func, layout: layouts[index]!, reached: reachedFrom(index, surveys) }] : [],
   );
-  const avoidsZero = (space: AddressSpace): boolean => inAny((survey) => survey.observedSpaces, space);
+  const avoidsZero = (space: AddressSpace): boolean =>
+    isLibrary || surveys.some((survey) => survey.observedSpaces & (1 << space));
   placeLocals(module, surveys, roots, avoidsZero(AddressSpace.Local), device);
   const frameAlignment = placeFrames(module, surveys, layouts, avoidsZero(AddressSpace.Private));
   markFrameTakers(surveys, layouts, shared.takesFrame);
   for (const root of roots) {
+    const genericSpaces = root.reached.reduce((spaces, index) => spaces | surveys[index]!.genericSpaces, 0);
+    for (const index of root.reached) layouts[index]!.genericSpaces |= genericSpaces;
     root.layout.privateBytes = alignUp(deepestFrames(root.reached, surveys, layouts), frameAlignment);
     checkLimit("privateBytes", root.layout.privateBytes, { function: root.func.name });
   }

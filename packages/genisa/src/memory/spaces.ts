@@ -20,7 +20,9 @@ export function inKnownSpace(emitter: Emitter, pointer: Value, access: (known: V
           () => access(pointerAt(emitter, pointerType(space), low(address).value)),
           () => among(others),
         );
-  return among(emitter.layout.genericSpaces);
+  return among(
+    [AddressSpace.Local, AddressSpace.Private].filter((space) => emitter.layout.genericSpaces & (1 << space)),
+  );
 }
 
 /** Whether a message can take the pointer as it is. */
