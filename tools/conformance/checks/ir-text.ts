@@ -10,6 +10,7 @@ import { optimize } from "@spv2gen/optimizer";
 import { assemble, readModule } from "@spv2gen/reader";
 import { CompileError } from "@spv2gen/stage";
 import { translate } from "@spv2gen/translator";
+import { samples } from "../../../packages/ir/test/samples.ts";
 import { corpusModules } from "../../peers/corpus.ts";
 import { spirvTests, spirvTestsFolder } from "../../peers/spirv-tests.ts";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
@@ -76,10 +77,20 @@ function publicTestJobs(): Job[] {
   );
 }
 
+function sampleJob([subject, make]: readonly [string, () => Module]): Job {
+  const name = `samples/${subject}`;
+  const run = async (folder: string): Promise<Outcome[]> => {
+    const detail = await textProblem(make(), folder);
+    return [{ name, status: detail === undefined ? "passed" : "failed", detail }];
+  };
+  return { name, run: () => inTemporaryFolder(run) };
+}
+
 export const check: Check = {
   claim: "IR text passes LLVM's verifier and parses back; snapshots load",
   jobs: () => [
     ...corpusModules().map(({ suite, name, path }) => job(`${suite}/${name}`, path, (bytes) => bytes, false)),
     ...publicTestJobs(),
+    ...Object.entries(samples).map(sampleJob),
   ],
 };
