@@ -7,7 +7,7 @@ import { inTemporaryFolder, runPeer } from "../peers/tools.ts";
 
 const assumedRegisterBytes = 32;
 
-function validate(binary: Uint8Array): Promise<string | undefined> {
+export function problemOfValidating(binary: Uint8Array): Promise<string | undefined> {
   return inTemporaryFolder(async (folder) => {
     await writeFile(join(folder, "module.bin"), binary);
     const { ok, stdout } = await runPeer("ocloc", ["validate", "-file", "module.bin"], folder);
@@ -16,16 +16,15 @@ function validate(binary: Uint8Array): Promise<string | undefined> {
 }
 
 /**
- * What `ocloc validate` finds wrong with a binary. It takes every device's registers for 32 bytes, so it refuses the
- * local ids that the driver requires of a SIMD16 kernel on 64-byte registers, in IGC's binaries too. After that one
- * complaint, it is given a copy whose local ids have the size that it expects.
+ * The same for a binary of IGC's. `ocloc validate` takes every device's registers for 32 bytes, so it refuses the local ids
+ * of IGC's SIMD16 kernels on 64-byte registers. After that one complaint, it gets a copy with the size that it expects.
  */
-export async function problemOfValidating(binary: Uint8Array): Promise<string | undefined> {
-  const problem = await validate(binary);
+export async function problemOfValidatingIgcs(binary: Uint8Array): Promise<string | undefined> {
+  const problem = await problemOfValidating(binary);
   if (!problem?.includes("Invalid size for argument of type local_id")) return problem;
   const program = readZebin(binary);
   const shrink = deviceOfIpVersion(program.ipVersion).registerBytes / assumedRegisterBytes;
   const resized = (kernel: Kernel): Kernel =>
     kernel.simdWidth === 16 ? { ...kernel, localIdBytes: (kernel.localIdBytes ?? 0) / shrink } : kernel;
-  return validate(writeZebin({ ...program, kernels: program.kernels.map(resized) }));
+  return problemOfValidating(writeZebin({ ...program, kernels: program.kernels.map(resized) }));
 }

@@ -1,6 +1,6 @@
 /** A unit is code with one SIMD width and one register plan: a kernel or a library's exports, and all that they call. */
 import type { LoweredKernel } from "@spv2gen/genisa";
-import type { KernelInfo } from "@spv2gen/ir";
+import { type KernelInfo, SystemValue } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import { type Demand, type LiveRoutine, findLifetimes } from "./allocate/lifetimes.ts";
 import { type AllocatedRoutine, allocate } from "./allocate/scan.ts";
@@ -38,6 +38,8 @@ export interface Unit extends Omit<LoweredKernel, "func"> {
 export interface AllocatedUnit extends Unit {
   readonly needs: KernelNeeds;
   readonly payload: PayloadLayout;
+  /** Set if the prologue derives the local ids, from the group's size in this slot of the payload. */
+  readonly groupSizeSlot: number | undefined;
   readonly demand: Demand;
   readonly plan: RegisterPlan;
   readonly calls: CallGraph;
@@ -67,20 +69,19 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     live[routine] = findLifetimes(selected[routine]!, (callee) => live[callee]?.demand);
   const most = (bank: keyof Demand): number => live.reduce((peak, { demand }) => Math.max(peak, demand[bank]), 0);
   const demand = { lanes: most("lanes"), scalars: most("scalars") };
-  const payload = needs.payload.lay();
-  const plan = planRegisters({
-    ...unit,
-    device,
-    payload,
-    passedUnits: needs.passedUnits,
-    demand,
-    simd,
-    registerBudget,
-  });
+  const request = { ...unit, device, passedUnits: needs.passedUnits, demand, simd, registerBudget };
+  let payload = needs.payload.lay();
+  let plan = planRegisters({ ...request, payload });
+  const derivesIds = payload.localIdDimensions > 1 && plan.lanes * 2 < device.registerBytes;
+  const groupSizeSlot = derivesIds ? needs.payload.implicit(SystemValue.LocalSize, 8) : undefined;
+  if (derivesIds) {
+    payload = needs.payload.lay();
+    plan = planRegisters({ ...request, payload, simd: plan.lanes });
+  }
 
   const routines: AllocatedRoutine[] = [];
   for (const routine of calls.order)
     routines[routine] = allocate(live[routine]!, plan.capacity, (callee) => routines[callee]?.clobbers);
   if (context.verify) for (const routine of routines) checkAllocation(routine, (callee) => routines[callee]!.clobbers);
-  return { ...unit, needs, payload, demand, plan, calls, routines };
+  return { ...unit, needs, payload, groupSizeSlot, demand, plan, calls, routines };
 }

@@ -13,6 +13,7 @@ import {
   byteSizeOf,
   vectorType,
 } from "@spv2gen/ir";
+import { bufferArgument } from "./run.ts";
 
 export const inputWords = 256;
 /** Each work-item owns this many words of the output. */
@@ -243,9 +244,6 @@ class Writer {
   }
 }
 
-const buffer = (name: string) =>
-  ({ kind: "global", name, typeName: "uint*", bytes: 8, alignment: 8, access: "readwrite", qualifiers: [] }) as const;
-
 /** The last function is the kernel `(input, output)`. Its variables are in private memory until they are promoted. */
 export function randomKernel(seed: number, size: number): Module {
   const random = new Random(seed);
@@ -268,7 +266,7 @@ export function randomKernel(seed: number, size: number): Module {
   }
   const func = new Func("random", Type.Void, [global, global]);
   func.kernel = {
-    arguments: [buffer("input"), buffer("output")],
+    arguments: [bufferArgument("input"), bufferArgument("output")],
     pieces: [
       { argument: 0, offset: 0 },
       { argument: 1, offset: 0 },

@@ -1,11 +1,21 @@
 import { type CodegenOptions, generate } from "@spv2gen/codegen";
 import { lower } from "@spv2gen/genisa";
-import { AddressSpace, type Module, Type } from "@spv2gen/ir";
+import { AddressSpace, type Module, Type, parseModule } from "@spv2gen/ir";
 import { Interpreter } from "@spv2gen/ir/testing";
 import { findDevice } from "@spv2gen/machine";
 import { loadProgram } from "@spv2gen/simulator";
 
 const verify = { verify: true };
+
+export const bufferArgument = (name: string) =>
+  ({ kind: "global", name, typeName: "uint*", bytes: 8, alignment: 8, access: "readwrite", qualifiers: [] }) as const;
+
+/** A module whose kernel has the given body and one buffer, `%out`. */
+export function kernelOf(body: string, otherFunctions = "") {
+  const module = parseModule(`define void @k(ptr addrspace(1) %out) {\nentry:\n${body}\n}\n${otherFunctions}`);
+  module.functions[0]!.kernel = { arguments: [bufferArgument("out")], pieces: [{ argument: 0, offset: 0 }] };
+  return module;
+}
 
 export function generateCode(module: Module, options: CodegenOptions = {}, optimize = true) {
   return generate(options).run(lower(findDevice("bmg"), { optimize }).run(module, verify), verify);

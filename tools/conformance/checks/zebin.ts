@@ -7,7 +7,7 @@ import { corpusModules } from "../../peers/corpus.ts";
 import { igcBinaryOfFile } from "../../peers/igc.ts";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
 import type { Check } from "../check.ts";
-import { problemOfValidating } from "../validate.ts";
+import { problemOfValidatingIgcs } from "../validate.ts";
 
 /** What the driver says of a file's kernels, less the lines that hold addresses. */
 const launchFacts = (report: string): string[] =>
@@ -24,7 +24,7 @@ async function problemOfRewriting(path: string): Promise<string | undefined> {
   return inTemporaryFolder(async (folder) => {
     const copy = join(folder, "copy.bin");
     await writeFile(copy, rewritten);
-    const invalid = await problemOfValidating(rewritten);
+    const invalid = await problemOfValidatingIgcs(rewritten);
     if (invalid) return invalid;
     const ours = await runPeer("neo-load", ["--device", "bmg", copy]);
     if (!ours.ok) return ours.stderr;

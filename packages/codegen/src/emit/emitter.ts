@@ -75,15 +75,8 @@ export class Emitter {
       case Shape.Scalar32:
       case Shape.Scalar64:
         return (plan.scalarBank << shift) + code.place(slot) * 4 + viewByte(ref);
-      case Shape.Payload: {
-        // The inline data has a register to itself, however short it is.
-        const offset = this.payload.offsets[code.data(temp)]! + viewByte(ref);
-        return (
-          (plan.inlineData << shift) +
-          offset +
-          (offset < device.inlineDataBytes ? 0 : device.registerBytes - device.inlineDataBytes)
-        );
-      }
+      case Shape.Payload:
+        return this.#payloadByte(code.data(temp), viewByte(ref));
       case Shape.LocalId:
         return (1 + code.data(temp) * localIdRegisters(device, plan.lanes)) << shift;
       case Shape.Passed32:
@@ -92,6 +85,17 @@ export class Emitter {
       default:
         return viewByte(ref);
     }
+  }
+  /** The inline data has a register to itself, however short it is. */
+  #payloadByte(payloadSlot: number, byte: number): number {
+    const { inlineDataBytes, registerBytes } = this.device;
+    const offset = this.payload.offsets[payloadSlot]! + byte;
+    return (
+      this.plan.inlineData * registerBytes + offset + (offset < inlineDataBytes ? 0 : registerBytes - inlineDataBytes)
+    );
+  }
+  payloadValue(payloadSlot: number, byte: number, type: DataType): Operand {
+    return this.at(this.#payloadByte(payloadSlot, byte), type, scalarRegion);
   }
   registerOf(slot: number): number {
     return this.byteOf(slot) >> this.#registerShift;

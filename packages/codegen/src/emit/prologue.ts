@@ -41,6 +41,16 @@ const header = (byte: number, type = UD): Operand => general(0, byte, type, scal
 export const localIdBytes = ({ device, plan, payload }: Emitter): number =>
   payload.localIdDimensions * localIdRegisters(device, plan.lanes) * device.registerBytes;
 
+/** With no local ids before it, the inline data arrives in `r1`. */
+export function emitInlineDataMove({ stream, plan, device }: Emitter): void {
+  stream.unmasked(
+    Opcode.Mov,
+    device.inlineDataBytes / 4,
+    general(plan.inlineData, 0, UD, packed),
+    general(1, 0, UD, consecutive),
+  );
+}
+
 /** The first entry, for launches whose local ids the hardware does not make: they follow the cross-thread data. */
 export function emitLocalIdLoad(emitter: Emitter): void {
   const { stream, plan, payload, device } = emitter;
@@ -50,12 +60,6 @@ export function emitLocalIdLoad(emitter: Emitter): void {
   const offset = lscOffsetFits(device, AddressModel.BindingTable, crossThreadBytes + localIdBytes(emitter))
     ? crossThreadBytes
     : 0;
-  stream.unmasked(
-    Opcode.Mov,
-    device.inlineDataBytes / 4,
-    general(plan.inlineData, 0, UD, packed),
-    general(1, 0, UD, consecutive),
-  );
   stream.unmasked(Opcode.And, 1, address, header(0), immediate(UD), payloadAddressMask);
   stream.unmasked(Opcode.And, 1, emitter.temporary(4, UD, packed), header(8), immediate(UD), 0xff);
   const mad = stream.create(

@@ -4,7 +4,15 @@ import { alignUp } from "../align.ts";
 import type { AllocatedUnit, ModuleContext } from "../unit.ts";
 import { Shape } from "../virtual/ref.ts";
 import { Emitter } from "./emitter.ts";
-import { emitCrossThreadLoad, emitFloatMode, emitLocalIdLoad, emitScratchSurface, localIdBytes } from "./prologue.ts";
+import { emitDerivedLocalIds } from "./local-ids.ts";
+import {
+  emitCrossThreadLoad,
+  emitFloatMode,
+  emitInlineDataMove,
+  emitLocalIdLoad,
+  emitScratchSurface,
+  localIdBytes,
+} from "./prologue.ts";
 import { emitRoutine } from "./routine.ts";
 import { SpillFrame, emitSpillAddresses } from "./spills.ts";
 import { Label } from "./stream.ts";
@@ -73,9 +81,13 @@ function emitPrologue(
   unit: AllocatedUnit,
   { privateBytes, spillBytes, laneStride }: Scratch,
 ): number {
-  if (unit.payload.localIdDimensions > 0) emitLocalIdLoad(emitter);
-  const secondEntry = emitter.stream.instructions.length || -1;
+  const { payload, groupSizeSlot } = unit;
+  const receivesIds = payload.localIdDimensions > 0 && groupSizeSlot === undefined;
+  if (payload.localIdDimensions > 0) emitInlineDataMove(emitter);
+  if (receivesIds) emitLocalIdLoad(emitter);
+  const secondEntry = receivesIds ? emitter.stream.instructions.length : -1;
   emitCrossThreadLoad(emitter);
+  if (groupSizeSlot !== undefined) emitDerivedLocalIds(emitter, groupSizeSlot);
   if (unit.needs.usesFloats) emitFloatMode(emitter);
   if (privateBytes + spillBytes > 0) emitScratchSurface(emitter);
   if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
@@ -115,7 +127,7 @@ export function emitUnit(unit: AllocatedUnit, { device, verify, symbolNames }: M
     },
     starts: [...callees.map(({ entry }) => offsets[entry.index] ?? 0), code.length],
     secondEntryOffset: offsets[secondEntry] ?? 0,
-    localIdBytes: localIdBytes(emitter),
+    localIdBytes: unit.groupSizeSlot === undefined ? localIdBytes(emitter) : 0,
     spillBytes: scratch.spillBytes,
     scratchBytes: scratch.privateBytes + scratch.spillBytes,
     instructions: instructions.length,

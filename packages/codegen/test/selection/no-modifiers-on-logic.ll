@@ -1,0 +1,3 @@
+; check-not: (xor|bfn).* -r
+%n = sub i32 0, %b
+%result = xor i32 %a, %n
