@@ -5,9 +5,11 @@ import { callsIn, inlineCalls } from "./splice.ts";
 
 // Budgets, in instructions.
 /** A body this small costs no more than calling it. */
-const tinySize = 24;
+const tinySize = 40;
+/** Calls would take much of the time of a body this small, so only the caller's budget limits its copies. */
+const smallSize = 160;
 /** The copies of one callee in one caller. */
-const calleeBudget = 8_000;
+const calleeBudget = 16_000;
 /** The same, when a call passes the address of an alloca, which inlining may free. */
 const favouredBudget = 24_000;
 const callerBudget = 60_000;
@@ -125,7 +127,8 @@ export class Inliner {
       const { inlining } = this.#module.functions[callee]!;
       const cost = summary.size * calls;
       const isRequired = (inlining === "always" || summary.usesImages) && growth + cost <= requiredBudget;
-      const room = Math.min(favoured ? favouredBudget : calleeBudget, callerBudget - growth, this.#budget);
+      const share = summary.size <= smallSize ? Infinity : favoured ? favouredBudget : calleeBudget;
+      const room = Math.min(share, callerBudget - growth, this.#budget);
       const pays = summary.size <= tinySize || cost <= room;
       if (!isRequired && !(pays && inlining === "default" && !this.#onlyRequired)) continue;
       chosen.add(callee);

@@ -124,7 +124,8 @@ export class AllocaUses {
       if (bytes > longestCopy || offset === variableOffset) return Usage.Escapes;
     } else return Usage.Escapes;
     // Nothing else can see an alloca that does not escape, but a volatile float is meant to keep operations from fusing.
-    if (func.flags(user) & Flag.Volatile && isFloat(accessedType(func, user))) return Usage.Escapes;
+    if (func.flags(user) & Flag.Volatile && (op === Op.MemoryCopy || isFloat(accessedType(func, user))))
+      return Usage.Escapes;
     if (this.accesses[this.accesses.length - 1] !== user) this.accesses.push(user);
     if (offset === variableOffset) return Usage.VariableOffsets;
     return offset >= 0 && offset + bytes <= this.sizes[owner]! ? Usage.ConstantOffsets : Usage.Escapes;

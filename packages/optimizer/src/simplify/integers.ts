@@ -91,9 +91,21 @@ export function simplifySub(rewriter: Rewriter, value: Value, a: Value, b: Value
   return otherOperand(func, a, Op.Add, b);
 }
 
+/** `x * (c ? 1 : 0)` is `c ? x : 0`. */
+function maskedBy(rewriter: Rewriter, x: Value, factor: Value): Value {
+  const { func } = rewriter;
+  if (
+    func.op(factor) !== Op.Select ||
+    exponentOf(func, func.arg(factor, 1)) !== 0 ||
+    !isZero(func, func.arg(factor, 2))
+  )
+    return noValue;
+  return rewriter.make(Op.Select, func.type(x), func.arg(factor, 0), x, func.arg(factor, 2));
+}
+
 export function simplifyMul(rewriter: Rewriter, value: Value, a: Value, b: Value): Value {
   const { func } = rewriter;
-  if (!func.isConstant(b)) return noValue;
+  if (!func.isConstant(b)) return maskedBy(rewriter, a, b) || maskedBy(rewriter, b, a);
   if (isZero(func, b)) return b;
   const type = func.type(a);
   const exponent = exponentOf(func, b);
