@@ -42,9 +42,9 @@ function report(measurements: readonly Measurement[]): void {
 }
 
 /** What is wrong with the other binary's result, or else its statistics. */
-function compared(other: LoadedProgram, { trial, run, erring }: Reference): string | Statistics {
+export function compared(other: LoadedProgram, { trial, run, erring }: Reference): string | Statistics {
   try {
-    const actual = runCopy(other, trial.launch, { instructionBudget: 20 * run.statistics.instructions + 100_000 });
+    const actual = runCopy(other, trial.launch, { instructionBudget: 100 * run.statistics.instructions + 100_000 });
     return (differenceOf(trial, actual, run, []) && differenceOf(trial, actual, run, erring())) ?? actual.statistics;
   } catch (error) {
     if (error instanceof CompileError) return error.message;

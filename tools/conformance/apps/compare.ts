@@ -4,6 +4,7 @@ import type { Trial } from "./generate.ts";
 
 export interface Run {
   readonly statistics: Statistics;
+  readonly printed: string;
   /** The final bytes of each buffer and image. */
   readonly outputs: readonly (Buffer | undefined)[];
 }
@@ -29,7 +30,7 @@ export function copyOf(launch: Launch): Launch {
 
 export function runCopy(loaded: LoadedProgram, launch: Launch, changes: Partial<Launch> = {}): Run {
   const copy = copyOf(launch);
-  return { statistics: loaded.run({ ...copy, ...changes }).statistics, outputs: contentsOf(copy) };
+  return { ...loaded.run({ ...copy, ...changes }), outputs: contentsOf(copy) };
 }
 
 /**
@@ -55,6 +56,8 @@ export function differenceOf(
   reference: Run,
   erring: readonly Run[],
 ): string | undefined {
+  if (actual.printed !== reference.printed)
+    return `it prints ${JSON.stringify(actual.printed)}, not ${JSON.stringify(reference.printed)}`;
   for (const [index, expected] of reference.outputs.entries()) {
     const bytes = actual.outputs[index];
     if (!expected || !bytes || expected.equals(bytes)) continue;

@@ -42,7 +42,8 @@ export const recipes: readonly Recipe[] = [
 /** Kernels that store a `float4` of which their source sets only a part. */
 const partialStores: readonly (readonly [kernel: RegExp, undefinedChannels: readonly number[]])[] = [
   [/^(gauss_expand|gauss_reduce|laplacian_assemble)$/, [1, 2, 3]],
-  [/^(retouch_image_rgb2lab)$/, [3]],
+  [/^ppg_demosaic_green$/, [0, 2, 3]],
+  [/^(retouch_image_rgb2lab|lowlight|inpaint_mask|filmic_inpaint_noise)$/, [3]],
 ];
 
 const bufferBytes = 1 << 19;

@@ -9,7 +9,7 @@ import { markovLaunches } from "../hashcat/markov.ts";
 import { scalarTypes } from "../scalars.ts";
 import { type Run, contentsOf, copyOf, differenceOf, runCopy } from "./compare.ts";
 import { type Trial, generateTrial, recipes } from "./generate.ts";
-import { signatureOf, sourceOf } from "./signature.ts";
+import { type Signature, signatureOf, sourceOf } from "./signature.ts";
 
 export interface Reference {
   readonly trial: Trial;
@@ -27,8 +27,11 @@ export interface NoLaunch {
 const errorSeeds = [1, 2];
 const blamesInput = /^fault: (out of bounds|misaligned|barrier mismatch|the kernel has not ended)/;
 
-function generated(loaded: LoadedProgram, kernel: Kernel, source: string): Reference | NoLaunch {
-  const signature = signatureOf(source, kernel.name);
+export function generated(
+  loaded: LoadedProgram,
+  kernel: Kernel,
+  signature: Signature | undefined,
+): Reference | NoLaunch {
   if (!signature) return { reason: "its signature is not in the source", isAlarm: false };
   const reasons = new Set<string>();
   for (const recipe of recipes) {
@@ -39,13 +42,12 @@ function generated(loaded: LoadedProgram, kernel: Kernel, source: string): Refer
       signature.usesGroups || kernel.requiredGroupSize
         ? launch.local
         : launch.local!.map((extent) => Math.min(extent, 4));
+    const orders = [{ reversed: true }, { local, instructionBudget: 50_000_000 }];
     try {
       const run = runCopy(loaded, launch);
-      if (contentsOf(launch).every((bytes, index) => !bytes || bytes.equals(run.outputs[index]!)))
+      if (!run.printed && contentsOf(launch).every((bytes, index) => !bytes || bytes.equals(run.outputs[index]!)))
         reasons.add("it changes no output");
-      else if (
-        differenceOf(trial, runCopy(loaded, launch, { reversed: true, local, instructionBudget: 50_000_000 }), run, [])
-      )
+      else if (orders.some((order) => differenceOf(trial, runCopy(loaded, launch, order), run, [])))
         reasons.add("its result depends on the order of threads");
       else
         return {
@@ -87,7 +89,7 @@ function recorded(loaded: LoadedProgram, program: string): Map<string, Reference
 export function referencesOf(module: CorpusModule, loaded: LoadedProgram): (kernel: Kernel) => Reference | NoLaunch {
   if (module.group !== "hashcat") {
     const source = sourceOf(module);
-    return (kernel) => generated(loaded, kernel, source);
+    return (kernel) => generated(loaded, kernel, signatureOf(source, kernel.name));
   }
   const references = recorded(loaded, module.name.split("/")[1]!);
   return ({ name }) => references.get(name) ?? { reason: "no attack is written for it", isAlarm: false };

@@ -3,6 +3,7 @@ import type { Check } from "../check.ts";
 /** Loaded on demand, so that one check can run without the packages of the others. */
 export const checks: Readonly<Record<string, () => Promise<{ readonly check: Check }>>> = {
   "spirv-text": () => import("./spirv-text.ts"),
+  "spirv-tests": () => import("./spirv-tests.ts"),
   "ir-text": () => import("./ir-text.ts"),
   decoder: () => import("./decoder.ts"),
   encoder: () => import("./encoder.ts"),

@@ -2,22 +2,30 @@ import { loadProgram } from "@spv2gen/simulator";
 import { type Compiler, unlessPending } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
 import { arithmetic } from "./arithmetic.ts";
+import { flowScenario } from "./groups/flow.ts";
+import { localMemoryScenario } from "./groups/local-memory.ts";
+import { typedScenarios } from "./groups/typed.ts";
+import { voteScenario } from "./groups/votes.ts";
+import { chosenImages } from "./chosen-images.ts";
 import { imageAccess, sampling } from "./images.ts";
 import { matrices } from "./matrices.ts";
 import { launches, printing, recursion } from "./programs.ts";
 import { type Scenario, spirvOf } from "./scenario.ts";
-import { subgroups } from "./subgroups.ts";
 
-const scenarios = {
+export const scenarios: Readonly<Record<string, Scenario>> = {
   launches,
   arithmetic,
   sampling,
   imageAccess,
+  chosenImages,
   printing,
   recursion,
-  subgroups,
+  ...typedScenarios,
+  "groups/votes": voteScenario,
+  "groups/flow": flowScenario,
+  "groups/local-memory": localMemoryScenario,
   matrices,
-} satisfies Record<string, Scenario>;
+};
 
 const longestDetail = 600;
 
