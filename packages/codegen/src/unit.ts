@@ -9,6 +9,7 @@ import { checkAllocation } from "./check/allocation.ts";
 import type { Flow } from "./flow/flow.ts";
 import { Payload, type PayloadLayout } from "./payload.ts";
 import { type RegisterPlan, planRegisters } from "./register-plan.ts";
+import { hoistLoads } from "./schedule.ts";
 import { type Routine, select } from "./select/select.ts";
 import type { KernelNeeds } from "./select/selector.ts";
 
@@ -79,6 +80,8 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     plan = planRegisters({ ...request, payload, simd: plan.lanes });
   }
 
+  // What a callee adds to its pressure, its callers would have to save.
+  if (live[0]!.flow.func.kernel) live[0] = hoistLoads(live[0]!, plan.capacity);
   const routines: AllocatedRoutine[] = [];
   for (const routine of calls.order)
     routines[routine] = allocate(live[routine]!, plan.capacity, (callee) => routines[callee]?.clobbers);

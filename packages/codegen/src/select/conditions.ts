@@ -156,7 +156,7 @@ function compare(selector: Selector, value: Value, dst: Ref, mode: Mode): Guard 
     writeComparison(selector, value, FloatPredicate.Ogt, noRef, mode | guard | Mode.Inverted);
   } else {
     writeIsNumber(selector, func.arg(value, 0), mode | flagOnly(guard));
-    if (!func.isConstant(func.arg(value, 1)) || !isZero(func, func.arg(value, 1)))
+    if (func.arg(value, 1) !== func.arg(value, 0) && !isZero(func, func.arg(value, 1)))
       writeIsNumber(selector, func.arg(value, 1), mode | guard);
   }
   return guard | polarity;

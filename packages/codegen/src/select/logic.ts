@@ -3,11 +3,14 @@ import { Op, type Value, isAllOnes } from "@spv2gen/ir";
 import { DataType, Modifier, Opcode } from "@spv2gen/machine";
 import { type Ref, modified } from "../virtual/ref.ts";
 import { Mode } from "../virtual/step.ts";
+import { selectNarrowRead } from "./integer.ts";
 import type { Selector } from "./selector.ts";
 
 /** The truth tables of `bfn`'s three sources. */
 const leafTables = [0xaa, 0xcc, 0xf0];
 const allOnes = 0xff;
+/** Source 1 where source 0 has ones, and source 2 elsewhere. */
+const blendTable = 0xd8;
 const tooManyLeaves = -1;
 /** How far into the left and right operands a tree is taken, in order of preference. */
 const depthChoices = [
@@ -31,8 +34,9 @@ export function selectLogic(selector: Selector, value: Value): void {
   const op = func.op(value);
   const left = func.arg(value, 0);
   const right = func.arg(value, 1);
-  const absorbs = isInnerNode(selector, value, left) || isInnerNode(selector, value, right);
+  const absorbs = isInnerNode(selector, left) || isInnerNode(selector, right);
   if (absorbs && selector.needs.device.hasBfn && selectTree(selector, value)) return;
+  if (op === Op.And && selectNarrowRead(selector, value)) return;
   if (isNot(selector, value)) selector.alu(Opcode.Not, selector.define(value), selector.ref(left));
   else {
     const opcode = op === Op.And ? Opcode.And : op === Op.Or ? Opcode.Or : Opcode.Xor;
@@ -46,10 +50,8 @@ function logicSource(selector: Selector, value: Value): Ref {
   return modified(selector.inRegister(selector.ref(selector.func.arg(value, 0))), Modifier.Negate);
 }
 
-function isInnerNode(selector: Selector, root: Value, value: Value): boolean {
-  return (
-    isLogic(selector.func.op(value)) && selector.isFoldable(value) && !(isNot(selector, value) && isNot(selector, root))
-  );
+function isInnerNode(selector: Selector, value: Value): boolean {
+  return isLogic(selector.func.op(value)) && selector.isFoldable(value);
 }
 
 const leaves: Value[] = [];
@@ -107,6 +109,19 @@ export function selectBitField(selector: Selector, value: Value): void {
   const dst = selector.define(value, type);
   if (func.op(value) !== Op.BitFieldInsert) {
     selector.alu(Opcode.Bfe, dst, source(0), source(1), source(2));
+    return;
+  }
+  const width = selector.smallConstant(func.arg(value, 0));
+  if (width !== undefined && selector.smallConstant(func.arg(value, 1)) === 0 && selector.needs.device.hasBfn) {
+    selector.alu(
+      Opcode.Bfn,
+      dst,
+      selector.immediate(type, ~(-1 << width)),
+      source(2),
+      source(3),
+      Mode.None,
+      blendTable,
+    );
     return;
   }
   const mask = selector.tempLike(dst, type);

@@ -111,7 +111,6 @@ function selectInstruction(selector: Selector, value: Value): void {
       return selectPairSum(selector, value);
 
     case Op.And:
-      return integer.selectNarrowRead(selector, value) ? undefined : selectLogic(selector, value);
     case Op.Or:
     case Op.Xor:
       return selectLogic(selector, value);

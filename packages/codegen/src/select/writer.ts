@@ -99,8 +99,12 @@ export class StepWriter {
 
   /** A source with its sign changed. */
   negated(ref: Ref): Ref {
-    if (this.isImmediate(ref) && !isFloatType(viewType(ref)) && sizeOf(ref) === 4)
-      return this.immediate(DataType.D, -this.bitsOf(ref));
+    if (this.isImmediate(ref) && sizeOf(ref) === 4) {
+      const bits = this.bitsOf(ref);
+      return viewType(ref) === DataType.F
+        ? this.immediate(DataType.F, bits ^ (1 << 31))
+        : this.immediate(DataType.D, -bits);
+    }
     const source = this.inRegister(ref);
     return modified(source, viewModifier(source) ^ Modifier.Negate);
   }
