@@ -97,9 +97,9 @@ export class Payload {
     const hasBuffers = this.#info.arguments.some(({ kind }) => kind === "global" || kind === "constant");
     if (hasBuffers || this.bindings.images.length === 0 || localIdDimensions === 0)
       return { localIdDimensions, walkOrder: [0, 1, 2] };
-    return this.readsSubgroupId
-      ? { localIdDimensions: 3, walkOrder: [0, 1, 2] }
-      : { localIdDimensions, walkOrder: [0, 2, 1] };
+    if (this.readsSubgroupId) return { localIdDimensions: 3, walkOrder: [0, 1, 2] };
+    // Given two dimensions, the driver would take the first two of the order to be those.
+    return { localIdDimensions: localIdDimensions === 1 ? 1 : 3, walkOrder: [0, 2, 1] };
   }
 
   lay(): PayloadLayout {

@@ -7,9 +7,9 @@ import type { Emitter } from "./emitter.ts";
 import { branch } from "./flow.ts";
 import type { Term } from "./term.ts";
 
-/** A constant or a global's address, and the bytes added to it: NaN if they vary. */
+/** A constant, a global's address or a kernel's parameter, and the bytes added to it: NaN if they vary. */
 export interface Origin {
-  readonly constant: Value;
+  readonly base: Value;
   readonly offset: number;
 }
 
@@ -31,17 +31,16 @@ export function traceOperands({ func, origins }: Emitter, instructions: readonly
 
 function originsOf(func: Func, root: Value): Origins {
   const reached: Origin[] = [];
-  const reach = (constant: Value, offset: number): void => {
-    if (!reached.some((seen) => seen.constant === constant && Object.is(seen.offset, offset)))
-      reached.push({ constant, offset });
+  const reach = (base: Value, offset: number): void => {
+    if (!reached.some((seen) => seen.base === base && Object.is(seen.offset, offset))) reached.push({ base, offset });
   };
   const origins: Origin[] = [];
   reach(root, 0);
   for (const origin of reached) {
-    const { constant: value, offset } = origin;
+    const { base: value, offset } = origin;
     const op = func.op(value);
     if (reached.length + func.argCount(value) > longestSearch) return undefined;
-    if (op === Op.Constant || op === Op.GlobalAddress) origins.push(origin);
+    if (op === Op.Constant || op === Op.GlobalAddress || (op === Op.Parameter && func.kernel)) origins.push(origin);
     else if (op === Op.GetElementPtr) {
       const step = func.arg(value, 1);
       reach(func.arg(value, 0), offset + (func.isConstant(step) ? signedValue(func, step) : NaN));

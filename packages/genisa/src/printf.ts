@@ -85,8 +85,8 @@ function isString({ space, readOnly, linkage, initializer, pointers, hostOnly }:
 function literalsOf(emitter: Emitter, origins: Origins, role: string): Literal[] {
   const { func, module } = emitter;
   const named = origins
-    ?.filter(({ constant }) => func.op(constant) === Op.GlobalAddress)
-    .map(({ constant, offset }) => ({ global: func.immediate(constant), offset }));
+    ?.filter(({ base }) => func.op(base) === Op.GlobalAddress)
+    .map(({ base, offset }) => ({ global: func.immediate(base), offset }));
   const any = (): Literal[] =>
     module.globals.flatMap(({ initializer }, global) => (initializer?.at(-1) ? [] : [{ global, offset: 0 }]));
   const literals = (named ?? any()).filter(({ global }) => isString(module.globals[global]!));

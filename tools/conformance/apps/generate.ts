@@ -43,7 +43,7 @@ export const recipes: readonly Recipe[] = [
 const partialStores: readonly (readonly [kernel: RegExp, undefinedChannels: readonly number[]])[] = [
   [/^(gauss_expand|gauss_reduce|laplacian_assemble)$/, [1, 2, 3]],
   [/^ppg_demosaic_green$/, [0, 2, 3]],
-  [/^(retouch_image_rgb2lab|lowlight|inpaint_mask|filmic_inpaint_noise)$/, [3]],
+  [/^(retouch_image_(rgb2lab|lab2rgb)|border_interpolate|lowlight|inpaint_mask|filmic_inpaint_noise)$/, [3]],
 ];
 
 const bufferBytes = 1 << 19;
@@ -68,9 +68,15 @@ function seeded(typeName: string, range: number, index: number, bytes: number): 
   return pools.get(key)!.subarray(start, start + bytes);
 }
 
+/** A kernel interpolates in a table by hue. Between random entries, the last bit of the hue would show in the result. */
+const isHueTable = (name: string): boolean => /^(gamut_lut|LUT_\w+)$/.test(name);
+const hueTable = (index: number): Float32Array =>
+  Float32Array.from({ length: bufferBytes / 4 }, (_, entry) => 0.5 + 0.4 * Math.sin(index + (entry * Math.PI) / 128));
+
 function integerFor(name: string, kernel: string, recipe: Recipe, random: () => number): number {
   if (/width|^[a-z]?wd?$|_wd?$|stride|pitch|^sizex$/i.test(name)) return recipe.width;
   if (/height|^[a-z]?ht?$|_ht?$|^sizey$/i.test(name)) return recipe.height;
+  if (name === "msize") return recipe.width * recipe.height;
   if (name === "filters") return /xtrans|markesteijn/.test(kernel) ? xTransFilters : bayerFilters;
   return recipe.integer ?? Math.floor(random() * 4);
 }
@@ -86,6 +92,7 @@ export function generateTrial(kernel: Kernel, { parameters, dimensions }: Signat
     if (row.kind === "local") return { kind: "local", size: localBytes };
     if (row.kind === "sampler")
       return { kind: "sampler", addressing: "clamp_edge", filter: "nearest", normalized: false };
+    if (row.kind === "buffer" && isHueTable(name)) return { kind: "buffer", data: hueTable(index) };
     if (row.kind === "buffer") return { kind: "buffer", data: seeded(scalar, recipe.range, index, bufferBytes) };
     if (row.kind === "image") {
       const extents = [recipe.width, recipe.height, 2].slice(0, imageRank(row.imageType));

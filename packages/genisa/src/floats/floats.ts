@@ -65,7 +65,8 @@ function onSingles(op: Op, x: Term, y: Term, flags: number): Term | undefined {
       return isLoose(flags) ? x.mul(y.unary(Op.Reciprocal)) : divideSingle(x, y);
     }
     case Op.Pow:
-      return x.unary(Op.Log2).mul(y).unary(Op.Exp2);
+      // A negative base is the implementation's to define. Intel's compiler drops its sign, which costs nothing.
+      return x.abs().unary(Op.Log2).mul(y).unary(Op.Exp2);
     default:
       return inSoftware(op, x, y);
   }

@@ -55,7 +55,7 @@ export function choicesOf(emitter: Emitter, op: Op, origins: Origins, kind: Hand
   if (!func.kernel && module.functions.some(({ linkage, kernel }) => linkage === "export" && !kernel))
     emitter.refuse(op, "a library's function can use an image only when it is linked with a kernel");
   const choices = origins
-    ? origins.filter(({ constant }) => isHandle(func, constant, kind)).map(({ constant }) => func.immediate(constant))
+    ? origins.filter(({ base }) => isHandle(func, base, kind)).map(({ base }) => func.immediate(base))
     : everyHandle(func.kernel ? [func] : module.functions, kind);
   if (choices.length > 0) return choices;
   return emitter.refuse(
