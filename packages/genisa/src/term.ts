@@ -127,6 +127,12 @@ export class Term {
     return this.xor(this.xor(other).and(mask));
   }
 
+  /** A word with its low bits taken from another. */
+  withLowBits(count: number, other: Term): Term {
+    const operands = [this.like(count).value, this.like(0).value, other.value, this.value];
+    return this.emitter.term(this.emitter.emitList(Op.BitFieldInsert, Type.I32, operands));
+  }
+
   compare(predicate: number, other: Operand): Term {
     const op = isFloat(this.type) ? Op.FCmp : Op.ICmp;
     return this.emitter.term(this.emitter.emit(op, Type.I1, this.value, this.like(other).value, noValue, predicate));

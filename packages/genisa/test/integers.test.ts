@@ -67,6 +67,13 @@ describe.each([...widths.map((width) => ({ ...width, device: bmg })), { type: I6
             { device, count: 4 },
           );
     });
+    test("funnel shifts by constants", () => {
+      for (const places of [0, 1, 8, bits / 2, bits - 1, bits + 3])
+        expectSame([type, type], (b, x, y) => b.ternary(Op.FunnelShiftLeft, x, y, b.integer(type, places)), {
+          device,
+          count: 8,
+        });
+    });
     test.each(named(divisions))("$name by constants", ({ op }) => {
       for (const divisor of [1n, 3n, 7n, 10n, 64n, 641n, -1n, -7n, ...samplesOf([type], 12).flat()])
         expectSame(

@@ -1,5 +1,5 @@
 /** A quick look at each routine, against JavaScript's doubles. The `accuracy` check is the full sweep. */
-import { Builtin, Op, Type, bitsFromFloat, floatFromBits, noValue, typeName } from "@spv2gen/ir";
+import { Builtin, Op, Type, bitsFromFloat, bitsOf, floatFromBits, integerType, noValue, typeName } from "@spv2gen/ir";
 import { describe, expect, test } from "vitest";
 import { loweredFunction } from "./harness.ts";
 
@@ -55,6 +55,19 @@ const values: [keyof typeof Builtin, number, number][] = [
   ["Fract", -1.25, 0.75],
 ];
 
+const pairValues: [keyof typeof Builtin, number, number, number][] = [
+  ["Remainder", 7, 2, -1],
+  ["Remainder", -5, 2, -1],
+  ["FloorModulo", -7, 3, 2],
+  ["FloorModulo", 7, -3, -2],
+  ["FloorModulo", 6, -3, -0],
+  ["Powr", -2, 2, NaN],
+  ["Powr", 0, -1, Infinity],
+  ["Atan2pi", Infinity, -Infinity, 0.75],
+  ["Copysign", 3, -0, -3],
+  ["Maxmag", -3, 2, -3],
+];
+
 describe.each([Type.F16, Type.F32, Type.F64].map((type) => ({ type, name: typeName(type) })))("$name", ({ type }) => {
   const rounded = (value: number) => floatFromBits(type, bitsFromFloat(type, value));
 
@@ -94,6 +107,15 @@ describe.each([Type.F16, Type.F32, Type.F64].map((type) => ({ type, name: typeNa
       (x) => x ** exponent,
       exponent,
     );
+  });
+  test.each(pairValues)("%s(%d, %d)", (name, x, y, value) => expectNear(name, 0, [[x, y]], () => value));
+  test("Nan", () => {
+    const code = integerType(bitsOf(type));
+    const run = loweredFunction([code], (builder, x) =>
+      builder.emit(Op.Builtin, type, x, noValue, noValue, Builtin.Nan),
+    );
+    for (const bits of [0n, 5n]) expect(floatFromBits(type, run([bits])[0]!)).toBeNaN();
+    expect(run([5n])[0]! & 0xffn).toBe(5n);
   });
   test.each(values)("%s(%d)", (name, x, value) => expectNear(name, 8, [[x]], () => value));
 });

@@ -251,6 +251,24 @@ describe("the shape of the code", () => {
     expect(func.immediate(func.arg(scaled, 0))).toBe(SystemValue.LocalId);
   });
 
+  test("a word of a private array is one access, whatever alignment is stated", () => {
+    const { module } = lowerText(`
+      define i32 @f(i32 %i) {
+        %array = alloca i8, i32 64, align 1
+        %bytes = shl i32 %i, 2
+        %word = getelementptr i8, ptr %array, i32 %bytes
+        store volatile i32 1, ptr %word, align 1
+        %odd = getelementptr i8, ptr %word, i32 2
+        %value = load volatile i32, ptr %odd, align 1
+        ret i32 %value
+      }`);
+    expect(printModule(module).match(/(load|store) volatile i\d+/g)).toEqual([
+      "store volatile i32",
+      "load volatile i16",
+      "load volatile i16",
+    ]);
+  });
+
   test("a hash's state stays in halves", () => {
     const { module } = lowerText(`
       define void @f(ptr addrspace(3) %p) {

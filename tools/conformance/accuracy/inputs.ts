@@ -57,12 +57,24 @@ const integerEdges = [0, 1, 2, 3, 4, 5, 23, 127, 150, 277, 1023, 2098, 2 ** 24 +
 export interface Inputs {
   readonly first: readonly number[];
   readonly second: readonly number[];
+  /** Addends for the product of the other two: some cancel it, and all are near enough for the sum to be exact. */
+  readonly third: readonly number[];
 }
+
+const drawn = new Map<string, Inputs>();
 
 /** Every half if there is one operand; otherwise all pairs of edges, and `count` seeded inputs. */
 export function inputsFor(precision: Precision, second: "float" | "int" | undefined, count: number): Inputs {
-  if (precision === "half" && second === undefined)
-    return { first: Array.from({ length: 1 << 16 }, (_, bits) => fromBits(precision, BigInt(bits))), second: [0] };
+  const key = `${precision} ${second} ${count}`;
+  if (!drawn.has(key)) drawn.set(key, drawInputs(precision, second, count));
+  return drawn.get(key)!;
+}
+
+function drawInputs(precision: Precision, second: "float" | "int" | undefined, count: number): Inputs {
+  if (precision === "half" && second === undefined) {
+    const first = Array.from({ length: 1 << 16 }, (_, bits) => fromBits(precision, BigInt(bits)));
+    return { first, second: [], third: [] };
+  }
   const draw = new Draw(precision);
   const others = second === undefined ? [0] : second === "int" ? integerEdges : edges(precision);
   const pairs = edges(precision).flatMap((x) => others.map((y) => [x, y]));
@@ -70,7 +82,11 @@ export function inputsFor(precision: Precision, second: "float" | "int" | undefi
     const x = draw.float();
     pairs.push([x, second === "int" ? draw.integerFor(x) : draw.floatFor(x)]);
   }
-  return { first: pairs.map(([x]) => x!), second: pairs.map(([, y]) => y!) };
+  return {
+    first: pairs.map(([x]) => x!),
+    second: pairs.map(([, y]) => y!),
+    third: pairs.map(([x, y]) => draw.addendFor(x! * y!)),
+  };
 }
 
 /** Random operands, of kinds that reach every branch and every hard case. */
@@ -130,6 +146,12 @@ class Draw {
       // Quotients next to whole numbers, halves and the ties of denormals.
       () => this.#near(x / (Math.round(this.#between(1, 99)) / 2)),
       () => this.#near((x * 2 ** (this.#octaves / 2) * 2 ** (this.#octaves / 2)) / Math.round(this.#between(1, 99))),
+    );
+  }
+  addendFor(product: number): number {
+    return this.#oneOf(
+      () => -product,
+      () => product * this.#ofOctaves(-16, 16),
     );
   }
   integerFor(x: number): number {

@@ -2,11 +2,11 @@ import { scalarTypes } from "../scalars.ts";
 import type { Precision } from "./inputs.ts";
 import type { Subject } from "./subjects.ts";
 
-/** SPIR-V text of `sweep(returned, stored, first, second)`, which applies a subject to one element of each buffer. */
-export function kernelText({ instruction, second, stores, returns }: Subject, precision: Precision): string {
-  const buffers = { returned: returns, stored: stores, first: undefined, second };
+/** SPIR-V text of `sweep(returned, stored, first, second, third)`, which applies a subject to one element of each buffer. */
+export function kernelText({ instruction, second, hasThird, stores, returns }: Subject, precision: Precision): string {
+  const buffers = { returned: returns, stored: stores, first: undefined, second, third: undefined };
   const typed = Object.entries(buffers).map(([name, type]) => [name, type ?? "float"] as const);
-  const operands = ["%x", second && "%y", stores && "%stored_at"].filter(Boolean).join(" ");
+  const operands = ["%x", second && "%y", hasThird && "%z", stores && "%stored_at"].filter(Boolean).join(" ");
   const result = `%${returns ?? "float"}`;
   const operation = instruction.startsWith("Op")
     ? `${instruction} ${result}`
@@ -35,6 +35,7 @@ export function kernelText({ instruction, second, stores, returns }: Subject, pr
     ${typed.map(([name, type]) => `%${name}_at = OpInBoundsPtrAccessChain %to_${type} %${name} %id`).join("\n")}
     %x = OpLoad %float %first_at
     %y = OpLoad %${second ?? "float"} %second_at
+    %z = OpLoad %float %third_at
     %result = ${operation} ${operands}
     OpStore %returned_at %result
     OpReturn

@@ -33,7 +33,7 @@ export function measure(
   subject: Subject,
   precision: Precision,
   bound: number,
-  { first, second }: Inputs,
+  { first, second, third }: Inputs,
   results: readonly number[],
 ): Worst {
   const isInteger = (subject.checks ? subject.stores : subject.returns) === "int";
@@ -41,7 +41,7 @@ export function measure(
   first.forEach((x, index) => {
     forget();
     const [y, got] = [second[index] ?? 0, results[index]!];
-    const meant = subject.meaning(x, y, precision);
+    const meant = subject.meaning(x, y, precision, third[index] ?? 0);
     if (meant === undefined) return;
     const truth = exact(meant);
     let error = isInteger
@@ -49,7 +49,10 @@ export function measure(
       : errorOf(got, truth, precision, subject.leastScale?.(x) ?? 0);
     if (bound === 0 && error === 0.5 && bitsOf(precision, got) % 2n === 1n) error = Infinity;
     if (error <= worst.error) return;
-    const operands = subject.second ? `${show(x)}, ${show(y)}` : show(x);
+    const operands = [x, y, third[index]!]
+      .slice(0, subject.hasThird ? 3 : subject.second ? 2 : 1)
+      .map(show)
+      .join(", ");
     const nearest = isInteger ? toNumber(truth) : neighbour(precision, toNumber(truth), 0);
     worst = { error, example: `(${operands}) gives ${show(got)} for ${show(nearest)}` };
   });

@@ -10,13 +10,14 @@ export interface Subject {
   /** An instruction of OpenCL.std, or an opcode. */
   readonly instruction: string;
   readonly second?: "float" | "int";
+  readonly hasThird?: boolean;
   /** The instruction also stores through a pointer to this type; `checks` says whether that is the result swept. */
   readonly stores?: "float" | "int";
   readonly checks?: "stored";
   readonly returns?: "int";
   readonly bounds: Bounds;
   /** Undefined where OpenCL leaves the result open. */
-  readonly meaning: (x: number, y: number, precision: Precision) => Exact | number | undefined;
+  readonly meaning: (x: number, y: number, precision: Precision, z: number) => Exact | number | undefined;
   /** Errors count in units of at least the last place of this. */
   readonly leastScale?: (x: number) => number;
 }
@@ -71,8 +72,8 @@ function nextafter(x: number, y: number, precision: Precision): number {
 /** `fmax` and `fmin` may give either of two zeros. */
 const unlessZeros =
   (meaning: Meaning): Meaning =>
-  (x, y, precision) =>
-    x === 0 && y === 0 ? undefined : meaning(x, y, precision);
+  (x, y, ...rest) =>
+    x === 0 && y === 0 ? undefined : meaning(x, y, ...rest);
 const byMagnitude = (name: "max" | "min", sign: number): Meaning =>
   unlessZeros((x, y) => {
     const order = sign * (Math.abs(x) - Math.abs(y));
@@ -122,6 +123,9 @@ const exactOnes: Subject[] = [
   unary("rint", exactly),
   unary("fabs", exactly, "abs"),
   binary("copysign", exactly, (x, y) => (Number.isNaN(y) ? undefined : withSign(Math.abs(x), y))),
+  ...["fma", "mad"].map((name) =>
+    row(name, exactly, (x, y, _, z) => call("fma", x, y, z), { second: "float", hasThird: true }),
+  ),
   binary("fdim", exactly, "dim"),
   binary("fmax", exactly, byMagnitude("max", 0)),
   binary("fmin", exactly, byMagnitude("min", 0)),

@@ -15,7 +15,7 @@ const cells = new Map<string, string[]>();
 
 type TypedBuffer = { kind: "buffer"; data: DataView; type: ScalarType };
 
-async function resultsOf(subject: Subject, precision: Precision, { first, second }: Inputs): Promise<number[]> {
+async function resultsOf(subject: Subject, precision: Precision, { first, second, third }: Inputs): Promise<number[]> {
   const buffer = (kind: "float" | "int" | undefined, values: readonly number[] = []): TypedBuffer => {
     const type = scalarTypes[kind === "int" ? kind : precision]!;
     const data = new DataView(new ArrayBuffer(first.length * type.bytes));
@@ -26,7 +26,7 @@ async function resultsOf(subject: Subject, precision: Precision, { first, second
   loadProgram(await ours.binaryOf(new TextEncoder().encode(kernelText(subject, precision)))).run({
     global: [first.length],
     local: [64],
-    arguments: [returned, stored, buffer("float", first), buffer(subject.second, second)],
+    arguments: [returned, stored, buffer("float", first), buffer(subject.second, second), buffer("float", third)],
     mathErrorSeed: 1,
   });
   const { data, type } = subject.checks ? stored : returned;

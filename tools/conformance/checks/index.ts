@@ -12,6 +12,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   zebin: () => import("./zebin.ts"),
   piglit: () => import("./piglit.ts"),
   accuracy: () => import("./accuracy.ts"),
+  operations: () => import("./operations.ts"),
   "piglit-igc": () => import("./piglit-igc.ts"),
   hashcat: () => import("./hashcat.ts"),
   "hashcat-igc": () => import("./hashcat-igc.ts"),

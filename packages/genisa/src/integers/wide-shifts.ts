@@ -2,7 +2,7 @@ import { Op, Type, isZero } from "@spv2gen/ir";
 import { largestWord, maximumOf } from "../facts.ts";
 import type { Term } from "../term.ts";
 import { high, isJoined, joined, low, signedWord, unsignedWord } from "./halves.ts";
-import { blendsAndRotates, funnelShift, rotate } from "./words.ts";
+import { blendAndRotate, blendsAndRotates, funnelShift, rotate } from "./words.ts";
 
 /** Gives nothing if the shift is best done whole. */
 export function shiftWide(op: Op, x: Term, count: Term, whole: boolean): Term | undefined {
@@ -60,14 +60,14 @@ export function funnelShiftWide(x: Term, y: Term, count: Term): Term {
   return joined(funnelShift(middle, far.select(low(y), high(y)), places), funnelShift(top, middle, places));
 }
 
-/** Rotates each half, then exchanges the bits that wrapped. A following `xor` can absorb the last step. */
+/** Rotates each half, and exchanges the bits that wrap: after or before, so that the mask fits a 16-bit immediate. */
 function rotateByConstant(x: Term, count: number): Term {
   const places = count & 31;
   const top = count & 32 ? low(x) : high(x);
   const bottom = count & 32 ? high(x) : low(x);
   if (places === 0) return joined(bottom, top);
+  if (places > 16) return joined(blendAndRotate(bottom, top, places), blendAndRotate(top, bottom, places));
   const upper = rotate(top, places);
   const lower = rotate(bottom, places);
-  const exchanged = upper.xor(lower).and(~(-1 << places));
-  return joined(lower.xor(exchanged), upper.xor(exchanged));
+  return joined(lower.withLowBits(places, upper), upper.withLowBits(places, lower));
 }

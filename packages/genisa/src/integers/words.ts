@@ -31,8 +31,8 @@ export const blendsAndRotates = ({ device }: Emitter): boolean => device.hasBfn 
 
 export const rotate = (word: Term, places: number): Term => word.ternary(Op.FunnelShiftLeft, word, places);
 
-function blendAndRotate(high: Term, low: Term, places: number): Term {
-  return places === 0 ? high : rotate(low.blend(high, -1 >>> places), places);
+export function blendAndRotate(high: Term, low: Term, places: number): Term {
+  return places === 0 ? high : rotate(low.withLowBits(32 - places, high), places);
 }
 
 /** The count is below 32. */
