@@ -13,6 +13,7 @@ export * from "./op.ts";
 export * from "./opcodes.ts";
 export * from "./traits.ts";
 export * from "./types.ts";
+export { atomicArithmetic } from "./meaning/atomics.ts";
 export { evaluate } from "./meaning/evaluate.ts";
 export { bitsFromFloat, floatFromBits } from "./meaning/floats.ts";
 export { constantBits, constantFromBits, foldConstant } from "./meaning/fold.ts";

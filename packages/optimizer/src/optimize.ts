@@ -6,10 +6,11 @@ import { Inliner, isImageOp } from "./inline/inliner.ts";
 import { unrollLoops } from "./loops/unroll.ts";
 import { inferAddressSpaces } from "./memory/address-spaces.ts";
 import { mergeAccesses } from "./memory/merge-accesses.ts";
+import { inferParameterSpaces } from "./memory/parameter-spaces.ts";
 import { promoteAllocas } from "./memory/promote.ts";
 import { selectElements } from "./memory/small-arrays.ts";
 import { type Pass, runPasses } from "./pass.ts";
-import { removeUnused } from "./remove-unused.ts";
+import { isEntry, removeUnused } from "./remove-unused.ts";
 import { scalarize } from "./scalarize.ts";
 import { simplify } from "./simplify/walk.ts";
 
@@ -35,6 +36,15 @@ function optimizeFunction(func: Func, module: Module, context: StageContext): vo
   }
 }
 
+/** What has to wait until no more is inlined. */
+function finishModule(module: Module, callersFirst: readonly Func[], context: StageContext): void {
+  const hasCalls = !callersFirst.every(isEntry);
+  if (hasCalls)
+    inferParameterSpaces(module, callersFirst, (func) => runPasses(func, module, [inferAddressSpaces], context));
+  for (const func of callersFirst)
+    if (runPasses(func, module, [mergeAccesses], context) || hasCalls) runPasses(func, module, [deadCode], context);
+}
+
 function usesImages(func: Func): boolean {
   for (const block of func.blocks)
     for (let value = func.first(block); value !== noValue; value = func.next(value))
@@ -55,10 +65,15 @@ export function optimize({ level = 1 }: OptimizeOptions = {}): Stage<Module, Mod
       if (isFull) optimizeFunction(func, module, context);
       inliner.finish(index);
     }
+    const callersFirst = inliner.order.map((index) => module.functions[index]!).reverse();
     removeUnused(module);
-    // Last, since scalar accesses forward and die one by one once their function is inlined.
-    for (const func of level > 0 ? module.functions : [])
-      if (runPasses(func, module, [mergeAccesses], context)) runPasses(func, module, [deadCode], context);
+    const kept = new Set(module.functions);
+    if (level > 0)
+      finishModule(
+        module,
+        callersFirst.filter((func) => kept.has(func)),
+        context,
+      );
     return module;
   });
 }

@@ -117,6 +117,7 @@ export function randomProgram(seed: number): Module {
   for (let index = 0; index < count; index++) {
     const func = new Func(`f${index}`, Type.I32, [Type.GlobalPointer, Type.I32, Type.I64, Type.GenericPointer]);
     if (index === 0) func.linkage = "export";
+    else if (seed % 5 === 0) func.inlining = "never";
     module.functions.push(func);
     new Writer(func, random, index + 1, count).write();
   }

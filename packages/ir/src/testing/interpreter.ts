@@ -1,6 +1,7 @@
 import { firstNonPhi } from "../edges.ts";
 import { type Block, type Func, type Value, noBlock } from "../func.ts";
 import { AtomicOperation, type SystemValue } from "../immediates.ts";
+import { atomicArithmetic } from "../meaning/atomics.ts";
 import { evaluate } from "../meaning/evaluate.ts";
 import { constantBits } from "../meaning/fold.ts";
 import type { Module } from "../module.ts";
@@ -24,21 +25,6 @@ export interface InterpreterHooks {
   /** A run of more instructions than this throws. */
   readonly stepLimit?: number;
 }
-
-const atomicOps: Readonly<Partial<Record<AtomicOperation, Op>>> = {
-  [AtomicOperation.Add]: Op.Add,
-  [AtomicOperation.Sub]: Op.Sub,
-  [AtomicOperation.And]: Op.And,
-  [AtomicOperation.Or]: Op.Or,
-  [AtomicOperation.Xor]: Op.Xor,
-  [AtomicOperation.SMin]: Op.SMin,
-  [AtomicOperation.SMax]: Op.SMax,
-  [AtomicOperation.UMin]: Op.UMin,
-  [AtomicOperation.UMax]: Op.UMax,
-  [AtomicOperation.FAdd]: Op.FAdd,
-  [AtomicOperation.FMin]: Op.FMin,
-  [AtomicOperation.FMax]: Op.FMax,
-};
 
 function datumOf(type: Type, element: (lane: number) => bigint): Datum {
   const elements = Array.from({ length: lengthOf(type) }, (_, lane) => BigInt.asUintN(bitsOf(type), element(lane)));
@@ -186,7 +172,7 @@ export class Interpreter {
     const target = place(0, byteSizeOf(type));
     const old = memory.load(...target, type) as bigint;
     let updated = immediate === (AtomicOperation.Load as number) ? old : operand!;
-    const combine = atomicOps[immediate as AtomicOperation];
+    const combine = atomicArithmetic[immediate as AtomicOperation];
     if (op === Op.CompareExchange) updated = old === operand ? last! : old;
     else if (combine !== undefined) updated = evaluate(combine, type, type, [old, operand!], 0)!;
     memory.store(...target, type, updated);

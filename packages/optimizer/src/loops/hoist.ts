@@ -118,16 +118,17 @@ class Hoister {
       if (!isUnchanging || func.flags(value) & Flag.Volatile || !this.#loops.isHeader(block)) return;
       target = depth - 1;
     } else if (!isPure(op) || op === Op.Phi || op === Op.BuildVector || isFoldedIntoUse(func, value)) return;
-    let continuesChain = false;
+    let freed = 0;
     for (let index = func.argCount(value) - 1; index >= 0 && target < depth; index--) {
       const arg = func.arg(value, index);
       if (func.block(arg) !== noBlock) target = Math.max(target, this.#sharedDepth(func.block(arg), depth));
-      continuesChain ||= this.#isHoisted[arg] === 1;
+      freed += this.#isHoisted[arg]!;
     }
     if (target >= depth) return;
     // The first user of a hoisted value probably takes over its register.
     const innermost = this.#nest[depth - 1]!;
-    if (!continuesChain && this.#counts[innermost]!++ >= mostHoisted) return;
+    if (freed === 0 && this.#counts[innermost]! >= mostHoisted) return;
+    this.#counts[innermost]! += 1 - freed;
     for (let index = func.argCount(value) - 1; index >= 0; index--)
       if (!isVector(func.type(func.arg(value, index)))) this.#isHoisted[func.arg(value, index)] = 0;
     const preheader = this.#dominators.parent(this.#nest[target]!);

@@ -70,7 +70,7 @@ function takesAnySpace(op: Op): boolean {
   }
 }
 
-const isCastToGeneric = (func: Func, value: Value): boolean =>
+export const isCastToGeneric = (func: Func, value: Value): boolean =>
   func.op(value) === Op.AddrSpaceCast && func.type(value) === Type.GenericPointer;
 
 function spacesOfSource(func: Func, pointer: Value): number {
