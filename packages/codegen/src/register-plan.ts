@@ -57,13 +57,12 @@ export function planRegisters(request: PlanRequest): RegisterPlan {
     .filter(({ lanes, registerCount }) => (groupSize ?? 0) <= maxGroupSizeFor(device, lanes, registerCount));
   if (plans.length === 0)
     refuse("unsupported", `a work-group of ${groupSize} is larger than ${device.name} can run`, { function: name });
-  const fitting = plans.find(
-    ({ capacity }) => capacity.lanes >= demand.lanes + laneSlack && capacity.scalars >= demand.scalars,
-  );
-  const chosen = fitting ?? plans.reduce((best, other) => (other.capacity.lanes > best.capacity.lanes ? other : best));
-  if (chosen.capacity.lanes < fewestLaneUnits)
+  const shortfall = ({ capacity }: RegisterPlan): number =>
+    Math.max(0, demand.lanes + laneSlack - capacity.lanes) + Math.max(0, demand.scalars - capacity.scalars);
+  const usable = plans.filter(({ capacity }) => capacity.lanes >= fewestLaneUnits);
+  if (usable.length === 0)
     refuse("limit", "the arguments of the kernel and its calls leave too few registers", { function: name });
-  return chosen;
+  return usable.reduce((best, other) => (shortfall(other) < shortfall(best) ? other : best));
 }
 
 function allowedWidths({ device, info, name, widestSimd, simd }: PlanRequest, groupSize: number | undefined): number[] {
@@ -94,7 +93,8 @@ function plan(
     inlineData + 1 + Math.ceil(Math.max(0, payload.usedBytes - device.inlineDataBytes) / registerBytes);
   const temporary = registerCount - 1;
   const otherUnits = passedUnits + 1;
-  const spare = temporary - scalarBank - (otherUnits + demand.lanes + laneSlack) * unitRegisters;
+  const spare =
+    temporary - scalarBank - (otherUnits + Math.max(fewestLaneUnits, demand.lanes + laneSlack)) * unitRegisters;
   const wanted =
     alignUp(Math.max(fewestScalars, demand.scalars + scalarSlack), scalarsPerRegister) / scalarsPerRegister;
   const scalarRegisters =

@@ -53,7 +53,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   const needs: KernelNeeds = {
     device,
     payload: new Payload(unit.info),
-    functions: [...unit.roots],
+    routines: new Map(unit.roots.map((index, number) => [index, number])),
     passedUnits: 0,
     usesFloats: false,
     usesBarrier: false,
@@ -62,7 +62,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     usesImageFence: false,
   };
   const selected: Routine[] = [];
-  for (const index of needs.functions) selected.push(select(context.flowOf(index), needs));
+  for (const index of needs.routines.keys()) selected.push(select(context.flowOf(index), needs));
   const calls = findCalls(selected);
 
   const live: LiveRoutine[] = [];
@@ -73,7 +73,8 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   const request = { ...unit, device, passedUnits: needs.passedUnits, demand, simd, registerBudget };
   let payload = needs.payload.lay();
   let plan = planRegisters({ ...request, payload });
-  const derivesIds = payload.localIdDimensions > 1 && plan.lanes * 2 < device.registerBytes;
+  const needsLinearIds = needs.payload.mayGetTiledIds && needs.payload.readsSubgroupId;
+  const derivesIds = needsLinearIds || (payload.localIdDimensions > 1 && plan.lanes * 2 < device.registerBytes);
   const groupSizeSlot = derivesIds ? needs.payload.implicit(SystemValue.LocalSize, 8) : undefined;
   if (derivesIds) {
     payload = needs.payload.lay();

@@ -45,10 +45,8 @@ export function selectBranch(selector: Selector, branch: Value, block: number): 
 function edgeInputs(selector: Selector, target: number): Ref[] {
   const { func, code } = selector;
   const inputs: Ref[] = [];
-  let incoming = 0;
   for (let phi = func.first(selector.flow.layout.blocks[target]!); isPhi(func, phi); phi = func.next(phi)) {
-    // The phis of a block nearly always list its predecessors in one order.
-    if (func.incomingBlock(phi, incoming) !== selector.block) incoming = func.incomingIndex(phi, selector.block);
+    const incoming = selector.incomingIndex(phi);
     for (let index = 0; index < lengthOf(func.type(phi)); index++) {
       inputs.push(selector.wholeElement(func.arg(phi, incoming), index, code.shapeOf(selector.element(phi, index))));
     }

@@ -39,11 +39,11 @@ function receive(selector: Selector, values: readonly Value[]): void {
 }
 
 export function selectCall(selector: Selector, call: Value): void {
-  const { functions } = selector.needs;
+  const { routines } = selector.needs;
   const callee = selector.func.immediate(call);
   pass(selector, call);
-  if (!functions.includes(callee)) functions.push(callee);
-  selector.begin(Pseudo.Call, Mode.None, functions.indexOf(callee));
+  if (!routines.has(callee)) routines.set(callee, routines.size);
+  selector.begin(Pseudo.Call, Mode.None, routines.get(callee));
   selector.flags.clear();
   receive(selector, [call]);
 }

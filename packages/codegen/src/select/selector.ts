@@ -27,8 +27,8 @@ import { StepWriter } from "./writer.ts";
 export interface KernelNeeds {
   readonly device: Device;
   readonly payload: Payload;
-  /** For each routine found so far, its index into `Module.functions`. */
-  readonly functions: number[];
+  /** The number of each routine found so far, by its index into `Module.functions`. */
+  readonly routines: Map<number, number>;
   /** Dwords for each lane of the largest argument list or result. */
   passedUnits: number;
   usesFloats: boolean;
@@ -40,6 +40,7 @@ export interface KernelNeeds {
 
 /** A view into a larger temp keeps all of it alive, so it serves only users this close. */
 const viewReach = 48;
+const fewPredecessors = 64;
 
 /** Pointers to local and private memory are 32-bit offsets. */
 export function isWide(type: Type): boolean {
@@ -65,6 +66,7 @@ export class Selector extends StepWriter {
   readonly simdSize: Ref;
   /** For a scalar, its ref; for a vector, where its refs start in `#elements`. */
   readonly #refs: Int32Array;
+  readonly #incoming = new Map<Value, Map<Block, number>>();
   readonly #firstSteps: Int32Array;
   readonly #elements: Ref[] = [noRef];
 
@@ -113,6 +115,19 @@ export class Selector extends StepWriter {
       if (!isGuarded || func.block(user) !== this.block) return false;
     }
     return true;
+  }
+
+  /** Which operand of a phi comes from this block. A phi with many is indexed, or a large switch would be quadratic. */
+  incomingIndex(phi: Value): number {
+    const { func } = this;
+    const count = func.argCount(phi);
+    if (count <= fewPredecessors) return func.incomingIndex(phi, this.block);
+    if (!this.#incoming.has(phi))
+      this.#incoming.set(
+        phi,
+        new Map(Array.from({ length: count }, (_, index) => [func.incomingBlock(phi, index), index])),
+      );
+    return this.#incoming.get(phi)!.get(this.block)!;
   }
 
   /** Notes that the steps from here on are an instruction's own. */
