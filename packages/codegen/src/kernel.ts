@@ -41,7 +41,7 @@ export function generateKernel(
     privateBytes: lowered.privateMemory === "global" ? lowered.privateBytesPerLane * plan.lanes : 0,
     requiredGroupSize: info.requiredGroupSize,
     requiredSubgroupSize: info.requiredSubgroupSize,
-    walkOrder: payload.walkOrder,
+    walkOrder: [0, 1, 2],
     inlineDataBytes: payload.totalBytes > 0 ? device.inlineDataBytes : 0,
     secondEntryOffset,
     localIdBytes,

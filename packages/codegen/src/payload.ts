@@ -1,5 +1,5 @@
 import { type ImageProperty, type KernelArgument, type KernelInfo, SystemValue } from "@spv2gen/ir";
-import type { ArgumentInfo, Device, ImplicitArgument, PayloadArgument, Triple } from "@spv2gen/machine";
+import type { ArgumentInfo, Device, ImplicitArgument, PayloadArgument } from "@spv2gen/machine";
 import { alignUp } from "./align.ts";
 import { Bindings, imageTypeOf } from "./bindings.ts";
 
@@ -34,7 +34,6 @@ export interface PayloadLayout {
   readonly usedBytes: number;
   readonly totalBytes: number;
   readonly localIdDimensions: number;
-  readonly walkOrder: Triple;
 }
 
 /** Collects what a kernel's code asks of the driver, so that the payload holds nothing else. */
@@ -88,18 +87,12 @@ export class Payload {
   }
 
   /**
-   * If a kernel has images and no buffer, and walks x and then y, the driver may lay its local ids out in tiles. It does
-   * so for three dimensions whatever is declared, and wrongly for 16 lanes. Walking z second prevents that, and changes
-   * nothing in a flat group.
+   * For a kernel with images and no buffer, the driver may order the local ids in tiles. It then writes three dimensions,
+   * whatever is declared.
    */
-  #localIds(): Pick<PayloadLayout, "localIdDimensions" | "walkOrder"> {
-    const { localIdDimensions } = this;
+  get mayGetTiledIds(): boolean {
     const hasBuffers = this.#info.arguments.some(({ kind }) => kind === "global" || kind === "constant");
-    if (hasBuffers || this.bindings.images.length === 0 || localIdDimensions === 0)
-      return { localIdDimensions, walkOrder: [0, 1, 2] };
-    if (this.readsSubgroupId) return { localIdDimensions: 3, walkOrder: [0, 1, 2] };
-    // Given two dimensions, the driver would take the first two of the order to be those.
-    return { localIdDimensions: localIdDimensions === 1 ? 1 : 3, walkOrder: [0, 2, 1] };
+    return !hasBuffers && this.bindings.images.length > 0 && this.localIdDimensions > 0;
   }
 
   lay(): PayloadLayout {
@@ -125,7 +118,8 @@ export class Payload {
       if (argument.kind === "image" || argument.kind === "sampler") return;
       if (!this.#usedArguments.has(index)) place(argumentSlot(argument, index, 0, Math.min(argument.bytes, 8)));
     });
-    return { offsets, rows, usedBytes, totalBytes: alignUp(end, granule), ...this.#localIds() };
+    const localIdDimensions = this.mayGetTiledIds ? 3 : this.localIdDimensions;
+    return { offsets, rows, usedBytes, totalBytes: alignUp(end, granule), localIdDimensions };
   }
 }
 

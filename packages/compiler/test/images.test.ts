@@ -257,14 +257,22 @@ test("unused images and samplers have rows, and only the properties that are rea
   ]);
 });
 
-test("a kernel with only images keeps the driver from tiling its local ids", () => {
-  const write = "call void @GenISA_typedwrite.Line(i64 %to, i32 %id, i32 0, i32 0, i32 0, i32 1, i32 2, i32 3, i32 4)";
-  const orderOf = (more: object) =>
-    loaded(kernelText({ "%to": "write image1d_t", ...more }, write)).program.kernels[0]!.walkOrder;
-  expect([orderOf({}), orderOf({ "%out": "int*" })]).toEqual([
-    [0, 2, 1],
-    [0, 1, 2],
-  ]);
+test.each([
+  { simd: 32, green: "LocalId_1", localIdBytes: 192, expected: (item: number) => Math.floor(item / 12) },
+  { simd: 16, green: "LocalId_1", localIdBytes: 0, expected: (item: number) => Math.floor(item / 12) },
+  { simd: 32, green: "SubgroupId", localIdBytes: 0, expected: (item: number) => item >> 5 },
+] as const)("a kernel with only images takes three local ids or none: $simd lanes, $green", (row) => {
+  const text = kernelText(
+    { "%to": "write image2d_t" },
+    `%y = call i32 @GenISA_DCL_SystemValue.LocalId_1.i32()
+    %green = call i32 @GenISA_DCL_SystemValue.${row.green}.i32()
+    call void @GenISA_typedwrite.Plane(i64 %to, ${listOf("i32", "%id, %y, 0, 0, %id, %green, 0, 0")})`,
+  );
+  const program = loaded(text, { simd: row.simd });
+  const to = image([12, 4], { integer: true });
+  program.run({ global: [12, 4], local: [12, 4], arguments: [to] });
+  expect(program.program.kernels[0]!.localIdBytes ?? 0).toBe(row.localIdBytes);
+  expect([...to.data]).toEqual(Array.from({ length: 48 }, (_, item) => [item % 12, row.expected(item), 0, 0]).flat());
 });
 
 test("lowered text compiles to the same binary", () => {

@@ -1,7 +1,8 @@
 /**
  * Where a dimension of local ids fills less than a register, Intel's tools mishandle more than one: `ocloc validate`
  * refuses the size that the driver requires, and for image kernels the driver lays the ids out for narrower registers.
- * Such a kernel asks for no ids, and derives them from its thread's number and its lanes'.
+ * Such a kernel asks for no ids, and derives them from its thread's number and its lanes'. So does one that needs
+ * them in linear order, if the driver might put them in tiles.
  */
 import {
   DataType,
