@@ -12,6 +12,7 @@ export interface SpirvTest {
   readonly version: number;
   /** Whether `spirv-val` accepts it. */
   readonly valid: boolean;
+  readonly extensions: readonly string[];
 }
 
 export const spirvTestsFolder: string =
@@ -23,8 +24,9 @@ export function spirvTests(): SpirvTest[] | undefined {
   if (!existsSync(index)) return undefined;
   const rows = readFileSync(index, "utf8").trim().split("\n").slice(1);
   return rows.map((row) => {
-    const [name = "", targetEnvironment = "", , valid] = row.split("\t");
+    const [name = "", targetEnvironment = "", , valid, , declared = "-"] = row.split("\t");
     const version = 0x10000 | (Number(targetEnvironment.at(-1)) << 8);
-    return { name, path: join(spirvTestsFolder, name), targetEnvironment, version, valid: valid === "y" };
+    const extensions = declared === "-" ? [] : declared.split(/[ ,]/);
+    return { name, path: join(spirvTestsFolder, name), targetEnvironment, version, valid: valid === "y", extensions };
   });
 }

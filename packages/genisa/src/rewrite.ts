@@ -80,6 +80,10 @@ export function rewrite(
     case Op.WorkgroupPrefix:
     case Op.WorkgroupBroadcast:
       return rewriteGroupOperation(emitter, op, type, a, b, immediate);
+    case Op.Pipe:
+      return emitter.refuse(op, "pipes are not supported, as Intel's drivers do not offer them");
+    case Op.DeviceEnqueue:
+      return emitter.refuse(op, "device-side enqueue is not supported, as Intel's drivers do not offer it");
     case Op.PtrToInt:
     case Op.IntToPtr:
     case Op.AddrSpaceCast:
