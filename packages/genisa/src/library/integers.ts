@@ -1,13 +1,28 @@
 /** OpenCL's integer functions, at any width. */
 import { Op, Type, bitsOf } from "@spv2gen/ir";
+import { maximumOf } from "../facts.ts";
 import type { Term } from "../term.ts";
 
-export const signedDistance = (x: Term, y: Term): Term => x.max(y).sub(x.min(y));
-export const unsignedDistance = (x: Term, y: Term): Term => x.binary(Op.UMax, y).sub(x.binary(Op.UMin, y));
+/** Whether a signed word holds the sum or the difference, and one more. */
+function hasRoom({ emitter, type, value, width }: Term, y: Term): boolean {
+  return width < 32 || (type === Type.I32 && maximumOf(emitter, value) + maximumOf(emitter, y.value) < 2 ** 31 - 1);
+}
 
-/** `shift` is `AShr` or `LShr`. Neither sum can overflow. */
-export const averageDown = (shift: Op, x: Term, y: Term): Term => x.and(y).add(x.xor(y).binary(shift, 1));
-export const averageUp = (shift: Op, x: Term, y: Term): Term => x.or(y).sub(x.xor(y).binary(shift, 1));
+export function distance(x: Term, y: Term, signed: boolean): Term {
+  if (hasRoom(x, y)) return x.resize(Type.I32, signed).sub(y.resize(Type.I32, signed)).abs().resize(x.type, false);
+  return x.binary(signed ? Op.SMax : Op.UMax, y).sub(x.binary(signed ? Op.SMin : Op.UMin, y));
+}
+
+/** Half the sum, which may need one bit more than the operands have. */
+export function average(x: Term, y: Term, signed: boolean, roundsUp: boolean): Term {
+  const shift = signed ? Op.AShr : Op.LShr;
+  if (hasRoom(x, y)) {
+    const sum = x.resize(Type.I32, signed).add(y.resize(Type.I32, signed));
+    return sum.add(Number(roundsUp)).binary(shift, 1).resize(x.type, signed);
+  }
+  const halfOfDiffering = x.xor(y).binary(shift, 1);
+  return roundsUp ? x.or(y).sub(halfOfDiffering) : x.and(y).add(halfOfDiffering);
+}
 
 export function unsignedMadSaturated(x: Term, y: Term, z: Term): Term {
   return x.mul(y).binary(Op.UAddSaturate, z).unless(x.binary(Op.UMulHigh, y).ne(0), -1);

@@ -1,24 +1,20 @@
-import { AtomicOperation, Flag, Op, Type, type Value, bitsOf, integerType, isFloat, noValue } from "@spv2gen/ir";
+import {
+  AtomicOperation,
+  Flag,
+  Op,
+  Type,
+  type Value,
+  atomicArithmetic,
+  bitsOf,
+  integerType,
+  isFloat,
+  noValue,
+} from "@spv2gen/ir";
 import type { Emitter } from "../emitter.ts";
 import { repeat } from "../flow.ts";
 import type { Term } from "../term.ts";
 import { fromBits, toBits } from "./access.ts";
 import { direct, inKnownSpace, isDirect } from "./spaces.ts";
-
-const arithmetic: Readonly<Partial<Record<AtomicOperation, Op>>> = {
-  [AtomicOperation.Add]: Op.Add,
-  [AtomicOperation.Sub]: Op.Sub,
-  [AtomicOperation.And]: Op.And,
-  [AtomicOperation.Or]: Op.Or,
-  [AtomicOperation.Xor]: Op.Xor,
-  [AtomicOperation.SMin]: Op.SMin,
-  [AtomicOperation.SMax]: Op.SMax,
-  [AtomicOperation.UMin]: Op.UMin,
-  [AtomicOperation.UMax]: Op.UMax,
-  [AtomicOperation.FAdd]: Op.FAdd,
-  [AtomicOperation.FMin]: Op.FMin,
-  [AtomicOperation.FMax]: Op.FMax,
-};
 
 /** Whether a message does this operation. Of 64-bit atomics, local memory has only compare-exchange. */
 export function hasAtomic(operation: AtomicOperation, type: Type, pointer: Type): boolean {
@@ -48,8 +44,8 @@ export function rewriteAtomic(
     if (isSwap) return old.unless(old.eq(given), emitter.term(desired));
     return operation === AtomicOperation.Load
       ? old
-      : operation in arithmetic
-        ? old.binary(arithmetic[operation]!, given)
+      : operation in atomicArithmetic
+        ? old.binary(atomicArithmetic[operation]!, given)
         : given;
   };
   const bits = integerType(given.width);
@@ -58,7 +54,7 @@ export function rewriteAtomic(
     if (space === Type.PrivatePointer) return [updatePrivate(emitter, known, type, update)];
     const at = direct(emitter, known);
     if (isNative(known)) return [emitter.term(emitter.keep(op, type, at, operand, desired, operation))];
-    if ((isFloat(type) && operation in arithmetic) || !hasAtomic(operation, bits, space))
+    if ((isFloat(type) && operation in atomicArithmetic) || !hasAtomic(operation, bits, space))
       return [updateInLoop(emitter, at, type, update)];
     return [fromBits(emitter.term(emitter.keep(op, bits, at, toBits(given).value, noValue, operation)), type)];
   });
