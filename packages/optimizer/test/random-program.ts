@@ -160,8 +160,10 @@ class Writer {
     b.store(b.cast(Op.AddrSpaceCast, Type.GenericPointer, this.#random.pick([this.#frame, buffer!])), this.#holder, 8);
     b.store(b.integer(Type.I32, 12), this.#fuel, 4);
     this.#pool = [word!, long!];
-    if (this.#random.below(2) === 0) this.#structured(3);
-    else this.#tangled();
+    const shape = this.#random.below(3);
+    if (shape === 0) this.#structured(3);
+    else if (shape === 1) this.#tangled();
+    else b.store(this.#expressions(), buffer!, 8);
     b.emit(
       Op.MemoryCopy,
       Type.Void,
@@ -171,6 +173,25 @@ class Writer {
       8,
     );
     b.ret(this.#value(Type.I32, 2));
+  }
+
+  /** Straight-line arithmetic, and a hash that shows every step of it. */
+  #expressions(): Value {
+    const b = this.#b;
+    const random = this.#random;
+    for (let count = 0; count < 40; count++) {
+      if (random.below(4) === 0) this.#pool.push(this.#condition(2));
+      else this.#value(random.pick([Type.I32, Type.I64, random.pick(integers), random.pick(floats)]), 3);
+    }
+    return this.#pool.reduce(
+      (hash, value) => {
+        const type = this.#func.type(value);
+        if (isVector(type)) return hash;
+        const bits = b.resize(Type.I64, b.cast(Op.BitCast, integerType(bitsOf(type)), this.#withoutNaN(value)), false);
+        return b.binary(Op.Add, b.binary(Op.Mul, hash, b.integer(Type.I64, 1_000_003)), bits);
+      },
+      b.integer(Type.I64, 0),
+    );
   }
 
   #scoped(block: Block, body: () => void): void {
@@ -391,7 +412,11 @@ class Writer {
         ]) as [Value, Value]),
       );
     const type = withElement(shape, random.pick(kind === 0 ? floats : integers));
-    const [x, y] = [this.#value(type, depth), this.#value(type, 0)];
+    const extended = bitsOf(type) === 64 && kind === 1;
+    const signed = random.below(2) === 0;
+    const operand = (levels: number): Value =>
+      extended ? b.resize(type, this.#value(withElement(shape, Type.I32), levels), signed) : this.#value(type, levels);
+    const [x, y] = [operand(depth), random.below(4) === 0 ? this.#constant(type) : operand(0)];
     return kind === 0 ? b.fcmp(random.below(16), x, y) : b.icmp(random.pick(integerPredicates), x, y);
   }
 
