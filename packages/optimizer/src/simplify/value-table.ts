@@ -10,6 +10,7 @@ enum Slot {
 }
 
 const tableScratch = new Scratch();
+const firstUserScratch = new Scratch();
 
 /**
  * The instructions seen so far in a walk of the dominator tree in preorder. It needs no scopes: an entry that does not
@@ -18,6 +19,9 @@ const tableScratch = new Scratch();
 export class ValueTable {
   readonly #func: Func;
   readonly #dominators: Dominators;
+  /** For a value, the first instruction filed under it and that one's detail. This spares most a trip to the hash table. */
+  readonly #firstUsers: Int32Array;
+  readonly #bound: number;
   #slots: Int32Array;
   #capacity: number;
   #count = 0;
@@ -25,12 +29,33 @@ export class ValueTable {
   constructor(func: Func, dominators: Dominators) {
     this.#func = func;
     this.#dominators = dominators;
+    this.#bound = func.valueBound;
+    this.#firstUsers = firstUserScratch.take(2 * func.valueBound);
     this.#capacity = 1 << (32 - Math.clz32(Math.min(func.valueBound, 1 << 14) | 16));
     this.#slots = tableScratch.take(this.#capacity * Slot.Size);
   }
 
   /** An earlier instruction that computes the same from the same `detail`, or else this one. */
   number(value: Value, detail: number): Value {
+    const func = this.#func;
+    let newest = noValue;
+    for (let index = func.argCount(value) - 1; index >= 0; index--) {
+      const arg = func.arg(value, index);
+      if (arg > newest && !func.isConstant(arg)) newest = arg;
+    }
+    if (newest >= this.#bound) return this.#byHash(value, detail);
+    const firstUsers = this.#firstUsers;
+    const known = firstUsers[2 * newest]! as Value;
+    if (known !== noValue) {
+      if (firstUsers[2 * newest + 1] !== detail || !areTwins(func, known, value)) return this.#byHash(value, detail);
+      if (this.#dominators.dominates(func.block(known), func.block(value))) return known;
+    }
+    firstUsers[2 * newest] = value;
+    firstUsers[2 * newest + 1] = detail;
+    return value;
+  }
+
+  #byHash(value: Value, detail: number): Value {
     const func = this.#func;
     const slots = this.#slots;
     const hash = hashOf(func, value, detail);

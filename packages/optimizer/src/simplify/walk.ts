@@ -188,6 +188,9 @@ class Walk extends Rewriter {
       if (op === Op.Load || isPure(op)) {
         this.#cursor = value;
         this.#settle(value);
+      } else if (readsUnchangingImage(op)) {
+        const twin = this.#numbered(value, func.immediate(value));
+        if (twin !== value) func.replace(value, twin);
       } else if (op === Op.Store && func.op(func.arg(value, 0)) === Op.Undef && !(func.flags(value) & Flag.Volatile))
         func.remove(value);
       else if (hasTrait(op, Trait.Writes)) this.#memory.noteWrite(value);
@@ -266,6 +269,10 @@ class Walk extends Rewriter {
     return this.#numbered(load, state);
   }
 }
+
+/** An image that the kernel may write is read by `TypedRead`. */
+const readsUnchangingImage = (op: Op): boolean =>
+  op === Op.SampleL || op === Op.SampleD || op === Op.SamplerLoad || op === Op.QuerySize;
 
 function builtElement(func: Func, extract: Value): Value {
   const vector = func.arg(extract, 0);
