@@ -18,13 +18,23 @@ export const outputKinds: Readonly<Record<OutputForm, OutputKind>> = {
 
 export interface CompileFlags extends CompilerFlags, Destination {
   readonly emit: OutputForm;
+  readonly g?: boolean;
   readonly jobs: number;
+}
+
+/**
+ * Much of a batch's CPU time is V8's own optimizing, and a smaller inlining budget saves more there than it loses.
+ * Changing a flag voids the code caches, so this is not for one file, nor for workers that have yet to start.
+ */
+async function tuneForBatch(): Promise<void> {
+  (await import("node:v8")).setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
 }
 
 /** Results in the order of the jobs, whichever thread makes them. */
 async function* compileAll(jobs: readonly FileJob[], threads: number): AsyncGenerator<Compiled | Failure> {
   // A worker cannot read this thread's standard input.
   if (threads === 1 || jobs.length <= 1 || jobs.some(({ inputs }) => inputs.includes(standardStream))) {
+    if (jobs.length > 1) await tuneForBatch();
     for (const job of jobs) yield compileFile(job);
     return;
   }
@@ -54,7 +64,7 @@ function requireDevice(inputs: readonly string[], device: string | undefined): s
 
 export async function compileCommand(inputs: readonly string[], flags: CompileFlags): Promise<Status> {
   const device = requireDevice(inputs, flags.device);
-  const options = { ...compileOptionsOf(flags, device), emit: flags.emit };
+  const options = { ...compileOptionsOf(flags, device), emit: flags.emit, lineTable: flags.g };
   if (flags.outDir !== undefined) makeFolder(flags.outDir);
   const kind = outputKinds[flags.emit];
   const { files, clashes } = planOutputs(inputs, flags, kind);
