@@ -28,7 +28,7 @@ export const formatOf = (x: Term): Format => (isDouble(x) ? double : single);
 export const byPrecision = <Choice>(x: Term, forSingle: Choice, forDouble: Choice): Choice =>
   isDouble(x) ? forDouble : forSingle;
 
-export const signBit: number = 1 << 31;
+const signBit = 1 << 31;
 
 export const topWord = (x: Term): Term => (isDouble(x) ? high(x) : x.cast(Op.BitCast, Type.I32));
 export const bottomWord = (x: Term): Term => (isDouble(x) ? low(x) : x.cast(Op.BitCast, Type.I32));
