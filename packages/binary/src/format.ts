@@ -64,6 +64,7 @@ export enum SymbolType {
   None = 0,
   Object = 1,
   Function = 2,
+  Section = 3,
 }
 
 export const globalBinding = 0x10;

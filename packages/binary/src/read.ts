@@ -8,9 +8,11 @@ import {
   type SharedFunctions,
 } from "@spv2gen/machine";
 import { checkLimit, refuse } from "@spv2gen/stage";
+import { attachLines } from "./attach-lines.ts";
 import { NoteType, SymbolType, codePrefix, dataSections, sharedFunctionsKernel, zeInfoSection } from "./format.ts";
 import { type ElfSymbol, type Section, readNote, readRelocations, readSections, readSymbols } from "./read-elf.ts";
 import { readKernel, withoutDefaults } from "./read-kernel.ts";
+import { readLineSequences } from "./read-lines.ts";
 import { parseZeInfo } from "./ze-info-schema.ts";
 
 /** A section with what the file's tables say of it. */
@@ -19,15 +21,20 @@ interface LinkedSection extends Section {
   readonly relocations: Relocation[];
 }
 
+export interface ReadOptions {
+  /** Also read the line table, if there is one. */
+  readonly lineTable?: boolean;
+}
+
 /** Reads a zebin from any compiler. The result shares memory with `bytes`. */
-export function readZebin(bytes: Uint8Array): Program {
+export function readZebin(bytes: Uint8Array, { lineTable }: ReadOptions = {}): Program {
   checkLimit("inputBytes", bytes.length);
   const list = readSections(bytes);
   const sections = linkSections(list);
   const text = sections.get(zeInfoSection)?.content.text(0) ?? refuse("invalid", `the file has no ${zeInfoSection}`);
   const info = parseZeInfo(text);
   const argumentInfo = new Map(info.kernels_misc_info.map(({ name, args_info }) => [name, args_info]));
-  const kernels = info.kernels.map((entry) => {
+  const bare = info.kernels.map((entry) => {
     const { name } = entry;
     const section = sections.get(codePrefix + name) ?? refuse("invalid", "the kernel has no code", { function: name });
     const functions = section.symbols.filter(
@@ -36,13 +43,14 @@ export function readZebin(bytes: Uint8Array): Program {
     const linkable = checkedLinks(section, section.size, functions);
     return readKernel(entry, section.content.bytes, linkable, argumentInfo.get(name) ?? []);
   });
+  const kernels = lineTable ? attachLines(bare, readLineSequences(sections)) : bare;
   const shared = kernels.find(({ name }) => name === sharedFunctionsKernel);
   const barrierCount = info.functions.reduce((most, entry) => Math.max(most, entry.execution_env.barrier_count), 0);
   const functions: SharedFunctions | undefined = shared?.symbols && {
     code: shared.code,
     simdWidth: shared.simdWidth,
     registerCount: shared.registerCount,
-    ...withoutDefaults({ barrierCount, symbols: shared.symbols, relocations: shared.relocations }),
+    ...withoutDefaults({ barrierCount, symbols: shared.symbols, relocations: shared.relocations, lines: shared.lines }),
   };
   const data = dataSections.map(({ key, name, zerosName }) => [
     key,

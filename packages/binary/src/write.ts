@@ -18,6 +18,7 @@ import {
   zeInfoSection,
 } from "./format.ts";
 import { ElfWriter, type OutputSection, setWide, utf8 } from "./write-elf.ts";
+import { hasLines, writeDebugSections } from "./write-lines.ts";
 import { writeZeInfo, zeInfoVersion } from "./write-ze-info.ts";
 
 const codeAlignment = 64;
@@ -73,6 +74,7 @@ export function writeZebin(program: Program): Uint8Array {
       section,
       info: SymbolType.Function,
     });
+    if (hasLines(kernel)) symbols.push({ name, offset: 0, size: 0, section, info: SymbolType.Section });
     link(kernel, name, section, SymbolType.Function | (kernel === shared ? globalBinding : 0));
   }
   for (const { key, name, zerosName, flags } of dataSections) {
@@ -92,6 +94,8 @@ export function writeZebin(program: Program): Uint8Array {
     for (const part of sections) elf.addSection(part);
     link(data, name, section, SymbolType.Object | globalBinding);
   }
+  for (const debug of writeDebugSections(kernels))
+    link(debug, debug.name, elf.addSection({ ...debug, type: SectionType.Bits }), SymbolType.None);
   addLinkingSections(elf, symbols, relocations);
   elf.addSection({ name: zeInfoSection, type: SectionType.ZeInfo, bytes: zeInfo });
   elf.addSection({ name: noteSection, type: SectionType.Note, bytes: notes(program) });

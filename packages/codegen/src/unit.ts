@@ -2,6 +2,7 @@
 import type { LoweredKernel } from "@spv2gen/genisa";
 import { type KernelInfo, SystemValue } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
+import type { SourceLine } from "@spv2gen/stage";
 import { type Demand, type LiveRoutine, findLifetimes } from "./allocate/lifetimes.ts";
 import { type AllocatedRoutine, allocate } from "./allocate/scan.ts";
 import { type CallGraph, findCalls } from "./call-graph.ts";
@@ -18,6 +19,8 @@ export interface CodegenOptions {
   readonly simd?: number;
   /** Allocate as if only this many registers were free, to exercise spilling. */
   readonly registerBudget?: number;
+  /** Record the source position of each instruction. The code stays the same. */
+  readonly lineTable?: boolean;
 }
 
 /** What the units of one module share. */
@@ -25,6 +28,7 @@ export interface ModuleContext extends CodegenOptions {
   readonly device: Device;
   readonly verify: boolean;
   readonly symbolNames: readonly string[];
+  readonly sourceLines: readonly SourceLine[];
   /** By index into `Module.functions`. */
   readonly flowOf: (index: number) => Flow;
 }

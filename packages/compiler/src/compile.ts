@@ -6,6 +6,7 @@ import { saveSnapshot } from "@spv2gen/ir/snapshot";
 import { findDevice, programText } from "@spv2gen/machine";
 import { optimize } from "@spv2gen/optimizer";
 import { linkedModuleOf, moduleOf } from "./front-end.ts";
+import { withSourceLines } from "./locate.ts";
 import { type CompileOptions, checkOptions } from "./options.ts";
 
 export interface Compiled {
@@ -32,9 +33,12 @@ export function compile(input: Input | readonly Input[], options: CompileOptions
   const module = isLowered(read) ? read : optimize({ level: optimizes ? 1 : 0 }).run(read, options);
   if (emit === "ir") return { output: bytesOf(printModule(module)), kernels: [] };
   if (emit === "snapshot") return { output: saveSnapshot(module), kernels: [] };
-  const lowered = lower(device, { optimize: optimizes }).run(module, options);
+  const lowered = withSourceLines(module, () => lower(device, { optimize: optimizes }).run(module, options));
   if (emit === "genisa") return { output: bytesOf(printModule(lowered.module)), kernels: [] };
-  const program = generate({ simd: options.simd, registerBudget: options.registerBudget }).run(lowered, options);
+  const { simd, registerBudget, lineTable } = options;
+  const program = withSourceLines(lowered.module, () =>
+    generate({ simd, registerBudget, lineTable }).run(lowered, options),
+  );
   return {
     output: emit === "asm" ? bytesOf(programText(program)) : zebinStage.run(program, options),
     kernels: program.statistics,

@@ -26,6 +26,7 @@ function schema(): z.ZodMiniType {
     extraExtensions: z.optional(z.array(z.unknown())),
     simd: z.optional(z.int().check(z.positive())),
     registerBudget: z.optional(z.int().check(z.positive())),
+    lineTable: z.optional(z.boolean()),
     afterStage: z.optional(z.custom((value) => typeof value === "function")),
   });
 }

@@ -1,3 +1,5 @@
+import type { SourceLine } from "@spv2gen/stage";
+
 /**
  * A compiled program, as the code generator makes it, `@spv2gen/binary` stores it and the simulator runs it.
  *
@@ -59,12 +61,20 @@ export interface DataSection extends Linkable {
   readonly zeroBytes?: number;
 }
 
+/** The code from `offset` up to the next row's was made from `source`, or from no known place. */
+export interface LineRow {
+  readonly offset: number;
+  readonly source?: SourceLine;
+}
+
 export interface Code extends Linkable {
   /** The writer adds the padding that instruction prefetch needs. */
   readonly code: Uint8Array;
   readonly simdWidth: number;
   readonly registerCount: number;
   readonly barrierCount?: number;
+  /** By rising offset. */
+  readonly lines?: readonly LineRow[];
 }
 
 /** Functions outside every kernel, reached through relocations. Each has a symbol. */

@@ -32,6 +32,7 @@ function defineCommands(program: Command, perform: Perform): void {
       .addOption(new Option("-o, --output <file>", "where to write; - is standard output").conflicts("outDir"))
       .option("--out-dir <folder>", "write BASENAME.bin there for each file")
       .addOption(new Option("--emit <kind>", "what to write").choices(Object.keys(outputKinds)).default("zebin"))
+      .option("-g", "add a line table, from the source positions that the module has")
       .option("--link", "link the SPIR-V modules into one output")
       .option("--stats <file>", "write each kernel's statistics as JSON")
       .option("--jobs <n>", "compile this many files at a time", parseCount, 1),

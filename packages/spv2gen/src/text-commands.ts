@@ -17,7 +17,7 @@ export interface AsmFlags {
 }
 
 function textOf(input: Uint8Array, { rawId: rawIds }: DisFlags): string {
-  if (isZebin(input)) return programText(readZebin(input));
+  if (isZebin(input)) return programText(readZebin(input, { lineTable: true }));
   switch (formatOf(input)) {
     case "spirv":
       return disassemble(input, { rawIds });

@@ -43,6 +43,18 @@ beforeEach(() => {
 });
 afterEach(() => fs.rmSync(folder, { recursive: true }));
 
+test("-g adds the positions that dis and --emit asm show", () => {
+  const named = saxpy.replace(/^\s*Op(Name|Decorate) /m, '%file = OpString "k.cl"\n$&');
+  write("g.spvasm", named.replace(/^\s*OpStore /m, "OpLine %file 7 3\n$&"));
+  succeed("g.spvasm --device bmg -g -o with.bin");
+  succeed("g.spvasm --device bmg -o without.bin");
+  const store = /^\/\/ k\.cl:7:3\n.*store/m;
+  expect(succeed("dis with.bin")).toMatch(store);
+  expect(succeed("g.spvasm --device bmg -g --emit asm")).toMatch(store);
+  expect(succeed("dis without.bin")).not.toContain("k.cl");
+  expect(resultOf("with.bin")).toEqual([12, 24, 36, 48]);
+});
+
 describe("run", () => {
   test("prints the buffers", () => {
     expect(succeed(`run k.spvasm ${launch}`)).toMatch(

@@ -1,7 +1,8 @@
+import { readFile } from "node:fs/promises";
 import { loadProgram } from "@spv2gen/simulator";
 import { CompileError } from "@spv2gen/stage";
 import { type CorpusModule, corpusModules } from "../../peers/corpus.ts";
-import { type Compiler, binaryOfFile } from "../binaries.ts";
+import type { Compiler } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
 import { excuses } from "./excuses.ts";
 import { testsOf } from "./parse.ts";
@@ -9,14 +10,17 @@ import { runCase } from "./run.ts";
 
 const longestDetail = 500;
 
-async function runModule({ name: module, path }: CorpusModule, compiler: Compiler): Promise<Outcome[]> {
+type SpirvOf = (module: CorpusModule) => Promise<Uint8Array>;
+
+async function runModule(entry: CorpusModule, compiler: Compiler, spirvOf: SpirvOf): Promise<Outcome[]> {
+  const { name: module, path } = entry;
   const tests = testsOf(path);
   const nameOf = (test: { readonly name: string }): string => `${module} "${test.name}"`;
   const pending = compiler.whyPending?.(module);
   if (pending !== undefined) return tests.map((test) => ({ name: nameOf(test), status: "pending", detail: pending }));
   let binary: Uint8Array;
   try {
-    binary = await binaryOfFile(compiler, path);
+    binary = await compiler.binaryOf(await spirvOf(entry));
   } catch (error) {
     // Each case counts as failed, and one says why.
     const reason = error instanceof CompileError ? error.message : (error as Error).stack;
@@ -42,13 +46,13 @@ async function runModule({ name: module, path }: CorpusModule, compiler: Compile
   });
 }
 
-export function piglitCheck(compiler: Compiler): Check {
+export function piglitCheck(compiler: Compiler, spirvOf: SpirvOf = ({ path }) => readFile(path)): Check {
   return {
     claim: `${compiler.possessive} binaries give piglit's values`,
     jobs: () =>
       corpusModules("piglit").map((module) => ({
         name: module.name,
-        run: () => runModule(module, compiler),
+        run: () => runModule(module, compiler, spirvOf),
       })),
   };
 }

@@ -125,6 +125,10 @@ function parseTests(source: string): TestCase[] {
 
 /** The cases of a module of the corpus, which lie beside it. */
 export function testsOf(spirvPath: string): TestCase[] {
+  return parseTests(readFileSync(testFileOf(spirvPath), "latin1"));
+}
+
+export function testFileOf(spirvPath: string): string {
   const separate = spirvPath.replace(/\.spv$/, ".program_test");
-  return parseTests(readFileSync(existsSync(separate) ? separate : spirvPath.replace(/\.spv$/, ".cl"), "latin1"));
+  return existsSync(separate) ? separate : spirvPath.replace(/\.spv$/, ".cl");
 }

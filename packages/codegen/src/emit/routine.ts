@@ -6,6 +6,7 @@ import { emitAddress, emitAlu, emitBlockMove, emitLaneId, emitMultiply, emitPair
 import { Branches } from "./branches.ts";
 import { type Emitter, packed } from "./emitter.ts";
 import { emitImageMessage, isImageUnit } from "./images.ts";
+import type { LineRecorder } from "./lines.ts";
 import { emitBarrier, emitEndOfThread, emitFence, emitMessage } from "./messages.ts";
 import { emitCombination } from "./reductions.ts";
 import { emitBallot, emitReadLane, emitShuffle } from "./shuffles.ts";
@@ -23,11 +24,13 @@ export function emitRoutine(
   routine: AllocatedRoutine,
   frame: SpillFrame,
   callees: readonly Callee[],
+  lines: LineRecorder | undefined,
 ): void {
   const code = (emitter.code = routine.code);
   const branches = new Branches(emitter, routine.flow.layout);
   code.setData(routine.simdSize, emitter.plan.lanes);
   for (const step of code.sequence) {
+    lines?.startStep(code, step, emitter.stream.instructions.length);
     const operation = code.operation(step);
     switch (operation) {
       case Pseudo.Edge:

@@ -4,6 +4,7 @@ import { alignUp } from "../align.ts";
 import type { AllocatedUnit, ModuleContext } from "../unit.ts";
 import { Shape } from "../virtual/ref.ts";
 import { Emitter } from "./emitter.ts";
+import { LineRecorder } from "./lines.ts";
 import { emitDerivedLocalIds } from "./local-ids.ts";
 import {
   emitCrossThreadLoad,
@@ -94,7 +95,10 @@ function emitPrologue(
   return secondEntry;
 }
 
-export function emitUnit(unit: AllocatedUnit, { device, verify, symbolNames }: ModuleContext): UnitCode {
+export function emitUnit(
+  unit: AllocatedUnit,
+  { device, verify, symbolNames, lineTable, sourceLines }: ModuleContext,
+): UnitCode {
   const { plan, calls, routines } = unit;
   const scratch = layOutScratch(unit);
   const emitter = new Emitter(device, plan, unit.payload, routines[0]!.code);
@@ -102,9 +106,10 @@ export function emitUnit(unit: AllocatedUnit, { device, verify, symbolNames }: M
   emitter.keepsScratchSurface = scratch.privateBytes + scratch.spillBytes > 0 || !routines[0]!.flow.func.kernel;
   const secondEntry = routines[0]!.flow.func.kernel ? emitPrologue(emitter, unit, scratch) : -1;
   const callees = scratch.stacks.map((bytes) => ({ entry: new Label(), usesStack: calls.isRecursive || bytes > 0 }));
+  const lines = lineTable ? new LineRecorder(sourceLines) : undefined;
   routines.forEach((routine, number) => {
     if (!routine.flow.func.kernel) stream.enter(callees[number]!.entry);
-    emitRoutine(emitter, routine, scratch.frames[number]!, callees);
+    emitRoutine(emitter, routine, scratch.frames[number]!, callees, lines);
   });
 
   const instructions = stream.finish();
@@ -121,6 +126,7 @@ export function emitUnit(unit: AllocatedUnit, { device, verify, symbolNames }: M
     code: {
       code,
       relocations,
+      lines: lines?.rows(offsets, instructions.length),
       simdWidth: plan.lanes,
       registerCount: plan.registerCount,
       barrierCount: Number(unit.needs.usesBarrier),

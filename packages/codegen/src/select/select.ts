@@ -49,9 +49,11 @@ export function select(flow: Flow, needs: KernelNeeds): Routine {
       selector.startValue(value);
       selectInstruction(selector, value);
     }
+    selector.startValue(terminator);
     if (func.op(terminator) === Op.Br) selectBranch(selector, terminator, block);
     else if (func.kernel) selector.begin(Pseudo.EndThread, Mode.Scalar);
     else selectReturn(selector, terminator, returnAddress);
+    selector.code.location = 0;
   }
   removeDeadSteps(selector.code);
   return { flow, code: selector.code, simdSize: tempOf(selector.simdSize) };

@@ -133,6 +133,7 @@ export class Selector extends StepWriter {
   /** Notes that the steps from here on are an instruction's own. */
   startValue(value: Value): void {
     this.#firstSteps[value] = this.code.stepCount;
+    this.code.location = this.func.location(value);
   }
   firstStepOf(value: Value): number {
     return this.#firstSteps[value]!;

@@ -12,6 +12,7 @@ enum StepField {
   FirstSlot,
   Results,
   Sources,
+  Location,
   Size,
 }
 
@@ -36,6 +37,8 @@ function grown(array: Int32Array): Int32Array<ArrayBuffer> {
 export class VirtualCode {
   /** The steps in the order of the code. Passes replace it. */
   sequence: Step[] = [];
+  /** The `Func.location` that new steps get. */
+  location = 0;
   #steps: Int32Array;
   #stepCount = 0;
   #temps: Int32Array;
@@ -97,6 +100,7 @@ export class VirtualCode {
     this.#steps[at + StepField.Mode] = mode;
     this.#steps[at + StepField.Detail] = detail;
     this.#steps[at + StepField.FirstSlot] = this.#slotCount;
+    this.#steps[at + StepField.Location] = this.location;
     return this.#stepCount++ as Step;
   }
   addResult(step: Step, ref: Ref): number {
@@ -115,6 +119,9 @@ export class VirtualCode {
 
   operation(step: Step): Operation {
     return this.#steps[step * StepField.Size + StepField.Operation]!;
+  }
+  locationOf(step: Step): number {
+    return this.#steps[step * StepField.Size + StepField.Location]!;
   }
   mode(step: Step): number {
     return this.#steps[step * StepField.Size + StepField.Mode]!;

@@ -7,9 +7,13 @@ import { printInstruction } from "./instruction-text.ts";
 
 /**
  * Text that `iga64` assembles to the bytes that `encode` gives. Each block has a label named for its byte offset. A
- * target that is no instruction's start stays a number.
+ * target that is no instruction's start stays a number. `comments` has, by byte offset, one line to put above an instruction.
  */
-export function printAssembly(instructions: readonly Instruction[], device: Device): string {
+export function printAssembly(
+  instructions: readonly Instruction[],
+  device: Device,
+  comments?: ReadonlyMap<number, string>,
+): string {
   const offsets = [0];
   for (const instruction of instructions) offsets.push(offsets.at(-1)! + sizeOf(instruction));
   const starts = new Set(offsets);
@@ -18,12 +22,14 @@ export function printAssembly(instructions: readonly Instruction[], device: Devi
     const { opcode, options } = instruction;
     const endsBlock = formatOf(opcode) === Format.Branch || options & InstructionOption.EndOfThread;
     if (endsBlock) labelled.add(offsets[index + 1]!);
-    return printInstruction(instruction, device, (target) => {
+    const comment = comments?.get(offsets[index]!);
+    const text = printInstruction(instruction, device, (target) => {
       const offset = opcode === Opcode.Calla ? target : offsets[index]! + target;
       if (!starts.has(offset)) return String(target);
       labelled.add(offset);
       return `L${offset}`;
     });
+    return comment === undefined ? text : `// ${comment}\n${text}`;
   });
   return offsets
     .map(
