@@ -46,6 +46,12 @@ const partialStores: readonly (readonly [kernel: RegExp, undefinedChannels: read
   [/^(retouch_image_(rgb2lab|lab2rgb)|border_interpolate|lowlight|inpaint_mask|filmic_inpaint_noise)$/, [3]],
 ];
 
+/**
+ * IGC's code for these is right only in lane 0, so they get groups of one. Inserting into a vector at a 64-bit index, it
+ * writes the indices 8 bytes apart and reads them 4 bytes apart.
+ */
+const rightInOneLane = /^border_interpolate$/;
+
 const bufferBytes = 1 << 19;
 const localBytes = 1 << 14;
 const bayerFilters = 0x94949494;
@@ -110,7 +116,7 @@ export function generateTrial(kernel: Kernel, { parameters, dimensions }: Signat
       type.write(data, at, type.float ? 0.25 + random() : integerFor(name, kernel.name, recipe, random));
     return { kind: "value", data };
   });
-  const [across, down] = recipe.local ?? [16, 8];
+  const [across, down] = rightInOneLane.test(kernel.name) ? [1, 1] : (recipe.local ?? [16, 8]);
   const local =
     kernel.requiredGroupSize ??
     [dimensions === 1 ? Math.min(across * down, 2 * across) : across, down, 1].slice(0, dimensions);

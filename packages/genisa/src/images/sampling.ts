@@ -65,7 +65,7 @@ function message(emitter: Emitter, op: Op, { type, shape }: SampledRead, operand
   return elementsOf(emitter, emitter.emitList(op, type, values, shape));
 }
 
-export function property(emitter: Emitter, handle: number, which: ImageProperty): Term {
+function property(emitter: Emitter, handle: number, which: ImageProperty): Term {
   const constant: Value = emitter.integer(Type.I64, handle);
   return emitter.term(emitter.keep(Op.ImageProperty, Type.I32, constant, noValue, noValue, which));
 }
