@@ -63,6 +63,8 @@ export interface Device {
   readonly inlineDataBytes: number;
   /** For each hardware thread. */
   readonly maxScratchBytes: number;
+  /** The most registers of data that one memory message moves. */
+  readonly maxMessageRegisters: number;
   readonly maxLocalMemoryBytes: number;
   readonly maxGroupSize: number;
   /** Execution units that share local memory and barriers, and so one work-group. */
@@ -107,6 +109,7 @@ const bmg: Device = {
   repeatsTypedFences: true,
   inlineDataBytes: 32,
   maxScratchBytes: 256 * 1024,
+  maxMessageRegisters: 8,
   maxLocalMemoryBytes: 128 * 1024,
   maxGroupSize: 1024,
   unitsPerCore: 8,

@@ -17,6 +17,7 @@ import {
   CacheControl,
   DataSize,
   DataType,
+  type Device,
   LscOperation,
   Opcode,
   SharedFunction,
@@ -136,43 +137,58 @@ export function selectAtomic(selector: Selector, value: Value): void {
   writeMessage(selector, { operation, pointer, type, isUniform: false, caching: CacheControl.Default }, results, data);
 }
 
+/** What one message can move for each lane at any SIMD width. A longer vector takes several. */
+const bytesPerLane = ({ maxMessageRegisters, registerBytes, simdWidths }: Device): number =>
+  (maxMessageRegisters * registerBytes) / simdWidths.at(-1)!;
+
 function writeMessage(selector: Selector, access: Access, results: readonly Ref[], data: readonly Ref[]): void {
   const { func, code } = selector;
   const { pointer, type, isUniform } = access;
   const space = spaceOf(selector, pointer);
   const model = space === AddressSpace.Private ? AddressModel.SurfaceState : AddressModel.Flat;
   const sum = func.op(pointer) === Op.IntToPtr ? func.arg(pointer, 0) : pointer;
-  const offset = foldableOffset(selector, sum, model);
+  const count = lengthOf(type);
+  const elementBytes = bitsOf(type) / 8;
+  const perMessage = isUniform ? count : Math.min(count, bytesPerLane(selector.needs.device) / elementBytes);
+  const offset = foldableOffset(selector, sum, model, perMessage < count ? count * elementBytes : 0);
   const base = offset === 0 ? pointer : func.arg(sum, 0);
   const address = isUniform
     ? uniformAddress(selector, base)
     : selector.inShape(selector.ref(base), laneShapeFor(func.type(pointer)));
   const addressSize = isWide(func.type(pointer)) ? AddressSize.A64 : AddressSize.A32;
-  const descriptor = lscDescriptor(
-    access.operation,
-    model,
-    addressSize,
-    dataSizeFor(type),
-    lengthOf(type),
-    access.caching,
-  );
-  const step = selector.begin(
-    Pseudo.Message,
-    isUniform ? Mode.Scalar : Mode.None,
-    space === AddressSpace.Local ? SharedFunction.Slm : SharedFunction.Ugm,
-  );
-  code.setMessage(step, isUniform && bitsOf(type) >= 32 ? lscTransposed(descriptor) : descriptor, offset);
-  for (const result of results) selector.result(step, result);
-  code.addSource(step, address);
-  for (const ref of data) code.addSource(step, ref);
+  for (let first = 0; first < count; first += perMessage) {
+    const end = Math.min(first + perMessage, count);
+    const descriptor = lscDescriptor(
+      access.operation,
+      model,
+      addressSize,
+      dataSizeFor(type),
+      end - first,
+      access.caching,
+    );
+    const step = selector.begin(
+      Pseudo.Message,
+      isUniform ? Mode.Scalar : Mode.None,
+      space === AddressSpace.Local ? SharedFunction.Slm : SharedFunction.Ugm,
+    );
+    code.setMessage(
+      step,
+      isUniform && bitsOf(type) >= 32 ? lscTransposed(descriptor) : descriptor,
+      offset + first * elementBytes,
+    );
+    for (const result of perMessage < count ? results.slice(first, end) : results) selector.result(step, result);
+    code.addSource(step, address);
+    for (const ref of perMessage < count ? data.slice(first, end) : data) code.addSource(step, ref);
+  }
 }
 
-/** The constant that an address ends by adding, if the message can add it instead; otherwise 0. */
-function foldableOffset(selector: Selector, sum: Value, model: AddressModel): number {
+/** The constant that an address ends by adding, if messages can add it, and up to `reach` more, instead; otherwise 0. */
+function foldableOffset(selector: Selector, sum: Value, model: AddressModel, reach: number): number {
   const { func } = selector;
   if (func.op(sum) !== Op.Add && func.op(sum) !== Op.GetElementPtr) return 0;
   const offset = selector.smallConstant(func.arg(sum, 1));
   if (offset === undefined || !lscOffsetFits(selector.needs.device, model, offset)) return 0;
+  if (reach > 0 && !lscOffsetFits(selector.needs.device, model, offset + reach)) return 0;
   if (isWide(func.type(sum))) return offset;
   // A 32-bit address is checked against the bounds before the offset is added, so it must be within them itself.
   const isNoLarger =

@@ -143,6 +143,13 @@ export const sendRules: readonly Rule[] = [
     hasWrongShape,
   ),
   sendRule(
+    "message-size",
+    "a memory message moves no more registers of data than the device allows",
+    "vISA IsaVerification.cpp (verifyDataShape)",
+    isAccess,
+    ({ descriptor }, { device, lanes }) => lsc.lscDataLength(device, descriptor, lanes) > device.maxMessageRegisters,
+  ),
+  sendRule(
     "local-atomic",
     "local memory has no float addition, and of 64-bit atomics only compare-exchange",
     "vISA IsaVerification.cpp (verifyDataShape)",
