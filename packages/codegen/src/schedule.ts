@@ -18,14 +18,14 @@ const fillable = 0.85;
  * Needs: the register plan, so that hoisting can never cost SIMD width or cause a spill by itself.
  * Cost: a bounded walk for each load.
  */
-export function hoistLoads(routine: LiveRoutine, capacity: Demand): LiveRoutine {
+export function hoistLoads(routine: LiveRoutine, capacity: Demand): void {
   const { code, variableOf, flow } = routine;
   const hoister = new Hoister(routine, capacity);
   let moved = false;
   for (let position = 0; position < code.sequence.length; position++) {
     if (isLoad(code, code.sequence[position]!)) moved = hoister.hoist(position) || moved;
   }
-  return moved ? { ...routine, intervals: new Intervals(code, flow.layout, variableOf) } : routine;
+  if (moved) routine.intervals = new Intervals(code, flow.layout, variableOf);
 }
 
 function isLoad(code: VirtualCode, step: Step): boolean {
@@ -60,16 +60,15 @@ class Hoister {
 
   constructor(routine: LiveRoutine, capacity: Demand) {
     this.#routine = routine;
-    this.#limit = { lanes: capacity.lanes * fillable, scalars: capacity.scalars * fillable };
+    this.#limit = { lanes: Math.floor(capacity.lanes * fillable), scalars: Math.floor(capacity.scalars * fillable) };
     this.#readBy = new Int32Array(routine.variableOf.length);
     this.#writtenBy = new Int32Array(routine.variableOf.length);
   }
 
   /** Steps are shifted down as the walk goes up, so the gap that is left at its end is the group's. */
   hoist(load: number): boolean {
-    const { code, pressure } = this.#routine;
+    const { code, lanePressure: lanes, scalarPressure: scalars } = this.#routine;
     const { sequence } = code;
-    const { lanes, scalars } = pressure;
     const group = this.#group;
     this.#lanes = this.#scalars = 0;
     this.#join(sequence[load]!, load);

@@ -3,7 +3,7 @@ import type { LoweredKernel } from "@spv2gen/genisa";
 import { type KernelInfo, SystemValue } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import type { SourceLine } from "@spv2gen/stage";
-import { type Demand, type LiveRoutine, findLifetimes } from "./allocate/lifetimes.ts";
+import { type Demand, LiveRoutine } from "./allocate/lifetimes.ts";
 import { type AllocatedRoutine, allocate } from "./allocate/scan.ts";
 import { type CallGraph, findCalls } from "./call-graph.ts";
 import { checkAllocation } from "./check/allocation.ts";
@@ -71,7 +71,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
 
   const live: LiveRoutine[] = [];
   for (const routine of calls.order)
-    live[routine] = findLifetimes(selected[routine]!, (callee) => live[callee]?.demand);
+    live[routine] = new LiveRoutine(selected[routine]!, (callee) => live[callee]?.demand);
   const most = (bank: keyof Demand): number => live.reduce((peak, { demand }) => Math.max(peak, demand[bank]), 0);
   const demand = { lanes: most("lanes"), scalars: most("scalars") };
   const request = { ...unit, device, passedUnits: needs.passedUnits, demand, simd, registerBudget };
@@ -86,7 +86,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   }
 
   // What a callee adds to its pressure, its callers would have to save.
-  if (live[0]!.flow.func.kernel) live[0] = hoistLoads(live[0]!, plan.capacity);
+  if (live[0]!.flow.func.kernel) hoistLoads(live[0]!, plan.capacity);
   const routines: AllocatedRoutine[] = [];
   for (const routine of calls.order)
     routines[routine] = allocate(live[routine]!, plan.capacity, (callee) => routines[callee]?.clobbers);

@@ -17,7 +17,7 @@ function allocated(body: string, registerBudget?: number) {
   const flow = analyzeFlow(kernel.func);
   const context = { device, verify: true, symbolNames: [], flowOf: () => flow, simd: 16, registerBudget };
   const [routine] = allocateUnit({ ...kernel, name: "k", info: kernel.func.kernel, roots: [0] }, context).routines;
-  routine.clobbers.lanes.fill(1);
+  routine.clobbers.laneUnits.fill(1);
   return { code: routine.code, check: () => checkAllocation(routine, () => routine.clobbers) };
 }
 

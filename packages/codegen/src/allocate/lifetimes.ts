@@ -1,3 +1,5 @@
+import type { Flow } from "../flow/flow.ts";
+import type { VirtualCode } from "../virtual/code.ts";
 import type { Routine } from "../select/select.ts";
 import { type Temp, isScalarShape, unitsOf } from "../virtual/ref.ts";
 import { Pseudo } from "../virtual/step.ts";
@@ -12,41 +14,55 @@ export interface Demand {
 }
 
 /** A routine whose variables and their lifetimes are known. All of it holds for any SIMD width. */
-export interface LiveRoutine extends Routine {
+export class LiveRoutine implements Routine {
+  readonly flow: Flow;
+  readonly code: VirtualCode;
+  readonly simdSize: Temp;
   readonly variableOf: Int32Array;
-  readonly intervals: Intervals;
+  /** A pass that reorders steps replaces these. */
+  intervals: Intervals;
   /** What is alive at each position. */
-  readonly pressure: Readonly<Record<keyof Demand, Int32Array>>;
+  readonly lanePressure: Int32Array;
+  readonly scalarPressure: Int32Array;
   /** With that of its callees. */
   readonly demand: Demand;
-}
 
-/** `demandOf` gives nothing for a callee that may call this routine again. */
-export function findLifetimes(routine: Routine, demandOf: (callee: number) => Demand | undefined): LiveRoutine {
-  const { code } = routine;
-  const { layout } = routine.flow;
-  const variableOf = insertEdgeCopies(code, layout, coalesce(code, layout));
-  const intervals = new Intervals(code, layout, variableOf);
-  const { start, end } = intervals;
-  // These hold each position's change until they are summed.
-  const lanes = new Int32Array(code.sequence.length + 1);
-  const scalars = new Int32Array(code.sequence.length + 1);
-  for (let variable = 1 as Temp; variable < end.length; variable++) {
-    if (end[variable] === unused) continue;
-    const shape = code.shape(variable);
-    const changes = isScalarShape(shape) ? scalars : lanes;
-    // A source and a result of one step count together, since they can share only when they have one shape.
-    changes[positionAt(start[variable]!)]! += unitsOf(shape);
-    changes[positionAt(end[variable]!) + 1]! -= unitsOf(shape);
+  /** `demandOf` gives nothing for a callee that may call this routine again. */
+  constructor({ flow, code, simdSize }: Routine, demandOf: (callee: number) => Demand | undefined) {
+    this.flow = flow;
+    this.code = code;
+    this.simdSize = simdSize;
+    this.variableOf = insertEdgeCopies(code, flow.layout, coalesce(code, flow.layout));
+    this.intervals = new Intervals(code, flow.layout, this.variableOf);
+    this.lanePressure = new Int32Array(code.sequence.length + 1);
+    this.scalarPressure = new Int32Array(code.sequence.length + 1);
+    this.#noteChanges();
+    this.demand = this.#sumChanges(demandOf);
   }
-  const demand = { lanes: 0, scalars: 0 };
-  for (let position = 0; position < code.sequence.length; position++) {
-    const step = code.sequence[position]!;
-    const callee = code.operation(step) === Pseudo.Call ? demandOf(code.detail(step)) : undefined;
-    demand.lanes = Math.max(demand.lanes, lanes[position]! + (callee?.lanes ?? 0));
-    demand.scalars = Math.max(demand.scalars, scalars[position]! + (callee?.scalars ?? 0));
-    lanes[position + 1]! += lanes[position]!;
-    scalars[position + 1]! += scalars[position]!;
+
+  #noteChanges(): void {
+    const { start, end } = this.intervals;
+    for (let variable = 1 as Temp; variable < end.length; variable++) {
+      if (end[variable] === unused) continue;
+      const shape = this.code.shape(variable);
+      const changes = isScalarShape(shape) ? this.scalarPressure : this.lanePressure;
+      // A source and a result of one step count together, since they can share only when they have one shape.
+      changes[positionAt(start[variable]!)]! += unitsOf(shape);
+      changes[positionAt(end[variable]!) + 1]! -= unitsOf(shape);
+    }
   }
-  return { ...routine, variableOf, intervals, pressure: { lanes, scalars }, demand };
+
+  #sumChanges(demandOf: (callee: number) => Demand | undefined): Demand {
+    const { code, lanePressure, scalarPressure } = this;
+    const demand = { lanes: 0, scalars: 0 };
+    for (let position = 0; position < code.sequence.length; position++) {
+      const step = code.sequence[position]!;
+      const callee = code.operation(step) === Pseudo.Call ? demandOf(code.detail(step)) : undefined;
+      demand.lanes = Math.max(demand.lanes, lanePressure[position]! + (callee?.lanes ?? 0));
+      demand.scalars = Math.max(demand.scalars, scalarPressure[position]! + (callee?.scalars ?? 0));
+      lanePressure[position + 1]! += lanePressure[position]!;
+      scalarPressure[position + 1]! += scalarPressure[position]!;
+    }
+    return demand;
+  }
 }

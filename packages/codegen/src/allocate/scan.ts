@@ -1,4 +1,5 @@
 import { nowhere } from "../flow/layout.ts";
+import type { Routine } from "../select/select.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { type Temp, isVirtual } from "../virtual/ref.ts";
 import { Mode, Pseudo, type Step, hasWorkspace } from "../virtual/step.ts";
@@ -12,11 +13,11 @@ import { VectorHints, dataSlot, gather, scatter } from "./vectors.ts";
 
 /** 1 for each unit of the two banks that a call may overwrite. */
 export interface Clobbers {
-  readonly lanes: Uint8Array;
-  readonly scalars: Uint8Array;
+  readonly laneUnits: Uint8Array;
+  readonly scalarUnits: Uint8Array;
 }
 
-export interface AllocatedRoutine extends LiveRoutine {
+export interface AllocatedRoutine extends Routine {
   readonly clobbers: Clobbers;
   readonly spillSlots: SpillSlots;
 }
@@ -39,7 +40,8 @@ export function allocate(
   new Scan(routine, residence, clobbersOf).run();
   code.sequence = residence.output;
   const spillSlots = storeSpills(routine, residence.spilled, firstAdded);
-  return { ...routine, spillSlots, clobbers: { lanes: residence.lanes.written, scalars: residence.scalars.written } };
+  const clobbers = { laneUnits: residence.lanes.written, scalarUnits: residence.scalars.written };
+  return { flow: routine.flow, code, simdSize: routine.simdSize, spillSlots, clobbers };
 }
 
 class Scan {
@@ -89,8 +91,8 @@ class Scan {
       for (let unit = 0; unit < bank.size; unit++)
         if (written?.[unit] !== 0) bank.written[unit] = bank.writtenByCallees[unit] = 1;
     };
-    note(this.#residence.lanes, clobbers?.lanes);
-    note(this.#residence.scalars, clobbers?.scalars);
+    note(this.#residence.lanes, clobbers?.laneUnits);
+    note(this.#residence.scalars, clobbers?.scalarUnits);
     this.#calls.push(position);
   }
 
@@ -145,8 +147,8 @@ class Scan {
       for (let unit = 0; unit < owners.length; unit++)
         if (owners[unit] !== free && written?.[unit] !== 0) residence.evict(owners[unit]! as Temp);
     };
-    clear(residence.lanes, clobbers?.lanes);
-    clear(residence.scalars, clobbers?.scalars);
+    clear(residence.lanes, clobbers?.laneUnits);
+    clear(residence.scalars, clobbers?.scalarUnits);
     residence.nextCall = this.#calls.pop() ?? never;
   }
 

@@ -158,7 +158,7 @@ class Checker {
     if (!isVirtual(shape)) return;
     const isScalar = isScalarShape(shape);
     const place = this.#code.place(slot);
-    const bank = isScalar ? this.#routine.clobbers.scalars : this.#routine.clobbers.lanes;
+    const bank = isScalar ? this.#routine.clobbers.scalarUnits : this.#routine.clobbers.laneUnits;
     for (let half = 0; half < unitsOf(shape); half++) {
       if (bank[place + half] !== 1)
         throw new InternalError(`unit ${place + half} is outside what the routine declares that it uses`);
@@ -175,7 +175,7 @@ class Checker {
         visit(memoryCell(shape, code.detail(step), half), spreadOf(shape, half)),
       );
     } else if (operation === Pseudo.Call) {
-      const { lanes, scalars } = this.#clobbersOf(code.detail(step));
+      const { laneUnits: lanes, scalarUnits: scalars } = this.#clobbersOf(code.detail(step));
       lanes.forEach((written, unit) => written && visit(registerCell(false, unit), Spread.Whole));
       scalars.forEach((written, unit) => written && visit(registerCell(true, unit), Spread.Whole));
     }
