@@ -1,10 +1,14 @@
+import { readFile } from "node:fs/promises";
 import { checkLegality, decode } from "@spv2gen/machine";
 import { corpusModules } from "../../peers/corpus.ts";
-import { type Compiler, binaryOfFile, igc, ours } from "../binaries.ts";
+import { type Compiler, igc, ours } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
+import { scenarios } from "../kernels/check.ts";
+import { spirvOf } from "../kernels/scenario.ts";
 import { formOf } from "../machine/forms.ts";
 import { device } from "../machine/iga.ts";
-import { codesOf, mayWait } from "../machine/programs.ts";
+import { codesOf } from "../machine/programs.ts";
+import { families, provocation } from "../machine/vouched-forms.ts";
 
 interface Use {
   readonly module: string;
@@ -13,17 +17,23 @@ interface Use {
   count: number;
 }
 
+function modules(): (readonly [name: string, spirv: () => Promise<Uint8Array>])[] {
+  return [
+    ...corpusModules().map(({ name, path }) => [name, () => readFile(path)] as const),
+    ...Object.entries(scenarios).map(([title, { source }]) => [`kernels/${title}`, () => spirvOf(source)] as const),
+    ["the provocation", () => spirvOf(provocation)],
+  ];
+}
+
 async function formsUsedBy(compiler: Compiler): Promise<Map<string, Use>> {
   const uses = new Map<string, Use>();
-  for (const module of corpusModules()) {
-    const binary = await binaryOfFile(compiler, module.path).catch((error: unknown) => {
-      if (!mayWait(error, module)) throw error;
-    });
-    for (const { code, registerCount } of binary ? codesOf(binary) : [])
+  for (const [module, spirv] of modules()) {
+    if (compiler.whyPending?.(module) !== undefined) continue;
+    for (const { code, registerCount } of codesOf(await compiler.binaryOf(await spirv())))
       for (const instruction of decode(code, device)) {
         const form = formOf(instruction);
         if (!uses.has(form))
-          uses.set(form, { module: module.name, broken: checkLegality(instruction, device, registerCount), count: 0 });
+          uses.set(form, { module, broken: checkLegality(instruction, device, registerCount), count: 0 });
         uses.get(form)!.count++;
       }
   }
@@ -38,16 +48,14 @@ async function compareForms(): Promise<Outcome[]> {
     .map(([name, { module, broken, count }]) => {
       if (broken.length > 0) return { name, status: "failed", detail: `in ${module}, ${broken[0]}` };
       if (theirForms.has(name)) return { name, status: "passed" };
-      return {
-        name,
-        status: "excused",
-        detail: `only the legality rules vouch for it; ${count} uses, first in ${module}`,
-      };
+      const family = families.find(({ forms }) => forms.test(name));
+      if (family) return { name, status: "excused", detail: `${family.name}: ${family.source}` };
+      return { name, status: "failed", detail: `nothing vouches for it; ${count} uses, first in ${module}` };
     });
 }
 
-/** With `--list`, this prints the forms and messages that we use and IGC never does. */
+/** With `--list`, this prints the forms and messages that we use and IGC never does, each with its source. */
 export const check: Check = {
-  claim: "IGC uses each instruction form and message that we use",
-  jobs: () => [{ name: "both corpora", slow: true, run: compareForms }],
+  claim: "IGC uses each form and message that we use, or a source allows it",
+  jobs: () => [{ name: "all modules", slow: true, run: compareForms }],
 };
