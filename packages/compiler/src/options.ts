@@ -22,6 +22,7 @@ function schema(): z.ZodMiniType {
     optimize: z.optional(z.boolean()),
     verify: z.optional(z.boolean()),
     specialization: z.optional(z.record(z.string(), z.string())),
+    exactDivideSqrt: z.optional(z.boolean()),
     extensions: z.optional(z.array(z.string())),
     extraExtensions: z.optional(z.array(z.unknown())),
     simd: z.optional(z.int().check(z.positive())),

@@ -9,6 +9,7 @@ export interface CompilerFlags {
   readonly device?: string;
   readonly O?: string;
   readonly verify?: boolean;
+  readonly exactDivideSqrt?: boolean;
   readonly spec?: Readonly<Record<number, string>>;
   readonly spirvExt?: string[];
 }
@@ -42,6 +43,7 @@ export function withCompilerFlags(command: Command): Command {
       new Option("-O <level>", "0 leaves out optimization; 1 to 3 are the default").choices(["0", "1", "2", "3"]),
     )
     .option("--verify", "check the result of every pass")
+    .option("--exact-divide-sqrt", "round float division and square roots correctly")
     .option("--spec <id=value>", "set a specialization constant; may be repeated", addSpecialization)
     .option("--spirv-ext <+name,-name>", "allow or forbid SPIR-V extensions, or all", addExtensionSwitches);
 }
@@ -61,6 +63,7 @@ export function compileOptionsOf(flags: CompilerFlags, device: string): CompileO
     device,
     optimize: flags.O !== "0",
     verify: flags.verify,
+    exactDivideSqrt: flags.exactDivideSqrt,
     specialization: flags.spec,
     extensions: flags.spirvExt,
   };

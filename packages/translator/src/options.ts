@@ -3,6 +3,8 @@ import type { Extension } from "./extensions/extension.ts";
 export interface TranslateOptions {
   /** Values for specialization constants by `SpecId`, as text: `true`, `-7`, `0xff`, `1.5e3`. */
   readonly specialization?: Readonly<Record<number, string>> | undefined;
+  /** Round float division and square roots correctly, as OpenCL's `-cl-fp32-correctly-rounded-divide-sqrt` asks. */
+  readonly exactDivideSqrt?: boolean | undefined;
   /** `+NAME` allows an extension and `-NAME` forbids it; `all` stands for every name, and a later entry wins. */
   readonly extensions?: readonly string[] | undefined;
   /** More extensions. One with the name of a built-in extension takes its place. */

@@ -136,6 +136,17 @@ export class Scoreboard {
     this.#syncOn(writing, reading & ~writing);
   }
 
+  /** Waits for every result, read or not. */
+  awaitResults(): void {
+    this.#syncOn(this.#loadingTokens(), 0);
+  }
+
+  #loadingTokens(): number {
+    let tokens = 0;
+    for (const packed of this.#claims) if (claimWrites(packed)) tokens |= 1 << tokenOf(packed);
+    return tokens;
+  }
+
   #syncOn(writing: number, reading: number): void {
     if (this.#followsControl && (writing | reading) !== 0) {
       this.#sync(0, TokenUse.None);
@@ -259,8 +270,7 @@ export class Scoreboard {
 
   /** In rotation, passing over the tokens of loads that nobody has waited for, while there are others. */
   #chooseToken(): number {
-    let loading = 0;
-    for (const packed of this.#claims) if (claimWrites(packed)) loading |= 1 << tokenOf(packed);
+    const loading = this.#loadingTokens();
     let token = this.#nextToken;
     for (let tried = 0; tried < this.#tokenCount && loading & (1 << token); tried++)
       token = (token + 1) % this.#tokenCount;

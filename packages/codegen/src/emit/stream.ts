@@ -68,6 +68,8 @@ export class Stream {
         this.add(multiplySeparator());
       this.#lastInteger = instruction;
     }
+    // A result that came after the end would land in the registers of the next thread.
+    if (instruction.options & InstructionOption.EndOfThread) this.#scoreboard.awaitResults();
     this.#scoreboard.add(instruction);
     this.instructions.push(instruction);
   }

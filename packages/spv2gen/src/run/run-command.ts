@@ -21,8 +21,10 @@ const defaultDevice = "bmg";
 
 function binaryOf(input: Uint8Array, flags: RunFlags): Uint8Array {
   if (!isZebin(input)) return compile(input, compileOptionsOf(flags, flags.device ?? defaultDevice)).output;
-  if (flags.spec ?? flags.O ?? flags.spirvExt)
-    throw new UsageError("--spec, -O and --spirv-ext have no effect on a file that is already compiled");
+  if (flags.spec ?? flags.O ?? flags.spirvExt ?? flags.exactDivideSqrt)
+    throw new UsageError(
+      "--spec, -O, --spirv-ext and --exact-divide-sqrt have no effect on a file that is already compiled",
+    );
   return input;
 }
 

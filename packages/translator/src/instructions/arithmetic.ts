@@ -14,7 +14,7 @@ import {
 } from "@spv2gen/ir";
 import type { Handler, Handlers, Translator } from "../translator.ts";
 import { dot } from "../values.ts";
-import { floatBuiltin, floatOp, integerBuiltin, integerOp } from "./elementwise.ts";
+import { floatBuiltin, floatOp, integerBuiltin, integerOp, unlessExact } from "./elementwise.ts";
 
 function wrapping(op: Op): Handler {
   return (translator) => {
@@ -151,7 +151,7 @@ export const arithmeticHandlers: Handlers = {
   [SpvOp.FAdd]: floatOp(Op.FAdd, 2),
   [SpvOp.FSub]: floatOp(Op.FSub, 2),
   [SpvOp.FMul]: floatOp(Op.FMul, 2),
-  [SpvOp.FDiv]: floatOp(Op.FDiv, 2),
+  [SpvOp.FDiv]: unlessExact(floatOp(Op.FDiv, 2), Op.IeeeDivide, 2),
   [SpvOp.FRem]: floatOp(Op.FRem, 2),
   [SpvOp.FMod]: floatBuiltin(Builtin.FloorModulo, 2),
   [SpvOp.VectorTimesScalar](translator) {

@@ -27,6 +27,12 @@ export const integerBuiltin = (builtin: Builtin, arity: number): Handler =>
 export const floatBuiltin = (builtin: Builtin, arity: number): Handler =>
   elementwise(TypeKind.Float, Op.Builtin, arity, builtin);
 
+/** `usual`, or the correctly rounded operation if the options ask for that. */
+export function unlessExact(usual: Handler, exact: Op, arity: number): Handler {
+  const rounded = floatOp(exact, arity);
+  return (translator) => (translator.unit.linker.options.exactDivideSqrt ? rounded : usual)(translator);
+}
+
 /** For an instruction that changes nothing that a kernel can see. */
 export const ignore: Handler = () => undefined;
 

@@ -14,7 +14,7 @@ import {
   noValue,
   withElement,
 } from "@spv2gen/ir";
-import { clamp, floatBuiltin, floatOp } from "../instructions/elementwise.ts";
+import { clamp, floatBuiltin, floatOp, unlessExact } from "../instructions/elementwise.ts";
 import { store, writablePointer } from "../instructions/memory-access.ts";
 import type { Handler, Handlers, Translator } from "../translator.ts";
 
@@ -102,7 +102,7 @@ export const mathHandlers: Handlers<OpenClStd> = {
   [OpenClStd.sin]: floatBuiltin(Builtin.Sin, 1),
   [OpenClStd.sinh]: floatBuiltin(Builtin.Sinh, 1),
   [OpenClStd.sinpi]: floatBuiltin(Builtin.Sinpi, 1),
-  [OpenClStd.sqrt]: floatBuiltin(Builtin.Sqrt, 1),
+  [OpenClStd.sqrt]: unlessExact(floatBuiltin(Builtin.Sqrt, 1), Op.IeeeSqrt, 1),
   [OpenClStd.tan]: floatBuiltin(Builtin.Tan, 1),
   [OpenClStd.tanh]: floatBuiltin(Builtin.Tanh, 1),
   [OpenClStd.tanpi]: floatBuiltin(Builtin.Tanpi, 1),
