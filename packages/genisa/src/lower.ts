@@ -21,6 +21,7 @@ import { findDemands } from "./integers/demand.ts";
 import type { GenIsaModule } from "./lowered.ts";
 import { type FunctionLayout, kernelMemory, layOut } from "./memory/layout.ts";
 import { traceOperands } from "./origins.ts";
+import { moveSurplusArguments } from "./surplus-arguments.ts";
 import { Survey } from "./survey.ts";
 import { Walk } from "./walk.ts";
 
@@ -54,6 +55,7 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   const surveys = module.functions.map((func) => prepare(func, module, context));
   for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
     if (module.functions[callee]!.kernel) surveys.push(new Survey(wrapKernel(module, callee)));
+  moveSurplusArguments(module, surveys);
   const groupSlots = reserveGroupSlots(module, surveys, device);
   const layouts = layOut(module, surveys, device);
   module.functions.forEach((func, index) => {

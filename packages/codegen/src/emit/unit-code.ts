@@ -41,7 +41,7 @@ interface Scratch {
 }
 
 /** The spill stack of a recursive kernel, for each lane. */
-const recursiveStackBytes = 4096;
+const recursiveStackBytes = 8192;
 const cacheLineBytes = 64;
 
 function layOutScratch({

@@ -39,6 +39,9 @@ const alignUp = (offset: number, alignment: number): number => Math.ceil(offset 
 
 const alignmentFor = (bytes: number, stated: number): number => Math.max(stated, bytes < wordBytes ? 1 : wordBytes);
 
+/** By index into `Module.functions`. */
+type Callers = readonly (readonly number[])[];
+
 interface Root {
   readonly func: Func;
   readonly layout: FunctionLayout;
@@ -66,8 +69,9 @@ export function layOut(module: Module, surveys: readonly Survey[], device: Devic
   const avoidsZero = (space: AddressSpace): boolean =>
     isLibrary || surveys.some((survey) => survey.observedSpaces & (1 << space));
   placeLocals(module, surveys, roots, avoidsZero(AddressSpace.Local), device);
-  const frameAlignment = placeFrames(module, surveys, layouts, avoidsZero(AddressSpace.Private));
-  markFrameTakers(surveys, layouts, shared.takesFrame);
+  const callers = callersOf(surveys);
+  const frameAlignment = placeFrames(module, surveys, callers, layouts, avoidsZero(AddressSpace.Private));
+  markFrameTakers(callers, layouts, shared.takesFrame);
   for (const root of roots) {
     const genericSpaces = root.reached.reduce((spaces, index) => spaces | surveys[index]!.genericSpaces, 0);
     for (const index of root.reached) layouts[index]!.genericSpaces |= genericSpaces;
@@ -116,14 +120,15 @@ function placeLocals(
   }
 }
 
-/** Gives the alignment that every frame has. */
+/** Gives the largest alignment of any frame. */
 function placeFrames(
   module: Module,
   surveys: readonly Survey[],
+  callers: Callers,
   layouts: readonly FunctionLayout[],
   avoidsZero: boolean,
 ): number {
-  let frameAlignment = wordBytes;
+  const alignments = layouts.map(() => wordBytes);
   module.functions.forEach((func, index) => {
     const layout = layouts[index]!;
     for (const alloca of surveys[index]!.allocas.toSorted((a, b) => func.immediate(a) - func.immediate(b))) {
@@ -140,16 +145,28 @@ function placeFrames(
       );
       layout.allocaOffsets.set(alloca, offset);
       layout.frameBytes = offset + bytes;
-      frameAlignment = Math.max(frameAlignment, func.immediate(alloca));
+      alignments[index] = Math.max(alignments[index]!, func.immediate(alloca));
     }
   });
-  for (const layout of layouts) layout.frameBytes = alignUp(layout.frameBytes, frameAlignment);
-  return frameAlignment;
+  // A frame is padded only for the calls below it, as padding uses up the stack of a recursion.
+  const pending = [...alignments.keys()];
+  for (const index of pending)
+    for (const caller of callers[index]!) {
+      if (alignments[caller]! >= alignments[index]!) continue;
+      alignments[caller] = alignments[index]!;
+      pending.push(caller);
+    }
+  layouts.forEach((layout, index) => (layout.frameBytes = alignUp(layout.frameBytes, alignments[index]!)));
+  return alignments.reduce((most, alignment) => Math.max(most, alignment), wordBytes);
 }
 
-function markFrameTakers(surveys: readonly Survey[], layouts: readonly FunctionLayout[], takesFrame: Uint8Array): void {
+function callersOf(surveys: readonly Survey[]): Callers {
   const callers = surveys.map((): number[] => []);
   surveys.forEach((survey, index) => survey.callees.forEach((callee) => callers[callee]!.push(index)));
+  return callers;
+}
+
+function markFrameTakers(callers: Callers, layouts: readonly FunctionLayout[], takesFrame: Uint8Array): void {
   const pending = layouts.flatMap((layout, index) => (layout.allocaOffsets.size > 0 ? [index] : []));
   for (const index of pending) {
     if (takesFrame[index]) continue;
