@@ -1,8 +1,9 @@
 /** Bundles the command from source, which lets esbuild inline every enum, and saves a V8 code cache for it. */
 import { execFileSync } from "node:child_process";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { assemble } from "@spv2gen/reader";
 import { type BuildOptions, type Plugin, build } from "esbuild";
 
 export const repository: string = fileURLToPath(new URL("../..", import.meta.url));
@@ -81,8 +82,6 @@ export async function bundleCommand(): Promise<void> {
   rmSync(cachePath, { force: true });
   replaceFile(join(folder, "spv2gen.cjs"), asciiOf(outputFiles[0]!.text));
   const warmUp = fileURLToPath(new URL("warm-up.cjs", import.meta.url));
-  replaceFile(
-    cachePath,
-    execFileSync(process.execPath, [warmUp], { maxBuffer: Infinity, stdio: ["ignore", "pipe", "inherit"] }),
-  );
+  const input = assemble(readFileSync(new URL("warm-up.spvasm", import.meta.url)));
+  replaceFile(cachePath, execFileSync(process.execPath, [warmUp], { input, maxBuffer: Infinity }));
 }
