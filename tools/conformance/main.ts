@@ -30,10 +30,12 @@ async function outcomesOf(job: Job): Promise<readonly Outcome[]> {
 }
 
 const table: Record<string, Record<string, string | number>> = {};
+let passed = 0;
+let failed = 0;
 for (const name of program.args.length > 0 ? program.args : Object.keys(checks)) {
   const { check } = await (checks[name] ?? program.error(`there is no check named ${name}`))();
-  const jobs = check
-    .jobs()
+  const allJobs = check.jobs();
+  const jobs = allJobs
     .filter((job) => new RegExp(options.only ?? "").test(job.name) && !(options.quick && job.slow))
     .filter((_, index) => index % Number(options.every) === 0);
   const started = performance.now();
@@ -45,7 +47,16 @@ for (const name of program.args.length > 0 ? program.args : Object.keys(checks))
       console.log(`${status} ${name} ${subject}: ${detail}`);
   }
   check.report?.();
-  if (counts.failed > 0) process.exitCode = 1;
-  table[name] = { claim: check.claim, ...counts, seconds: Math.round((performance.now() - started) / 1000) };
+  passed += counts.passed;
+  failed += counts.failed;
+  table[name] = {
+    claim: check.claim,
+    jobs: `${jobs.length} of ${allJobs.length}`,
+    ...counts,
+    seconds: Math.round((performance.now() - started) / 1000),
+  };
 }
 console.table(table);
+console.log(`conformance: ${passed} passed, ${failed} failed`);
+// A run in which nothing passed has shown nothing.
+if (failed > 0 || passed === 0) process.exitCode = 1;
