@@ -7,8 +7,16 @@ import { generateCode, interpret, kernelOf, simulate } from "./run.ts";
 const folder = new URL("selection/", import.meta.url);
 const items = 40;
 
+/** A callee that uses every flag register. */
+const spoiler = `
+  define internal i32 @spoil(i32 %x0) noinline {
+    ${[0, 1, 2, 3].map((n) => `%c${n} = icmp ult i32 %x${n}, ${7 << (n * 7)}\n%x${n + 1} = select i1 %c${n}, i32 ${n << 20}, i32 %x${n}`).join("\n")}
+    ret i32 %x4
+  }`;
+
 const kernelAround = (text: string) =>
-  kernelOf(`
+  kernelOf(
+    `
     %id = call i32 @GenISA_DCL_SystemValue.LocalId()
     %offset = mul i32 %id, 8
     %at = getelementptr i8, ptr addrspace(1) %out, i32 %offset
@@ -17,7 +25,9 @@ const kernelAround = (text: string) =>
     %b = extractelement <2 x i32> %pair, i32 1
     ${text}
     store i32 %result, ptr addrspace(1) %at, align 8
-    ret void`);
+    ret void`,
+    spoiler,
+  );
 
 const words = () => Uint32Array.from({ length: 256 }, (_, index) => Math.imul(index, 0x9e3779b1) >> (index % 29));
 

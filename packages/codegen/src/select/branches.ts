@@ -10,7 +10,7 @@ export function selectLabel(selector: Selector, block: number): void {
   const phis = phiElements(selector, block);
   const label = selector.begin(Pseudo.Label, Mode.None, block);
   for (const phi of phis) selector.result(label, phi);
-  selector.flags.clear();
+  selector.flags.clear(label);
 }
 
 function phiElements(selector: Selector, block: number): Ref[] {

@@ -43,8 +43,7 @@ export function selectCall(selector: Selector, call: Value): void {
   const callee = selector.func.immediate(call);
   pass(selector, call);
   if (!routines.has(callee)) routines.set(callee, routines.size);
-  selector.begin(Pseudo.Call, Mode.None, routines.get(callee));
-  selector.flags.clear();
+  selector.flags.clear(selector.begin(Pseudo.Call, Mode.None, routines.get(callee)));
   receive(selector, [call]);
 }
 

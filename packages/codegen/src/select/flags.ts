@@ -28,8 +28,10 @@ export class FlagCache {
     this.#lastUses = Array.from({ length: count }, () => noStep);
   }
 
-  clear(): void {
+  /** No flag outlives this step, so none may be given to an earlier step for use after it. */
+  clear(step: Step): void {
     this.#values.fill(noValue);
+    this.#lastUses.fill(step);
   }
 
   find(value: Value, wanted: Coverage): Guard {
