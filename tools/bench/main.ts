@@ -1,105 +1,107 @@
-import { copyFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { assemble } from "@spv2gen/reader";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { program } from "commander";
-import { bundleCommand } from "../bundle/bundle.ts";
-import { type CorpusModule, corpusModules } from "../peers/corpus.ts";
+import { repository } from "../bundle/bundle.ts";
+import { checkedDevice } from "../conformance/binaries.ts";
+import { corpusModules } from "../peers/corpus.ts";
 import { inTemporaryFolder } from "../peers/tools.ts";
-import { type Measurement, type Setting, measure, measureOcloc, measureOurs } from "./processes.ts";
-import { type Results, summarize } from "./summary.ts";
-import { measureWarm } from "./warm.ts";
+import { buildCompiler, isRevision } from "./build.ts";
+import { comparisonTables } from "./compare.ts";
+import { plotOf } from "./plot.ts";
+import { type Part, type Plan, type Results, measurePlan, parts, reportOf } from "./results.ts";
+import { shapes } from "./shapes.ts";
+import { markdownOf } from "./table.ts";
 
 interface Options {
   readonly device: string;
   readonly only?: string;
   readonly every: number;
   readonly repeats: number;
+  readonly of?: string;
+  readonly compare?: string;
   readonly json?: string;
+  readonly plot?: string;
+  readonly docs?: boolean;
 }
-
-const emptyKernel = `; Version: 1.0
-  OpCapability Addresses
-  OpCapability Kernel
-  OpMemoryModel Physical64 OpenCL
-  OpEntryPoint Kernel %empty "empty"
-  %void = OpTypeVoid
-  %type = OpTypeFunction %void
-  %empty = OpFunction %void None %type
-  %entry = OpLabel
-  OpReturn
-  OpFunctionEnd`;
-const emptyKernelRepeats = 9;
 
 const count = (text: string): number =>
   /^[1-9]\d*$/.test(text) ? Number(text) : program.error(`${text} is not a count`);
+const source = (name: string): string =>
+  isSaved(name) || isRevision(name) ? name : program.error(`${name} is neither a .json file nor a git revision`);
+const isSaved = (name: string): boolean => name.endsWith(".json") && existsSync(name);
+const output = (path: string): string =>
+  existsSync(dirname(path)) ? path : program.error(`there is no folder ${dirname(path)}`);
+const isPart = (name: string): name is Part => parts.some((part) => part === name);
 
 program
-  .description("Times spv2gen beside ocloc. Run it on an idle machine.")
-  .argument("[modules...]", "suites (apps, piglit) or groups (hashcat, darktable, vload, ...)", ["apps"])
-  .option("--device <name>", "the device to compile for", "bmg")
-  .option("--only <pattern>", "only the modules whose name matches")
+  .description("Measures spv2gen beside IGC, and prints Markdown tables. Run it on an idle machine.")
+  .argument("[names...]", `parts (${parts.join(", ")}), suites (apps, piglit) or groups (hashcat, vload, ...)`)
+  .option("--device <name>", "the device to compile for", checkedDevice)
+  .option("--only <pattern>", "only the modules and growth shapes whose name matches")
   .option("--every <n>", "only every nth module", count, 1)
-  .option("--repeats <n>", "run each process n times, and take the median", count, 1)
-  .option("--json <file>", "also save every measurement")
+  .option("--repeats <n>", "run each process of the time part n times, and take the median", count, 1)
+  .option("--of <source>", "a git revision or saved results, in place of the work tree", source)
+  .option("--compare <source>", "print the changes since this git revision or these saved results", source)
+  .option("--json <file>", "also save every measurement", output)
+  .option("--plot <file>", "also draw compile time against input size, as SVG", output)
+  .option("--docs", "also put the tables and the plot in docs/performance.md")
   .parse();
 const options = program.opts<Options>();
 
-function chosenModules(): CorpusModule[] {
-  const chosen = (program.processedArgs[0] as string[]).flatMap((name) => {
-    const modules = corpusModules().filter(({ suite, group }) => suite === name || group === name);
-    return modules.length > 0 ? modules : program.error(`there is no suite or group named ${name}`);
-  });
-  return [...new Map(chosen.map((module) => [module.name, module])).values()]
-    .filter(({ name }) => new RegExp(options.only ?? "").test(name))
-    .filter((_, index) => index % options.every === 0);
-}
-
-function succeeded(what: string, measurement: Measurement): Measurement {
-  if (measurement.failure !== undefined) throw new Error(`${what} failed with ${measurement.failure}`);
-  return measurement;
-}
-
-function measureEmpty(setting: Setting): Results["empty"] {
-  const path = join(setting.folder, "empty.spv");
-  writeFileSync(path, assemble(emptyKernel));
-  const repeated = { ...setting, repeats: emptyKernelRepeats };
-  return {
-    ours: succeeded("the empty kernel", measureOurs([path], repeated)),
-    ocloc: succeeded("ocloc's empty kernel", measureOcloc(path, repeated)),
-    node: measure([process.execPath, "-e", "0"], repeated),
+function planOf(names: readonly string[]): Plan {
+  const [named, sets] = [names.filter(isPart), names.filter((name) => !isPart(name))];
+  const only = new RegExp(options.only ?? "");
+  const known = corpusModules();
+  for (const name of sets)
+    if (!known.some(({ suite, group }) => suite === name || group === name))
+      program.error(`there is no part, suite or group named ${name}`);
+  const plan: Plan = {
+    parts: named.length > 0 ? named : sets.length > 0 ? ["time"] : parts,
+    modules: known
+      .filter(({ suite, group }) => sets.length === 0 || sets.includes(suite) || sets.includes(group))
+      .filter(({ name }) => only.test(name))
+      .filter((_, index) => index % options.every === 0),
+    shapes: Object.keys(shapes).filter((shape) => only.test(shape)),
   };
+  if (plan.modules.length === 0 && !(plan.parts.includes("growth") && plan.shapes.length > 0))
+    program.error("there is nothing to measure");
+  if (options.device !== checkedDevice && (plan.parts.includes("code") || plan.parts.includes("spills")))
+    program.error(`the code and spills parts are for ${checkedDevice} alone`);
+  return plan;
 }
 
-async function measureAll(modules: readonly CorpusModule[], setting: Setting): Promise<Results> {
-  const empty = measureEmpty(setting);
-  const cold = modules.flatMap(({ name, path: original }) => {
-    // Groups share base names, which would clash in the batch's one output folder.
-    const path = join(setting.folder, `${name.replace("/", "-")}.spv`);
-    copyFileSync(original, path);
-    const ours = measureOurs([path], setting);
-    const ocloc = ours.failure === undefined ? measureOcloc(path, setting) : undefined;
-    if (ocloc !== undefined && ocloc.failure === undefined) return [{ name, path, ours, ocloc }];
-    const reason = ocloc === undefined ? `spv2gen: ${ours.failure}` : `ocloc: ${ocloc.failure}`;
-    console.log(`left out ${name}: ${reason.replace(`${path}: `, "")}`);
-    return [];
-  });
-  console.log(`${cold.length} of ${modules.length} modules are measured, for ${setting.device}.`);
-  if (cold.length === 0) throw new Error("there is nothing to measure");
-  const paths = cold.map(({ path }) => path);
-  const batch = succeeded("the batch", measureOurs(paths, setting));
-  const warm = await measureWarm(paths, setting);
-  return {
-    empty,
-    batch,
-    modules: cold.map(({ name, ours, ocloc }, index) => ({ name, ours, ocloc, warm: warm[index]! })),
-  };
+async function resultsOf(name: string | undefined): Promise<Results> {
+  if (name !== undefined && isSaved(name)) {
+    const saved = JSON.parse(readFileSync(name, "utf8")) as Results | null;
+    return saved?.leftOut ? saved : program.error(`${name} does not hold results that --json saved`);
+  }
+  const plan = planOf(program.args);
+  return inTemporaryFolder(async (folder) =>
+    measurePlan(plan, { ...options, folder, build: await buildCompiler(folder, name) }),
+  );
 }
 
-const modules = chosenModules();
-await bundleCommand();
-const results = await inTemporaryFolder((folder) => measureAll(modules, { ...options, folder }));
-for (const [title, table] of Object.entries(summarize(results))) {
-  console.log(`\n${title}`);
-  console.table(table);
+function writePlot(path: string, { time = [] }: Results): void {
+  const modules = time.flatMap((times) => times.modules);
+  if (modules.length === 0) program.error("the plot needs the time part");
+  writeFileSync(path, plotOf(modules));
 }
-if (options.json !== undefined) writeFileSync(options.json, JSON.stringify(results, undefined, 2));
+
+/** The figures are the page's last section. */
+function writeDocs(results: Results): void {
+  const missing = parts.filter((part) => !results[part]);
+  if (missing.length > 0) program.error(`--docs needs every part, and these were not run: ${missing.join(", ")}`);
+  const [path, heading] = [join(repository, "docs/performance.md"), "\n## Figures\n"];
+  const [method] = readFileSync(path, "utf8").split(heading);
+  writePlot(join(repository, "docs/compile-time.svg"), results);
+  const picture = "![Compile time against input size, for spv2gen and IGC](compile-time.svg)";
+  writeFileSync(path, `${method}${heading}\n${picture}\n\n${reportOf(results)}`);
+}
+
+const earlier = options.compare === undefined ? undefined : await resultsOf(options.compare);
+const results = await resultsOf(options.of);
+if (options.json !== undefined) writeFileSync(options.json, JSON.stringify(results));
+const report = earlier ? markdownOf(comparisonTables(earlier, results)) : reportOf(results);
+process.stdout.write(report || program.error("the two runs have no measure in common"));
+if (options.plot !== undefined) writePlot(options.plot, results);
+if (options.docs) writeDocs(results);

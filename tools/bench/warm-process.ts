@@ -1,9 +1,11 @@
 /** The process that is warmed: reads a `WarmJob` from standard input, and prints a `WarmTime` for each timed module. */
 import { readFileSync } from "node:fs";
-import { compile } from "@spv2gen/compiler";
+import { loadCompile } from "./library.ts";
 
 export interface WarmJob {
+  readonly library: string;
   readonly device: string;
+  readonly warmUpMs: number;
   readonly warmOn: readonly string[];
   readonly timed: readonly string[];
 }
@@ -15,8 +17,8 @@ export interface WarmTime {
   readonly stageMs: Readonly<Record<string, number>>;
 }
 
-const warmUpMs = 3000;
-const { device, warmOn, timed } = JSON.parse(readFileSync(0, "utf8")) as WarmJob;
+const { library, device, warmUpMs, warmOn, timed } = JSON.parse(readFileSync(0, "utf8")) as WarmJob;
+const compile = loadCompile(library);
 
 function time(path: string): WarmTime {
   const input = readFileSync(path);
@@ -33,5 +35,6 @@ function time(path: string): WarmTime {
   return { cpuMs: (user + system) / 1000, stageMs };
 }
 
-while (performance.now() < warmUpMs) warmOn.forEach(time);
+// CPU time, so that a busy machine warms it no less.
+while (process.cpuUsage().user / 1000 < warmUpMs) warmOn.forEach(time);
 console.log(JSON.stringify(timed.map(time)));

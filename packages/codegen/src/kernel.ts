@@ -1,5 +1,5 @@
 import type { LoweredKernel } from "@spv2gen/genisa";
-import type { Kernel } from "@spv2gen/machine";
+import { type Kernel, decode, estimateCycles } from "@spv2gen/machine";
 import { emitUnit } from "./emit/unit-code.ts";
 import { describeArgument } from "./payload.ts";
 import { type ModuleContext, allocateUnit } from "./unit.ts";
@@ -16,6 +16,8 @@ export interface KernelStatistics {
   readonly instructions: number;
   readonly messages: number;
   readonly codeBytes: number;
+  /** For one thread that runs each instruction once. It is there if the `estimateCycles` option asks for it. */
+  readonly estimatedCycles?: number;
 }
 
 /** `index` is the kernel's in `Module.functions`. */
@@ -55,5 +57,8 @@ export function generateKernel(
   };
   const peakPressure = demand.lanes * plan.unitRegisters + Math.ceil((demand.scalars * 4) / device.registerBytes);
   const sizes = { peakPressure, spillBytes, instructions, messages, codeBytes: code.code.length };
-  return [kernel, { name, simdWidth: plan.lanes, registers: plan.registerCount, ...sizes }];
+  const timing = context.estimateCycles
+    ? { estimatedCycles: estimateCycles(decode(code.code.subarray(secondEntryOffset), device), device) }
+    : {};
+  return [kernel, { name, simdWidth: plan.lanes, registers: plan.registerCount, ...sizes, ...timing }];
 }

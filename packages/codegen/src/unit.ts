@@ -21,6 +21,8 @@ export interface CodegenOptions {
   readonly registerBudget?: number;
   /** Record the source position of each instruction. The code stays the same. */
   readonly lineTable?: boolean;
+  /** Add `estimatedCycles` to each kernel's statistics. The code stays the same. */
+  readonly estimateCycles?: boolean;
 }
 
 /** What the units of one module share. */

@@ -35,9 +35,9 @@ export function compile(input: Input | readonly Input[], options: CompileOptions
   if (emit === "snapshot") return { output: saveSnapshot(module), kernels: [] };
   const lowered = withSourceLines(module, () => lower(device, { optimize: optimizes }).run(module, options));
   if (emit === "genisa") return { output: bytesOf(printModule(lowered.module)), kernels: [] };
-  const { simd, registerBudget, lineTable } = options;
+  const { simd, registerBudget, lineTable, estimateCycles } = options;
   const program = withSourceLines(lowered.module, () =>
-    generate({ simd, registerBudget, lineTable }).run(lowered, options),
+    generate({ simd, registerBudget, lineTable, estimateCycles }).run(lowered, options),
   );
   return {
     output: emit === "asm" ? bytesOf(programText(program)) : zebinStage.run(program, options),

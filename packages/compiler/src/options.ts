@@ -28,6 +28,7 @@ function schema(): z.ZodMiniType {
     simd: z.optional(z.int().check(z.positive())),
     registerBudget: z.optional(z.int().check(z.positive())),
     lineTable: z.optional(z.boolean()),
+    estimateCycles: z.optional(z.boolean()),
     afterStage: z.optional(z.custom((value) => typeof value === "function")),
   });
 }

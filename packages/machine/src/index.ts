@@ -2,6 +2,7 @@ export * from "./device.ts";
 export * from "./encoding/assemble.ts";
 export * from "./encoding/decode.ts";
 export { canCarry } from "./encoding/scoreboard.ts";
+export * from "./execution/cycles.ts";
 export * from "./execution/extent.ts";
 export * from "./execution/footprint.ts";
 export * from "./execution/pipes.ts";

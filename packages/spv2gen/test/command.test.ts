@@ -99,7 +99,7 @@ describe("compile", () => {
     succeed("compile k.spv --device bmg --stats stats.json");
     expect([list(), kernelsOf("k.bin")]).toEqual([["k.bin", "k.spv", "k.spvasm", "stats.json"], ["saxpy"]]);
     expect(JSON.parse(read("stats.json"))).toMatchObject([
-      { file: "k.spv", kernels: [{ name: "saxpy", spillBytes: 0 }] },
+      { file: "k.spv", kernels: [{ name: "saxpy", spillBytes: 0, estimatedCycles: expect.any(Number) }] },
     ]);
   });
 

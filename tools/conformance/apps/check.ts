@@ -7,7 +7,7 @@ import type { Check, Outcome } from "../check.ts";
 import { differenceOf, runCopy } from "./compare.ts";
 import { type Reference, referencesOf } from "./references.ts";
 
-interface Measurement {
+export interface Measurement {
   readonly application: string;
   readonly kernel: string;
   readonly igc: Statistics;
@@ -52,7 +52,8 @@ export function compared(other: LoadedProgram, { trial, run, erring }: Reference
   }
 }
 
-async function runModule(
+/** Adds to `measurements` each kernel whose result agrees with IGC's. */
+export async function runModule(
   module: CorpusModule,
   compiler: Compiler | undefined,
   measurements: Measurement[],

@@ -64,7 +64,8 @@ function requireDevice(inputs: readonly string[], device: string | undefined): s
 
 export async function compileCommand(inputs: readonly string[], flags: CompileFlags): Promise<Status> {
   const device = requireDevice(inputs, flags.device);
-  const options = { ...compileOptionsOf(flags, device), emit: flags.emit, lineTable: flags.g };
+  const estimateCycles = flags.stats !== undefined;
+  const options = { ...compileOptionsOf(flags, device), emit: flags.emit, lineTable: flags.g, estimateCycles };
   if (flags.outDir !== undefined) makeFolder(flags.outDir);
   const kind = outputKinds[flags.emit];
   const { files, clashes } = planOutputs(inputs, flags, kind);

@@ -1,0 +1,44 @@
+/** The compiler under test: the work tree's, or a git revision's. */
+import { execFileSync } from "node:child_process";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join, relative } from "node:path";
+import { build } from "esbuild";
+import { bundleOptions, commandPath, repository } from "../bundle/bundle.ts";
+
+export interface Build {
+  /** The commit, and whether the work tree differs from it. */
+  readonly name: string;
+  readonly command: string;
+  /** `@spv2gen/compiler`, bundled. */
+  readonly library: string;
+}
+
+const git = (...args: string[]): string => execFileSync("git", args, { cwd: repository, encoding: "utf8" }).trim();
+
+export function isRevision(name: string): boolean {
+  try {
+    return git("rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`) !== "";
+  } catch {
+    return false;
+  }
+}
+
+/** It borrows the work tree's dependencies. */
+function unpack(revision: string, folder: string): string {
+  const [root, archive] = [join(folder, "revision"), join(folder, "revision.tar")];
+  mkdirSync(root);
+  git("archive", "--output", archive, revision);
+  execFileSync("tar", ["-xf", archive, "-C", root]);
+  symlinkSync(join(repository, "node_modules"), join(root, "node_modules"));
+  return root;
+}
+
+export async function buildCompiler(folder: string, revision?: string): Promise<Build> {
+  const root = revision === undefined ? repository : unpack(revision, folder);
+  execFileSync("npm", ["run", "--silent", "bundle"], { cwd: root, stdio: ["ignore", "ignore", "inherit"] });
+  const library = join(folder, "compiler.cjs");
+  const entryPoints = ["packages/compiler/src/index.ts"];
+  await build({ ...bundleOptions, absWorkingDir: root, entryPoints, outfile: library });
+  const name = git("describe", "--always", revision ?? "--dirty");
+  return { name, command: join(root, relative(repository, commandPath)), library };
+}
