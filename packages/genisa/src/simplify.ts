@@ -16,6 +16,8 @@ import {
 import type { Emitter } from "./emitter.ts";
 import { maximumOf } from "./facts.ts";
 
+const farthestRow = 4;
+
 /** A value that the operation equals, or `noValue`. */
 export function simplify(emitter: Emitter, op: Op, type: Type, a: Value, b: Value, c: Value, immediate: number): Value {
   const { func } = emitter;
@@ -28,9 +30,25 @@ export function simplify(emitter: Emitter, op: Op, type: Type, a: Value, b: Valu
   if (op === Op.ICmp) return func.type(a) === Type.I32 ? settledComparison(emitter, immediate, a, b) : noValue;
   if (b === noValue || op > Op.LShr) return noValue;
   if (func.isConstant(b)) return withConstant(emitter, op, a, b);
-  if (!func.isConstant(a)) return noValue;
+  if (!func.isConstant(a))
+    return op === Op.Mul && type === Type.I32 ? nearbyRow(emitter, a, b) || nearbyRow(emitter, b, a) : noValue;
   if (hasTrait(op, Trait.Commutes)) return emitter.binary(op, b, a);
   return op >= Op.Shl && isZero(func, a) ? a : noValue;
+}
+
+/**
+ * `(y + c) * width` is `y * width + c * width`. The rows of a stencil then share one product, and the rest is the same
+ * for all lanes if the width is a kernel's argument.
+ */
+function nearbyRow(emitter: Emitter, row: Value, width: Value): Value {
+  const { func } = emitter;
+  if (func.op(width) !== Op.Parameter || func.op(row) !== Op.Add || func.kernel === undefined) return noValue;
+  const distance = func.isConstant(func.arg(row, 1)) ? func.immediate(func.arg(row, 1)) : Infinity;
+  if (Math.abs(distance) > farthestRow || func.op(func.arg(row, 0)) === Op.Add) return noValue;
+  const stride = emitter.term(width);
+  const middle = emitter.term(func.arg(row, 0)).mul(stride);
+  const offset = stride.mul(Math.abs(distance));
+  return (distance < 0 ? middle.sub(offset) : middle.add(offset)).value;
 }
 
 function withConstant(emitter: Emitter, op: Op, a: Value, constant: Value): Value {

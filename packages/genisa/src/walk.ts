@@ -153,5 +153,5 @@ export class Walk {
 
 /** Most of a kernel, so they are told apart first. */
 function isPlainOnWords(op: Op): boolean {
-  return (op >= Op.Add && op <= Op.UMulHigh) || (op >= Op.SMin && op <= Op.FirstBitSignedHigh);
+  return (op >= Op.Add && op <= Op.UMulHigh && op !== Op.Mul) || (op >= Op.SMin && op <= Op.FirstBitSignedHigh);
 }

@@ -2,6 +2,7 @@ export { deadCode } from "./dead-code.ts";
 export { cleanControlFlow } from "./flow/clean.ts";
 export { pruneBlocks } from "./flow/prune.ts";
 export { makeReducible } from "./flow/reducible.ts";
+export { sinkWork } from "./flow/sink.ts";
 export { lowerSwitches } from "./flow/switches.ts";
 export { isImageOp } from "./inline/inliner.ts";
 export { hoistInvariants } from "./loops/hoist.ts";

@@ -2,6 +2,7 @@ import { type Func, type Module, expectValid, noValue, verifyFunction } from "@s
 import { type Stage, type StageContext, defineStage } from "@spv2gen/stage";
 import { deadCode } from "./dead-code.ts";
 import { cleanControlFlow } from "./flow/clean.ts";
+import { sinkWork } from "./flow/sink.ts";
 import { Inliner, isImageOp } from "./inline/inliner.ts";
 import { unrollLoops } from "./loops/unroll.ts";
 import { inferAddressSpaces } from "./memory/address-spaces.ts";
@@ -41,8 +42,10 @@ function finishModule(module: Module, callersFirst: readonly Func[], context: St
   const hasCalls = !callersFirst.every(isEntry);
   if (hasCalls)
     inferParameterSpaces(module, callersFirst, (func) => runPasses(func, module, [inferAddressSpaces], context));
-  for (const func of callersFirst)
+  for (const func of callersFirst) {
     if (runPasses(func, module, [mergeAccesses], context) || hasCalls) runPasses(func, module, [deadCode], context);
+    runPasses(func, module, [sinkWork], context);
+  }
 }
 
 function usesImages(func: Func): boolean {

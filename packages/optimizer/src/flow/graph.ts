@@ -1,4 +1,4 @@
-import { Cfg, Dominators, type Func, Loops } from "@spv2gen/ir";
+import { type Block, Cfg, Dominators, type Func, Loops } from "@spv2gen/ir";
 
 /** A function's control-flow graph, with the analyses of it that have been asked for. */
 export class Graph {
@@ -37,6 +37,9 @@ export class Graph {
     return true;
   }
 }
+
+export const blocksOf = (loops: Loops, header: Block): Block[] =>
+  loops.order.slice(loops.rank(header), loops.rank(header) + loops.size(header));
 
 let latest: Graph | undefined;
 

@@ -2,11 +2,9 @@ import {
   type Block,
   type Cfg,
   type Dominators,
-  Flag,
   type Func,
   type Loops,
   Op,
-  Type,
   type Value,
   isPure,
   isVector,
@@ -16,6 +14,7 @@ import {
 } from "@spv2gen/ir";
 import type { Graph } from "../flow/graph.ts";
 import { prune } from "../flow/prune.ts";
+import { readsUnchanging } from "../memory/unchanging.ts";
 import type { Pass } from "../pass.ts";
 import { Scratch } from "../scratch.ts";
 
@@ -114,8 +113,7 @@ class Hoister {
     const op = func.op(value);
     let target = this.#floors[depth - 1]!;
     if (op === Op.Load) {
-      const isUnchanging = func.flags(value) & Flag.Invariant || func.type(func.arg(value, 0)) === Type.ConstantPointer;
-      if (!isUnchanging || func.flags(value) & Flag.Volatile || !this.#loops.isHeader(block)) return;
+      if (!readsUnchanging(func, value) || !this.#loops.isHeader(block)) return;
       target = depth - 1;
     } else if (!isPure(op) || op === Op.Phi || op === Op.BuildVector || isFoldedIntoUse(func, value)) return;
     let freed = 0;

@@ -16,7 +16,7 @@ import {
   retarget,
   unsignedValue,
 } from "@spv2gen/ir";
-import type { Graph } from "../flow/graph.ts";
+import { type Graph, blocksOf } from "../flow/graph.ts";
 import { prune } from "../flow/prune.ts";
 import { underlyingObject } from "../memory/alias.ts";
 import type { Pass } from "../pass.ts";
@@ -25,13 +25,16 @@ import { type SimpleLoop, tripCount } from "./trip-count.ts";
 
 // Sizes after unrolling, in instructions.
 const plainBudget = 256;
+/** For a loop that reads memory or images: its reads can then overlap, merge and be shared. */
+const readingBudget = 640;
 /** For a loop that indexes a private array, which may then fit in registers. */
-const arrayBudget = 3_000;
+const arrayBudget = 4_000;
 /** A function may grow by this, and by `blockBudget` for each of its blocks. */
 const functionBudget = 8_000;
 const blockBudget = 8;
 const mostTrips = 65;
-const largestArray = 320;
+/** In bytes: what 256 registers hold at SIMD16, with a quarter of them to spare. */
+const largestArray = 768;
 const mostExitEntries = 64;
 
 const copyScratch = new Scratch();
@@ -96,7 +99,7 @@ class Unroller {
     const predecessors = this.#cfg.predecessors(header);
     if (predecessors.length !== 2 || !isPhi(func, func.first(header))) return undefined;
     const loop = { header, preheader: predecessors[0]!, latch: predecessors[1]! };
-    const blocks = loops.order.slice(loops.rank(header), loops.rank(header) + loops.size(header));
+    const blocks = blocksOf(loops, header);
     const exits = blocks.flatMap((block) =>
       func.successors(block).filter((successor) => !loops.contains(header, successor)),
     );
@@ -108,6 +111,7 @@ class Unroller {
       for (let value = firstNonPhi(func, block); value !== noValue; value = func.next(value)) {
         if (hasTrait(func.op(value), Trait.Convergent | Trait.Distinct) || ++size > arrayBudget) return undefined;
         if (indexesSmallArray(func, value)) budget = arrayBudget;
+        else if (hasTrait(func.op(value), Trait.Reads)) budget = Math.max(budget, readingBudget);
       }
     // The last trip of a loop that tests first runs only the test.
     const most = Math.min(mostTrips, Math.floor(Math.min(budget, this.#budget) / size) + 1);

@@ -17,6 +17,7 @@ import {
 import type { Pass } from "../pass.ts";
 import { baseOf, mayOverlap, offsetOf } from "./alias.ts";
 import { accessedType, pointerIndexOf } from "./alloca-uses.ts";
+import { readsUnchangingImage } from "./unchanging.ts";
 
 const longestVector = 4;
 /** How many instructions an access may move past; further would hold its registers too long. */
@@ -74,6 +75,7 @@ class Merger {
     const func = this.#func;
     const groups = this.#groups;
     const op = func.op(access);
+    if (readsUnchangingImage(op)) return;
     if ((op !== Op.Load && op !== Op.Store) || func.flags(access) & Flag.Volatile) return this.closeAll();
     const pointer = this.#pointerOf(access);
     const type = accessedType(func, access);

@@ -23,6 +23,7 @@ import {
 } from "@spv2gen/ir";
 import type { Graph } from "../flow/graph.ts";
 import { decidedSuccessor, makeJump, prune } from "../flow/prune.ts";
+import { readsUnchangingImage } from "../memory/unchanging.ts";
 import type { Pass } from "../pass.ts";
 import { Scratch } from "../scratch.ts";
 import { MemoryHistory } from "./memory-history.ts";
@@ -269,10 +270,6 @@ class Walk extends Rewriter {
     return this.#numbered(load, state);
   }
 }
-
-/** An image that the kernel may write is read by `TypedRead`. */
-const readsUnchangingImage = (op: Op): boolean =>
-  op === Op.SampleL || op === Op.SampleD || op === Op.SamplerLoad || op === Op.QuerySize;
 
 function builtElement(func: Func, extract: Value): Value {
   const vector = func.arg(extract, 0);
