@@ -74,7 +74,9 @@ class Checker {
   run(): void {
     const { layout } = this.#routine.flow;
     const stale = new Uint8Array(this.#blocks.length).fill(1);
-    for (let block = 0; block !== -1; block = stale.indexOf(1, Math.min(block, Math.max(0, layout.near[block]!)))) {
+    // Whole sweeps, as going back at each latch would be slow in a deep nest.
+    const after = (block: number): number => (stale.includes(1, block) ? stale.indexOf(1, block) : stale.indexOf(1));
+    for (let block = 0; block !== -1; block = after(block)) {
       stale[block] = 0;
       const steps = this.#blocks[block]!;
       const contents = new Contents(this.#entries[block]!.cells);

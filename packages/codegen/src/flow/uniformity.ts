@@ -111,6 +111,12 @@ class Analysis {
     layout.loopDiverges[loop] = 1;
     this.#stale = true;
     for (let block = loop; block <= latch; block++) {
+      if (block > loop && layout.loopDiverges[block]) {
+        // What leaves this loop from an inner one has been marked already.
+        for (const exit of this.#exits.get(block)!) if (exit > latch) exits.push(exit);
+        block = layout.latchOf[block]!;
+        continue;
+      }
       if (layout.far[block]! > latch) exits.push(layout.far[block]!);
       for (let value = func.first(layout.blocks[block]!); value !== noValue; value = func.next(value)) {
         if (this.#divergent[value]) continue;

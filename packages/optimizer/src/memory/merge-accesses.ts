@@ -76,7 +76,9 @@ class Merger {
     const groups = this.#groups;
     const op = func.op(access);
     if (readsUnchangingImage(op)) return;
-    if ((op !== Op.Load && op !== Op.Store) || func.flags(access) & Flag.Volatile) return this.closeAll();
+    const isVolatile = (func.flags(access) & Flag.Volatile) !== 0;
+    // A volatile access may be a signal: no store passes one, and no load passes one that reads.
+    if (op !== Op.Store && (op !== Op.Load || isVolatile)) return this.closeAll();
     const pointer = this.#pointerOf(access);
     const type = accessedType(func, access);
     const bytes = byteSizeOf(type);
@@ -85,10 +87,12 @@ class Merger {
     for (let index = groups.length - 1; index >= 0; index--) {
       const group = groups[index]!;
       const isSpent = group.members.length === mostMembers || position - group.members.at(-1)!.position > farthest;
-      if (isSpent || this.#conflicts(group, op, pointer, bytes)) this.#close(groups.splice(index, 1)[0]!);
+      if (isSpent || (isVolatile && group.op === Op.Store) || this.#conflicts(group, op, pointer, bytes))
+        this.#close(groups.splice(index, 1)[0]!);
       else if (group.op === op && group.base === base && group.bytes === bytes) own = group;
     }
     if (
+      isVolatile ||
       isVector(type) ||
       isPointer(type) ||
       (bitsOf(type) !== 32 && bitsOf(type) !== 64) ||
