@@ -18,6 +18,8 @@ type Point = { readonly cpuMs: number; readonly peakMb: number; readonly stageMs
 export interface Growth {
   readonly shape: string;
   readonly size: number;
+  /** Of work on each value, at every size. */
+  readonly rounds: number;
   /** At n and 10n. */
   readonly ours: readonly [Point, Point];
   /** At n/10 and n. */
@@ -26,6 +28,7 @@ export interface Growth {
 
 const factor = 10;
 const leastMs = 50;
+const leastRounds = 16;
 const warmUpMs = 1500;
 const runs = { small: 5, large: 3 } as const;
 /** A size that takes longer than this is timed once. */
@@ -33,10 +36,11 @@ const slowMs = 3000;
 const timeoutSeconds = { ours: 30, ocloc: 6 } as const;
 
 export function measureGrowth(shape: string, empty: Start, setting: Setting, leaveOut: LeaveOut): Growth {
-  const { smallest, text } = shapes[shape]!;
+  const { smallest, growsByRounds, text } = shapes[shape]!;
+  let rounds = growsByRounds ? leastRounds : 1;
   function fileOf(size: number): string {
     const path = join(setting.folder, `growth-${size}.spv`);
-    writeFileSync(path, assemble(text(size)));
+    writeFileSync(path, assemble(text(size, rounds)));
     return path;
   }
   function failed(reason: string): Point {
@@ -61,13 +65,21 @@ export function measureGrowth(shape: string, empty: Start, setting: Setting, lea
     const path = fileOf(size);
     const small = ours(path, path, runs.small);
     if (typeof small !== "string" && small.cpuMs < leastMs) {
-      // Aims a little past the least time, at a multiple of the factor.
-      size = factor * Math.ceil((size * Math.min(4, (1.2 * leastMs) / small.cpuMs)) / factor);
+      // Aims a little past the least time.
+      const more = Math.min(4, (1.2 * leastMs) / small.cpuMs);
+      if (growsByRounds) rounds = Math.ceil(rounds * more);
+      else size = factor * Math.ceil((size * more) / factor);
       continue;
     }
     const large = typeof small === "string" ? "not run" : ours(fileOf(factor * size), path, runs.large);
     const tenth = ocloc(size / factor);
-    return { shape, size, ours: [small, large], ocloc: [tenth, typeof tenth === "string" ? "not run" : ocloc(size)] };
+    return {
+      shape,
+      size,
+      rounds,
+      ours: [small, large],
+      ocloc: [tenth, typeof tenth === "string" ? "not run" : ocloc(size)],
+    };
   }
 }
 
@@ -95,8 +107,8 @@ export function growthTables(growths: readonly Growth[]): Table[] {
   return [
     {
       title: "Growth of spv2gen",
-      rows: growths.map(({ shape, size, ours }) => ({
-        Shape: shape,
+      rows: growths.map(({ shape, size, rounds, ours }) => ({
+        Shape: rounds > 1 ? `${shape}, ${rounds} rounds` : shape,
         n: size,
         ...figuresOf(ours, ["n", "10n"]),
         "Slowest stage": typeof ours[1] === "string" ? "" : slowestStage(ours[1].stageMs ?? {}),

@@ -11,6 +11,7 @@ import { plotOf } from "./plot.ts";
 import { type Part, type Plan, type Results, measurePlan, parts, reportOf } from "./results.ts";
 import { shapes } from "./shapes.ts";
 import { markdownOf } from "./table.ts";
+import { hasWarmTimes } from "./time-tables.ts";
 
 interface Options {
   readonly device: string;
@@ -82,7 +83,7 @@ async function resultsOf(name: string | undefined): Promise<Results> {
 }
 
 function writePlot(path: string, { time = [] }: Results): void {
-  const modules = time.flatMap((times) => times.modules);
+  const modules = time.flatMap((times) => times.modules).filter(hasWarmTimes);
   if (modules.length === 0) program.error("the plot needs the time part");
   writeFileSync(path, plotOf(modules));
 }

@@ -1,5 +1,4 @@
 /** Compile time against input size, as SVG. Both axes are logarithmic. */
-import { hasWarmTimes } from "./time-tables.ts";
 import type { ModuleTime } from "./time.ts";
 
 const [width, height] = [760, 460];
@@ -28,8 +27,8 @@ const sizeText = (bytes: number): string =>
   bytes >= 1e6 ? `${bytes / 1e6} MB` : bytes >= 1e3 ? `${bytes / 1e3} KB` : `${bytes} B`;
 const timeText = (ms: number): string => (ms >= 1e3 ? `${ms / 1e3} s` : `${ms} ms`);
 
-export function plotOf(all: readonly ModuleTime[]): string {
-  const modules = all.filter(hasWarmTimes);
+/** Every time must be above zero. */
+export function plotOf(modules: readonly ModuleTime[]): string {
   const { left, right, top, bottom } = frame;
   const sizes = modules.map(({ bytes }) => bytes);
   const times = series.flatMap(({ msOf }) => modules.map(msOf));

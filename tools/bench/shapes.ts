@@ -3,7 +3,9 @@
 export interface Shape {
   /** The search for a size that takes long enough starts here. */
   readonly smallest: number;
-  readonly text: (size: number) => string;
+  /** Set where a limit bounds ten times the size: the search then adds rounds of work, and leaves the size alone. */
+  readonly growsByRounds?: boolean;
+  readonly text: (size: number, rounds: number) => string;
 }
 
 const each = (count: number, line: (index: number) => string, separator = "\n"): string =>
@@ -57,20 +59,23 @@ const mix = (to: string, from: string, seed: number): string => `${to}_product =
   ${to}_mixed = OpBitwiseXor %int ${to}_product ${to}_high
   ${to} = OpIAdd %int ${to}_mixed ${from}`;
 
-/** One loop that carries every value. */
-function liveValues(size: number): string {
+/** One loop that carries every value, and updates each in every round. */
+function liveValues(size: number, rounds: number): string {
+  const update = (round: number, i: number): string =>
+    `%m${round}_${i} = OpIMul %int %v${round}_${i} %v${round}_${(i + 1) % size}
+    %v${round + 1}_${i} = OpIAdd %int %m${round}_${i} %count`;
   const pointerTo = (i: number): string => `%p${i} = OpInBoundsPtrAccessChain %pointer %at0 %c${64 * (i + 1)}`;
   return oneKernel(`${each(size, (i) => `${pointerTo(i)}\n%first${i} = OpLoad %int %p${i} Aligned 4`)}
     OpBranch %loop
     %loop = OpLabel
     %count = OpPhi %int %c0 %entry0 %result0 %loop
-    ${each(size, (i) => `%v${i} = OpPhi %int %first${i} %entry0 %next${i} %loop`)}
-    ${each(size, (i) => `%m${i} = OpIMul %int %v${i} %v${(i + 1) % size}\n%next${i} = OpIAdd %int %m${i} %count`)}
+    ${each(size, (i) => `%v0_${i} = OpPhi %int %first${i} %entry0 %v${rounds}_${i} %loop`)}
+    ${each(rounds, (round) => each(size, (i) => update(round, i)))}
     %result0 = OpIAdd %int %count %c1
     %again = OpULessThan %bool %result0 %x0
     OpBranchConditional %again %loop %exit
     %exit = OpLabel
-    ${each(size, (i) => `OpStore %p${i} %next${i} Aligned 4`)}`);
+    ${each(size, (i) => `OpStore %p${i} %v${rounds}_${i} Aligned 4`)}`);
 }
 
 /** A chain of divergent conditionals, of two blocks each. Their stores keep them branches. */
@@ -144,7 +149,7 @@ function kernels(size: number): string {
 }
 
 export const shapes: Readonly<Record<string, Shape>> = {
-  "live values": { smallest: 2000, text: liveValues },
+  "live values": { smallest: 200, growsByRounds: true, text: liveValues },
   blocks: { smallest: 1000, text: blocks },
   "loop depth": { smallest: 100, text: loopDepth },
   "call depth": { smallest: 500, text: callDepth },

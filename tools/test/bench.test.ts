@@ -8,7 +8,7 @@ import { shapes } from "../bench/shapes.ts";
 import { spillSizesOf } from "../bench/spills.ts";
 import { isHeldOut } from "../bench/split.ts";
 import { markdownOf } from "../bench/table.ts";
-import { timeTables } from "../bench/time-tables.ts";
+import { hasWarmTimes, timeTables } from "../bench/time-tables.ts";
 
 const names = Array.from({ length: 3000 }, (_, index) => `group/module${index}`);
 const [heldOut] = names.filter(isHeldOut);
@@ -88,7 +88,7 @@ test("a size that fails shows its reason, and no growth", () => {
 
 test.each(Object.keys(shapes))("the code of the %s shape grows with its size", (shape) => {
   const [few, many] = [20, 200].map((size) =>
-    compile(shapes[shape].text(size), { device: "bmg" }).kernels.reduce(
+    compile(shapes[shape].text(size, 2), { device: "bmg" }).kernels.reduce(
       (total, { instructions }) => total + instructions,
       0,
     ),
@@ -102,7 +102,7 @@ test("spill sizes belong to the kernel above them", () => {
 });
 
 test("the plot has two points for each module that has both times", () => {
-  const plot = plotOf(modules);
+  const plot = plotOf(modules.filter(hasWarmTimes));
   expect(plot.match(/r="2.5"/g)).toHaveLength(4);
   expect(plot).not.toMatch(/NaN|Infinity/);
 });
