@@ -14,7 +14,13 @@ test.each([
   ["add (4) r10:d r2:d r3:d", [9, 25, min, max]],
   ["add (4) (sat) r10:d r2:d r3:d", [9, 25, max, min]],
   ["add (4) (sat) r10:ud r2:ud -r3:ud", [5, -41, max - 1, 0]],
-  ["mov (4) (sat) r10:d (abs)r2:d", [7, 8, max, max]],
+  ["mov (4) (sat) r10:d (abs)r2:d", [7, 8, max, min]],
+  ["add (4) (sat) r10:d r4:d -r2:d", [0xff00 - 7, 0x0ff0 + 8, min, min]],
+  ["cmp (4) (lt)f0 r10:d -r2:d 0:w", [-1, 0, -1, -1]],
+  ["mov (4) r10:d -(abs)r2:d", [-7, -8, -max, min]],
+  ["mov (4) r10:d -r2.1<2;1,0>:w", [0, 1, -0x7fff, 0x8000]],
+  ["mov (4) r10:d (abs)r2.3<4;1,0>:b", [0, 1, 0x7f, 0x80]],
+  ["mov (4) acc0:d r2:d; mov (4) (sat) r10:d -acc0:d", [-7, 8, -max, max]],
   ["add3 (4) r10:d r2:d -r3:d 5:w", [10, -36, min + 3, min + 6]],
   ["avg (4) r10:d r2:d r3:d", [5, 13, 2 ** 30, -(2 ** 30)]],
   ["mul (4) r10:d r2:d -3:w", [-21, 24, min + 3, min]],
@@ -45,6 +51,17 @@ test.each([
   ["mov (4) r10:d r2.1<0;2,1>:d", [-8, max, -8, max]],
 ])("%s", (text, expected) => {
   expect(run(text, { registers }).read(Int32Array, 10, 4)).toEqual(expected);
+});
+
+test.each([
+  ["mov r10:q -r2:d", BigInt(min)],
+  ["mov r10:q (abs)r2:d", BigInt(min)],
+  ["mov r10:q -r2:ud", BigInt(min)],
+  ["mov (sat) r10:q -r3:q", -(2n ** 63n)],
+  ["mov (sat) r10:q (abs)r3:q", -(2n ** 63n)],
+])("%s of the sign bit alone", (text, expected) => {
+  const { read } = run(text, { registers: { 2: Int32Array.of(min), 3: BigInt64Array.of(-(2n ** 63n)) } });
+  expect(read(BigInt64Array, 10, 1)).toEqual([expected]);
 });
 
 describe("flags and masks", () => {

@@ -234,6 +234,8 @@ function packedImmediate(type: DataType, bits: number): number[] | undefined {
   return Array.from({ length: 8 }, (_, lane) => ((bits << (28 - 4 * lane)) >> 28) & (type === DataType.V ? -1 : 15));
 }
 
+const signBit = 2 ** 31;
+
 let immediateHolder: Registers | undefined;
 
 /** Reads one source into a pair of lane arrays, modifiers applied. */
@@ -244,6 +246,8 @@ export class Source {
   readonly #domain: Domain;
   readonly #isLogic: boolean;
   readonly #isState: boolean;
+  /** Narrower and unsigned types, and accumulators, have a spare bit for a modifier's result. */
+  readonly #wraps: boolean;
   /** An immediate's lanes, which repeat. */
   readonly #values: readonly number[] | undefined;
   readonly #valueHigh: number = 0;
@@ -262,6 +266,8 @@ export class Source {
     this.#domain = domain;
     this.#isLogic = isLogic;
     this.#isState = location.place >= Place.ChannelEnable;
+    const isAccumulator = location.place >= Place.Accumulator && location.place < Place.Address;
+    this.#wraps = (location.type === DataType.D || location.type === DataType.Q) && !isAccumulator;
     if (domain === Domain.Float && !isFloatType(location.type)) fault("the sources mix integers and floats");
     if (isNull(location.operand)) this.#values = [poison];
     if (fileOf(location.operand) !== RegisterFile.Immediate) return;
@@ -288,7 +294,22 @@ export class Source {
     }
     if (this.#domain === Domain.Wide && !isWideType(location.type)) widen(count, low, high);
     const modifier = modifierOf(location.operand);
-    if (modifier !== Modifier.None) this.#modify(modifier);
+    if (modifier === Modifier.None) return;
+    this.#modify(modifier);
+    if (this.#wraps) this.#wrap();
+  }
+
+  /** The most negative doubleword or quadword is its own negation and its own absolute value. */
+  #wrap(): void {
+    const { count, type } = this.location;
+    const low = this.#low;
+    const high = this.#high;
+    const top = type === DataType.Q ? high : low;
+    for (let lane = 0; lane < count; lane++) {
+      if (top[lane] !== signBit) continue;
+      if (type === DataType.D && this.#domain === Domain.Wide) high[lane] = -1;
+      else top[lane] = -signBit;
+    }
   }
 
   #modify(modifier: Modifier): void {
