@@ -31,7 +31,7 @@ export function integerSource(selector: Selector, user: Value, value: Value, typ
     const narrow = narrowView(selector, value);
     if (narrow !== noRef) return narrow;
   }
-  // The hardware negates with more than 32 bits, which only a wrapping sum cannot tell from the IR's negation.
+  // Sources disagree on how the hardware negates the most negative number. A wrapping sum is right either way.
   if (hasTrait(userOp, Trait.Modifiers) && (userOp === Op.Add || userOp === Op.Sub)) {
     const op = func.op(value);
     if (op === Op.Sub && isZero(func, func.arg(value, 0)))
