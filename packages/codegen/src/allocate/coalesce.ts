@@ -12,22 +12,15 @@ export function coalesce(code: VirtualCode, layout: Layout): Int32Array {
   for (let temp = 0; temp < variableOf.length; temp++) variableOf[temp] = temp;
   const edges = edgesByDepth(code, layout);
   if (edges.length === 0) return variableOf;
-  const intervals = new Intervals(code, layout);
-  /** The members of each variable that has several, in the order of the code. */
-  const members = new Map<number, number[]>();
+  const members = new Members(new Intervals(code, layout), variableOf);
   for (const edge of edges) {
     for (let index = 0; index < code.resultCount(edge); index++) {
       const phi = find(variableOf, code.tempAt(code.resultSlot(edge) + index));
       const input = find(variableOf, code.tempAt(code.sourceSlot(edge) + index));
-      if (phi === input) continue;
-      const merged = mergeIfDisjoint(intervals, members.get(phi) ?? [phi], members.get(input) ?? [input]);
-      if (merged === undefined) continue;
-      variableOf[input] = phi;
-      members.set(phi, merged);
-      members.delete(input);
+      if (phi !== input && members.mergeIfDisjoint(phi, input)) variableOf[input] = phi;
     }
   }
-  for (const [variable, temps] of members) for (const temp of temps) variableOf[temp] = variable;
+  for (let temp = 0; temp < variableOf.length; temp++) variableOf[temp] = find(variableOf, temp);
   return variableOf;
 }
 
@@ -52,20 +45,43 @@ function find(variableOf: Int32Array, temp: number): number {
   return variable;
 }
 
-/** Works from the end, so that adding a late member to a long list is quick. */
-function mergeIfDisjoint({ start, end }: Intervals, first: number[], second: number[]): number[] | undefined {
-  const tail: number[] = [];
-  let firstLeft = first.length;
-  let secondLeft = second.length;
-  while (firstLeft > 0 && secondLeft > 0) {
-    const a = first[firstLeft - 1]!;
-    const b = second[secondLeft - 1]!;
-    if (end[a]! >= start[b]! && end[b]! >= start[a]!) return undefined;
-    if (start[a]! > start[b]!) tail.push(first[--firstLeft]!);
-    else tail.push(second[--secondLeft]!);
+const noMember = 0;
+
+/** The members of each variable, as a list that runs back from the last in the order of the code. */
+class Members {
+  readonly #intervals: Intervals;
+  readonly #firsts: Int32Array;
+  readonly #lasts: Int32Array;
+  readonly #previous: Int32Array;
+
+  constructor(intervals: Intervals, identity: Int32Array) {
+    this.#intervals = intervals;
+    this.#firsts = identity.slice();
+    this.#lasts = identity.slice();
+    this.#previous = new Int32Array(identity.length);
   }
-  const merged = firstLeft > 0 ? first : second;
-  merged.length = firstLeft + secondLeft;
-  while (tail.length > 0) merged.push(tail.pop()!);
-  return merged;
+
+  /** Adds one variable's members to another's, unless two overlap. Adding them before or after all the others is quick. */
+  mergeIfDisjoint(into: number, from: number): boolean {
+    const { start, end } = this.#intervals;
+    const firsts = this.#firsts;
+    const lasts = this.#lasts;
+    const previous = this.#previous;
+    const [early, late] = start[firsts[into]!]! < start[firsts[from]!]! ? [into, from] : [from, into];
+    // The members that lie among the other variable's, the last first.
+    const mixed: number[] = [];
+    let a = lasts[early]!;
+    let b = end[a]! < start[firsts[late]!]! ? firsts[late]! : lasts[late]!;
+    while (b !== noMember) {
+      if (end[a]! >= start[b]! && end[b]! >= start[a]!) return false;
+      const takesEarly = start[a]! > start[b]!;
+      mixed.push(takesEarly ? a : b);
+      if (takesEarly) a = previous[a]!;
+      else b = previous[b]!;
+    }
+    mixed.forEach((member, index) => (previous[member] = mixed[index + 1] ?? a));
+    lasts[into] = start[lasts[into]!]! > start[lasts[from]!]! ? lasts[into]! : lasts[from]!;
+    firsts[into] = firsts[early]!;
+    return true;
+  }
 }
