@@ -19,14 +19,6 @@ export function renamePredecessor(func: Func, block: Block, from: Block, to: Blo
   }
 }
 
-/** Tells a block's phis that a predecessor no longer leads to it. */
-export function forgetPredecessor(func: Func, block: Block, predecessor: Block): void {
-  for (let phi = func.first(block); isPhi(func, phi); phi = func.next(phi)) {
-    const index = func.incomingIndex(phi, predecessor);
-    if (index >= 0) func.removeIncoming(phi, index);
-  }
-}
-
 /** Points a block's edges to one target at another. Phis are the caller's to mend. */
 export function retarget(func: Func, block: Block, from: Block, to: Block): void {
   const successors = func.successors(block);

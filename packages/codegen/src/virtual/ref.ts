@@ -46,7 +46,6 @@ export const pitchOf = (shape: Shape): number => pitches[shape]!;
 /** A view of a temp: its type in bits 0-3, a source modifier in 4-5, a byte within each lane in 6-10, then the temp. */
 export type Ref = number & { readonly brand: "Ref" };
 
-export const tempBits = 21;
 /** Temp 0 is the null register. */
 export const nullTemp = 0 as Temp;
 export const noRef = 0 as Ref;
