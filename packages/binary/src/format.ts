@@ -91,8 +91,6 @@ export const dataSections = [
   { key: "strings", name: ".data.const.string", zerosName: undefined, flags: SectionFlag.None },
 ] as const;
 
-export const alignUp = (value: number, alignment: number): number => Math.ceil(value / alignment) * alignment;
-
 /** Whether the bytes start as an ELF file does, which no SPIR-V or text does. */
 export function isZebin(bytes: Uint8Array): boolean {
   return bytes.length >= 4 && (bytes[0]! | (bytes[1]! << 8) | (bytes[2]! << 16) | (bytes[3]! << 24)) === elfMagic;

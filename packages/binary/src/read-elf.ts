@@ -1,8 +1,7 @@
-import { refuse } from "@spv2gen/stage";
+import { refuse, alignUp } from "@spv2gen/stage";
 import {
   NoteType,
   SectionType,
-  alignUp,
   elfClass64,
   fileHeader,
   intelGraphicsMachine,

@@ -1,6 +1,6 @@
+import { alignUp } from "@spv2gen/stage";
 import {
   SectionType,
-  alignUp,
   elfClass64,
   elfMagic,
   fileHeader,

@@ -1,11 +1,10 @@
 import type { Kernel, Linkable, Program, ProgramSymbol, Relocation } from "@spv2gen/machine";
-import { type Stage, checkLimit, defineStage, refuse } from "@spv2gen/stage";
+import { type Stage, checkLimit, defineStage, refuse, alignUp } from "@spv2gen/stage";
 import {
   NoteType,
   SectionFlag,
   SectionType,
   SymbolType,
-  alignUp,
   codePrefix,
   dataSections,
   globalBinding,

@@ -1,6 +1,6 @@
+import { alignUp } from "@spv2gen/stage";
 import { AddressSpace, type Global } from "@spv2gen/ir";
 import { type DataSection, type ProgramSymbol, type Relocation, RelocationKind } from "@spv2gen/machine";
-import { alignUp } from "./align.ts";
 
 export interface ProgramData {
   /** For each global, the symbol that relocations name it by. */

@@ -1,6 +1,6 @@
 import { type ImageProperty, type KernelArgument, type KernelInfo, SystemValue } from "@spv2gen/ir";
 import type { ArgumentInfo, Device, ImplicitArgument, PayloadArgument } from "@spv2gen/machine";
-import { alignUp } from "./align.ts";
+import { alignUp } from "@spv2gen/stage";
 import { Bindings, imageTypeOf } from "./bindings.ts";
 
 const implicitKinds: Readonly<Partial<Record<SystemValue, ImplicitArgument["kind"]>>> = {

@@ -1,7 +1,6 @@
 import type { KernelInfo } from "@spv2gen/ir";
 import { type Device, maxGroupSizeFor } from "@spv2gen/machine";
-import { refuse } from "@spv2gen/stage";
-import { alignUp } from "./align.ts";
+import { refuse, alignUp } from "@spv2gen/stage";
 import type { Demand } from "./allocate/lifetimes.ts";
 import { type PayloadLayout, localIdRegisters } from "./payload.ts";
 

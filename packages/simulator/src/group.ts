@@ -1,13 +1,13 @@
 /** Runs the work-groups of a dispatch, one after another, and the threads of each in turn. */
 import type { Triple } from "@spv2gen/machine";
-import { refuse } from "@spv2gen/stage";
+import { refuse, alignUp } from "@spv2gen/stage";
 import { codeAddress } from "./code.ts";
 import type { Dispatch } from "./driver/dispatch.ts";
 import { heapAddress, startThread } from "./driver/thread-header.ts";
 import { lowestLane } from "./execute/lanes.ts";
 import { Fault, fault, hex, unimplemented } from "./fault.ts";
 import type { Statistics, TraceStep } from "./launch.ts";
-import { Region, alignUp, cacheLineBytes, fillWithPoison, poisoned } from "./memory.ts";
+import { Region, cacheLineBytes, fillWithPoison, poisoned } from "./memory.ts";
 import { generalBytes } from "./registers.ts";
 import type { Resources } from "./resources.ts";
 import { Status, Thread } from "./thread.ts";

@@ -87,5 +87,3 @@ export function poisoned(size: number): Uint8Array {
 export function fillWithPoison(bytes: Uint8Array): void {
   new Int32Array(bytes.buffer, bytes.byteOffset, Math.ceil(bytes.length / 4)).fill(poison);
 }
-
-export const alignUp = (value: number, alignment: number): number => Math.ceil(value / alignment) * alignment;

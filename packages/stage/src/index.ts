@@ -1,3 +1,4 @@
+export { alignUp } from "./align.ts";
 export {
   type Diagnostic,
   type DiagnosticCode,

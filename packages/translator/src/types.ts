@@ -18,7 +18,7 @@ import {
   pointerType,
   vectorType,
 } from "@spv2gen/ir";
-import { type DiagnosticCode, checkLimit, limits } from "@spv2gen/stage";
+import { type DiagnosticCode, checkLimit, limits, alignUp } from "@spv2gen/stage";
 import type { Unit } from "./unit.ts";
 
 /** A scalar, vector, pointer or handle within a value, and its place in memory. */
@@ -77,8 +77,6 @@ export class SpirvType {
     return this.offsets === none ? index * this.members[0]!.leafCount : this.firstLeaves[index]!;
   }
 }
-
-const alignUp = (bytes: number, alignment: number): number => Math.ceil(bytes / alignment) * alignment;
 
 function spaceOf(storage: StorageClass): AddressSpace | undefined {
   switch (storage) {

@@ -18,7 +18,7 @@ import {
   lscTransposed,
   scalarRegion,
 } from "@spv2gen/machine";
-import { alignUp } from "../align.ts";
+import { alignUp } from "@spv2gen/stage";
 import type { SpillSlots } from "../allocate/spill-slots.ts";
 import { Shape, blockDwords, isScalarShape, rawTypeOf } from "../virtual/ref.ts";
 import { Mode, Pseudo, type Step } from "../virtual/step.ts";

@@ -1,6 +1,5 @@
 import { type Code, Opcode, RelocationKind, assemble, checkCode, immediatePosition } from "@spv2gen/machine";
-import { InternalError, refuse } from "@spv2gen/stage";
-import { alignUp } from "../align.ts";
+import { InternalError, refuse, alignUp } from "@spv2gen/stage";
 import type { AllocatedUnit, ModuleContext } from "../unit.ts";
 import { Shape } from "../virtual/ref.ts";
 import { Emitter } from "./emitter.ts";

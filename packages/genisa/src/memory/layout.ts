@@ -8,7 +8,7 @@
  */
 import { AddressSpace, type Func, type KernelMemory, type Module, type Value, unsignedValue } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
-import { checkLimit, refuse } from "@spv2gen/stage";
+import { checkLimit, refuse, alignUp } from "@spv2gen/stage";
 import { reachedFrom } from "../call-graph.ts";
 import type { Survey } from "../survey.ts";
 
@@ -34,8 +34,6 @@ export interface FunctionLayout {
   localBytes: number;
   privateBytes: number;
 }
-
-const alignUp = (offset: number, alignment: number): number => Math.ceil(offset / alignment) * alignment;
 
 const alignmentFor = (bytes: number, stated: number): number => Math.max(stated, bytes < wordBytes ? 1 : wordBytes);
 

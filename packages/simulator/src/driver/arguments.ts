@@ -8,11 +8,11 @@ import {
   addressingModes,
   filterModes,
 } from "@spv2gen/machine";
-import { refuse } from "@spv2gen/stage";
+import { refuse, alignUp } from "@spv2gen/stage";
 import { channels, orders } from "../images/formats.ts";
 import { Surface } from "../images/surface.ts";
 import { type Argument, bytesOf } from "../launch.ts";
-import { type AddressSpace, type Region, alignUp } from "../memory.ts";
+import { type AddressSpace, type Region } from "../memory.ts";
 
 export interface BoundArguments {
   /** What the payload holds for the rows that belong to an argument. */

@@ -6,9 +6,9 @@ import {
   type Triple,
   crossThreadOffsetSymbol,
 } from "@spv2gen/machine";
-import { refuse } from "@spv2gen/stage";
+import { refuse, alignUp } from "@spv2gen/stage";
 import { maskOf } from "../execute/lanes.ts";
-import { type AddressSpace, alignUp } from "../memory.ts";
+import { type AddressSpace } from "../memory.ts";
 import type { BoundArguments } from "./arguments.ts";
 import { type Block, type Geometry, volumeOf } from "./geometry.ts";
 import { hardwareWalkOrder, localIdDimensionsOf, localIdTable, localIdsOf, walkOrders } from "./local-ids.ts";

@@ -8,9 +8,9 @@ import {
   RelocationKind,
   crossThreadOffsetSymbol,
 } from "@spv2gen/machine";
-import { checkLimit, refuse } from "@spv2gen/stage";
+import { checkLimit, refuse, alignUp } from "@spv2gen/stage";
 import { codeAddress } from "../code.ts";
-import { AddressSpace, Region, alignUp } from "../memory.ts";
+import { AddressSpace, Region } from "../memory.ts";
 import { implicitBlockRoom, perThreadDataOffset } from "./dispatch.ts";
 
 /** The instruction heap is 4 GiB; a function's address has these bits above its offset in the heap. */

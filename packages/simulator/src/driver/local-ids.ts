@@ -1,5 +1,5 @@
+import { alignUp } from "@spv2gen/stage";
 import type { Device, Kernel, Triple } from "@spv2gen/machine";
-import { alignUp } from "../memory.ts";
 
 /** The orders in which hardware can count, fastest dimension first, as the walker numbers them. */
 export const walkOrders: readonly Triple[] = [

@@ -2,9 +2,9 @@
  * Decodes the buffer that kernels print to. Its first word is the offset of its end. A record is the address of a
  * format, then for each conversion a tag and a value; a vector has its length between the two.
  */
-import { refuse } from "@spv2gen/stage";
+import { refuse, alignUp } from "@spv2gen/stage";
 import { hex } from "../fault.ts";
-import { type Region, alignUp } from "../memory.ts";
+import { type Region } from "../memory.ts";
 import { type Conversion, formatFloat, formatInteger, formatText } from "./c-format.ts";
 
 const bufferBytes = 4 << 20;

@@ -1,8 +1,9 @@
 /** What hardware puts in a thread's registers before it starts. Bits that mean something else hold junk, not zeros. */
 import type { Triple } from "@spv2gen/machine";
+import { alignUp } from "@spv2gen/stage";
 import { codeAddress } from "../code.ts";
 import { maskOf } from "../execute/lanes.ts";
-import { alignUp, fillWithPoison } from "../memory.ts";
+import { fillWithPoison } from "../memory.ts";
 import { Place } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import type { Dispatch } from "./dispatch.ts";

@@ -11,10 +11,11 @@ import {
   lscBindingOf,
   lscOffsetOf,
 } from "@spv2gen/machine";
+import { alignUp } from "@spv2gen/stage";
 import { scratchSurfaceOffsets } from "../driver/thread-header.ts";
 import { lowestLane } from "../execute/lanes.ts";
 import { fault, hex, unimplemented } from "../fault.ts";
-import { Region, alignUp, cacheLineBytes, joinAddress, twoTo32 } from "../memory.ts";
+import { Region, cacheLineBytes, joinAddress, twoTo32 } from "../memory.ts";
 import { Place } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import { type Message, requireSize } from "./payload.ts";
