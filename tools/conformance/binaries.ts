@@ -4,7 +4,7 @@ import { igcBinary } from "../peers/igc.ts";
 import type { Job } from "./check.ts";
 import { whyPending } from "./pending.ts";
 
-export const checkedDevice = "bmg";
+export const checkedDevice: string = process.env.SPV2GEN_DEVICE ?? "bmg";
 
 export interface Compiler {
   /** "our" or "IGC's", for a check's claim. */

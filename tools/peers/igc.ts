@@ -4,8 +4,12 @@ import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promise
 import { join } from "node:path";
 import { peersFolder, runPeer } from "./tools.ts";
 
+/** Today's ocloc has dropped Gen9. */
+export const oclocFor = (device: string): string => (device === "skl" ? "ocloc-gen9" : "ocloc");
+
 export function oclocArguments(input: string, output: string, device: string): string[] {
-  const mode = ["-spirv_input", "-stateful_address_mode", "bindful", "-output_no_suffix", "-q"];
+  const format = oclocFor(device) === "ocloc" ? ["-stateful_address_mode", "bindful"] : ["--format", "zebin"];
+  const mode = ["-spirv_input", ...format, "-output_no_suffix", "-q"];
   return ["compile", "-file", input, "-device", device, "-output", output, ...mode];
 }
 
@@ -16,12 +20,23 @@ export async function igcBinary(spirv: Uint8Array, device = "bmg"): Promise<IgcR
   const folder = join(peersFolder, "igc", device);
   const path = join(folder, `${createHash("sha256").update(spirv).digest("hex").slice(0, 24)}.bin`);
   if (existsSync(path)) return { path };
+  const refusalPath = `${path}.refusal`;
+  if (existsSync(refusalPath)) return { refusal: await readFile(refusalPath, "utf8") };
   await mkdir(folder, { recursive: true });
   const work = await mkdtemp(join(folder, "work-"));
   try {
     await writeFile(join(work, "module.spv"), spirv);
-    const { ok, stdout, stderr } = await runPeer("ocloc", oclocArguments("module.spv", "module", device), work);
-    if (!ok) return { refusal: `${stdout}${stderr}`.trim() };
+    const { ok, stdout, stderr } = await runPeer(
+      oclocFor(device),
+      oclocArguments("module.spv", "module", device),
+      work,
+    );
+    if (!ok) {
+      const refusal = `${stdout}${stderr}`.trim();
+      // A compiler that was killed has said nothing, and has not refused.
+      if (refusal !== "") await writeFile(refusalPath, refusal);
+      return { refusal };
+    }
     await rename(join(work, "module.bin"), path);
     return { path };
   } finally {

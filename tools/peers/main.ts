@@ -17,6 +17,7 @@ interface Step {
 const steps: readonly Step[] = [
   { interpreter: "bash", files: ["setup"], product: "grammar" },
   { interpreter: "bash", files: ["setup-driver", "neo-load.c"], product: "bin/neo-load" },
+  { interpreter: "bash", files: ["setup-gen9"], product: "bin/ocloc-gen9" },
   { interpreter: "bash", files: ["setup-measure", "measure.c"], product: "bin/measure" },
   { interpreter: process.execPath, files: ["corpus.cjs"], product: "corpus/manifest.tsv" },
 ];
