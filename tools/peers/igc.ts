@@ -10,7 +10,9 @@ export const oclocFor = (device: string): string => (device === "skl" ? "ocloc-g
 export function oclocArguments(input: string, output: string, device: string): string[] {
   const format = oclocFor(device) === "ocloc" ? ["-stateful_address_mode", "bindful"] : ["--format", "zebin"];
   const mode = ["-spirv_input", ...format, "-output_no_suffix", "-q"];
-  return ["compile", "-file", input, "-device", device, "-output", output, ...mode];
+  // The old ocloc adds no extension.
+  const name = oclocFor(device) === "ocloc" ? output : `${output}.bin`;
+  return ["compile", "-file", input, "-device", device, "-output", name, ...mode];
 }
 
 export type IgcResult = { readonly path: string } | { readonly refusal: string };
