@@ -1,17 +1,20 @@
 import { type Module, parseModule } from "@spv2gen/ir";
+import { findDevice } from "@spv2gen/machine";
 import { loadSnapshot } from "@spv2gen/ir/snapshot";
 import { assembleSource, reader } from "@spv2gen/reader";
 import { CompileError, checkLimit, refuse } from "@spv2gen/stage";
-import { link, translate } from "@spv2gen/translator";
+import { type TranslateOptions, link, translate } from "@spv2gen/translator";
 import { formatOf } from "./formats.ts";
 import type { CompileOptions } from "./options.ts";
+
+const withTarget = (options: CompileOptions): TranslateOptions => ({ ...options, target: findDevice(options.device) });
 
 /** The IR of one input, in any format. */
 export function moduleOf(input: Uint8Array, options: CompileOptions): Module {
   checkLimit("inputBytes", input.length);
   switch (formatOf(input)) {
     case "spirv":
-      return translate(options).run(reader.run(input, options), options);
+      return translate(withTarget(options)).run(reader.run(input, options), options);
     case "spirv-text":
       return translateText(input, options);
     case "ir":
@@ -38,5 +41,5 @@ export function linkedModuleOf(inputs: readonly Uint8Array[], options: CompileOp
     if (format === "ir" || format === "snapshot") refuse("unsupported", "only SPIR-V modules can be linked");
     return reader.run(format === "spirv" ? input : assembleSource(input).bytes, options);
   });
-  return link(options).run(modules, options);
+  return link(withTarget(options)).run(modules, options);
 }

@@ -6,7 +6,7 @@ import * as z from "zod/mini";
 export const outputForms = ["zebin", "ir", "genisa", "asm", "snapshot"] as const;
 export type OutputForm = (typeof outputForms)[number];
 
-export interface CompileOptions extends TranslateOptions, CodegenOptions, StageContext {
+export interface CompileOptions extends Omit<TranslateOptions, "target">, CodegenOptions, StageContext {
   /** One of ocloc's device names, such as `bmg`. */
   readonly device: string;
   /** The default is `zebin`. `ir` and `snapshot` hold the optimizer's output, and `genisa` lowering's. */

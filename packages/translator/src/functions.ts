@@ -25,13 +25,25 @@ function begin(unit: Unit, source: SpirvFunction, func: Func, contracts: boolean
   return translator;
 }
 
+function finish(translator: Translator, source: SpirvFunction): void {
+  const control: FunctionControl = translator.words[source.start + 3]!;
+  translator.at = source.start;
+  for (const { onFunction } of translator.unit.dialect.hooks)
+    onFunction?.(translator.func, control, translator, source.id);
+  translateBody(translator, source);
+}
+
 export function translateKernel(unit: Unit, entry: EntryPoint, func: Func, contracts: boolean): void {
   const source = unit.spirv.functions.get(entry.function)!;
   const translator = begin(unit, source, func, contracts);
   if (translator.returnType!.opcode !== SpvOp.TypeVoid) translator.invalid("a kernel must return void");
   func.linkage = "export";
   func.kernel = describeKernel(translator, entry, source);
-  translateBody(translator, source);
+  for (const applied of unit.spirv.executionModes.get(entry.function) ?? []) {
+    translator.at = applied.instruction;
+    unit.dialect.modeHandler(applied.mode)?.(translator, applied);
+  }
+  finish(translator, source);
 }
 
 /** An aggregate is passed as its leaves, and returned through a private pointer that comes before the other parameters. */
@@ -41,7 +53,6 @@ export function translateFunction(unit: Unit, id: number, func: Func, contracts:
   const control: FunctionControl = translator.words[source.start + 3]!;
   // DontInline is not kept: unoptimized code has it on every function, and images only work once their users are inlined.
   if (control & FunctionControl.Inline) func.inlining = "always";
-  for (const extension of unit.dialect.extensions) extension.onFunction?.(func, control);
   func.returnType = translator.returnType!.ir;
   if (translator.returnType!.isAggregate) translator.returnPointer = func.addParameter(Type.PrivatePointer);
   for (const at of source.parameters) {
@@ -53,7 +64,7 @@ export function translateFunction(unit: Unit, id: number, func: Func, contracts:
       value = copyByValue(translator, parameterId, type, value as Value);
     translator.define(parameterId, type, value);
   }
-  translateBody(translator, source);
+  finish(translator, source);
 }
 
 function copyByValue(translator: Translator, id: number, pointer: SpirvType, original: Value): Value {

@@ -196,7 +196,7 @@ function requiredSizes({ unit, words }: Translator, entry: EntryPoint): Required
       case ExecutionMode.RoundingModeRTE:
         break;
       default:
-        if (!unit.dialect.extensions.some((extension) => extension.executionModes?.includes(mode)))
+        if (unit.dialect.modeHandler(mode) === undefined)
           unit.refuse(
             "unsupported",
             `the ${enumerantName(OperandKind.ExecutionMode, mode)} execution mode is not supported`,

@@ -53,7 +53,12 @@ export class Linker {
     else this.#translateExports();
     // An initializer may reach more globals, which lengthens the list.
     for (const { unit, id, name, linkage } of this.#globalJobs)
-      this.output.globals.push(translateGlobal(unit, id, name, linkage));
+      this.output.globals.push(
+        unit.dialect.hooks.reduce(
+          (global, { onGlobal }) => onGlobal?.(global, id) ?? global,
+          translateGlobal(unit, id, name, linkage),
+        ),
+      );
     this.#checkInitializerTargets();
     return this.output;
   }
@@ -69,6 +74,7 @@ export class Linker {
         return { unit, entry, func, contracts: allowsContraction(unit.spirv, entry) };
       }),
     );
+    this.#runLinkHooks();
     // A function that both kinds of kernel reach is translated once, by the stricter rule.
     for (const contracts of [false, true]) {
       for (const kernel of kernels)
@@ -80,8 +86,13 @@ export class Linker {
   #translateExports(): void {
     for (const name of this.#exportTable().keys()) this.#names.set(name, 0);
     for (const [name, { unit, id }] of this.#exportTable()) this.#request({ unit, id }, name, "export");
+    this.#runLinkHooks();
     // The callers' kernels are unknown, and may forbid contraction.
     this.#translateCallees(false);
+  }
+
+  #runLinkHooks(): void {
+    for (const { dialect } of this.#units) for (const { onLink } of dialect.hooks) onLink?.();
   }
 
   #translateCallees(contracts: boolean): void {

@@ -1,4 +1,5 @@
 import type { Extension } from "./extensions/extension.ts";
+import type { Target } from "./extensions/target.ts";
 
 export interface TranslateOptions {
   /** Values for specialization constants by `SpecId`, as text: `true`, `-7`, `0xff`, `1.5e3`. */
@@ -9,4 +10,6 @@ export interface TranslateOptions {
   readonly extensions?: readonly string[] | undefined;
   /** More extensions. One with the name of a built-in extension takes its place. */
   readonly extraExtensions?: readonly Extension[] | undefined;
+  /** The device to translate for. Only an extension whose meaning depends on the device needs it. */
+  readonly target?: Target | undefined;
 }

@@ -16,6 +16,7 @@ import {
 } from "@spv2gen/ir";
 import type { Module as SpirvModule } from "@spv2gen/reader";
 import { materialize } from "./constants/materialize.ts";
+import { refuseInstruction } from "./extensions/dialect.ts";
 import type { Leaf, SpirvType } from "./types.ts";
 import type { Unit } from "./unit.ts";
 
@@ -103,8 +104,7 @@ export class Translator {
   /** Runs the handler of an opcode on the current operands. */
   dispatch(opcode: SpvOp): Translated | void {
     const handler = this.unit.dialect.handlers[opcode];
-    if (handler === undefined) this.unsupported(`${opcodeName(opcode)} is not supported here`);
-    return handler(this);
+    return handler === undefined ? refuseInstruction(this, opcode) : handler(this);
   }
 
   /** Gives an id its value, which must be of the type. */
@@ -119,6 +119,7 @@ export class Translator {
     slots[slot + Slot.Value] = typeof result === "number" ? result : -this.#aggregates.push(result);
     slots[slot + Slot.Shape] = type.shape;
     slots[slot + Slot.Block] = this.builder.block;
+    if (this.unit.dialect.readsDecorations) this.unit.dialect.decorate(this, id, result);
   }
   isDefined(id: number): boolean {
     return this.#slots[id * Slot.Size + Slot.Stamp] === this.#stamp;

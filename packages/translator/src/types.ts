@@ -156,11 +156,21 @@ export class TypeTable {
     const known = this.#types[this.#indexes[id]!];
     if (known !== undefined) return known;
     const type = new SpirvType(at, this.#unit.spirv.opcode(at));
-    this.#describe(type);
+    this.#describeFrom(type, this.#unit.dialect.hooks.length - 1);
     if (type.depth > limits.typeNesting.most) checkLimit("typeNesting", type.depth, this.#unit.spirv.position(at));
     if (type.bytes > limits.typeBytes.most) checkLimit("typeBytes", type.bytes, this.#unit.spirv.position(at));
     this.#indexes[id] = this.#types.push(type) - 1;
     return type;
+  }
+
+  /** Asks the extensions, from one of them down, and then the core. */
+  #describeFrom(type: SpirvType, last: number): void {
+    const { hooks } = this.#unit.dialect;
+    for (let index = last; index >= 0; index--) {
+      const describe = hooks[index]!.types?.[type.opcode];
+      if (describe !== undefined) return describe(type, () => this.#describeFrom(type, index - 1));
+    }
+    this.#describe(type);
   }
 
   #describe(type: SpirvType): void {
@@ -187,7 +197,8 @@ export class TypeTable {
         return unsupported(type, `${bits}-bit floats are not supported`);
       }
       case SpvOp.TypePointer: {
-        const space = spaceOf(words[at + 2]!);
+        const storage: StorageClass = words[at + 2]!;
+        const space = spaceOf(storage) ?? this.#unit.dialect.find(({ storageClasses }) => storageClasses?.[storage]);
         const bytes = this.#unit.spirv.addressingModel === AddressingModel.Physical32 ? 4 : 8;
         if (space !== undefined) return setScalar(type, pointerType(space), bytes);
         return unsupported(
@@ -198,19 +209,19 @@ export class TypeTable {
       case SpvOp.TypeVector:
         return this.#describeVector(type);
       case SpvOp.TypeArray:
-        return this.#describeArray(type, this.#unit.constantInteger(words[at + 3]!, at));
+        return this.describeArray(type, this.#unit.constantInteger(words[at + 3]!, at));
       case SpvOp.TypeRuntimeArray:
-        return this.#describeArray(type, 0);
+        return this.describeArray(type, 0);
       case SpvOp.TypeStruct:
-        return this.#describeStruct(
+        return this.describeStruct(
           type,
-          Array.from(words.subarray(at + 2, this.#unit.spirv.next(at)), (id) => this.#member(type, id)),
+          Array.from(words.subarray(at + 2, this.#unit.spirv.next(at)), (id) => this.member(type, id)),
         );
       case SpvOp.TypeSampledImage: {
-        const image = this.#member(type, words[at + 2]!);
+        const image = this.member(type, words[at + 2]!);
         if (image.opcode !== SpvOp.TypeImage)
           this.#unit.refuse("invalid", "the id is not an image type", at, words[at + 2]);
-        return this.#describeStruct(type, [image, this.#describeHandle(new SpirvType(at, SpvOp.TypeSampler), "")]);
+        return this.describeStruct(type, [image, this.describeHandle(new SpirvType(at, SpvOp.TypeSampler), "")]);
       }
       case SpvOp.TypeImage:
       case SpvOp.TypePipe:
@@ -220,7 +231,7 @@ export class TypeTable {
       case SpvOp.TypeReserveId:
       case SpvOp.TypeQueue:
       case SpvOp.TypePipeStorage:
-        this.#describeHandle(type, words.subarray(at + 2, this.#unit.spirv.next(at)).join());
+        this.describeHandle(type, words.subarray(at + 2, this.#unit.spirv.next(at)).join());
         return;
       default:
         return unsupported(type, `${opcodeName(type.opcode)} is not supported in kernels`);
@@ -228,7 +239,7 @@ export class TypeTable {
   }
 
   /** A member that has a problem passes it on. */
-  #member(outer: SpirvType, id: number): SpirvType {
+  member(outer: SpirvType, id: number): SpirvType {
     const { spirv } = this.#unit;
     const declaration = spirv.definitions[id]!;
     const isPointerType = spirv.opcode(declaration) === SpvOp.TypePointer;
@@ -239,20 +250,21 @@ export class TypeTable {
     return member;
   }
 
-  #intern(key: string): number {
+  /** A shape of its own for each key. */
+  intern(key: string): number {
     let shape = this.#shapes.get(key);
     if (shape === undefined) this.#shapes.set(key, (shape = -1 - this.#shapes.size));
     return shape;
   }
 
-  #describeHandle(type: SpirvType, operands: string): SpirvType {
+  describeHandle(type: SpirvType, operands: string): SpirvType {
     setScalar(type, Type.I64, 8);
-    type.shape = this.#intern(`${type.opcode} ${operands}`);
+    type.shape = this.intern(`${type.opcode} ${operands}`);
     return type;
   }
 
   #describeVector(type: SpirvType): void {
-    const element = this.#member(type, this.#words[type.at + 2]!);
+    const element = this.member(type, this.#words[type.at + 2]!);
     const length = this.#words[type.at + 3]!;
     if (type.problem !== undefined) return;
     if (element.shape <= 0 || isVector(element.ir))
@@ -264,18 +276,18 @@ export class TypeTable {
     type.length = length;
   }
 
-  #describeArray(type: SpirvType, length: number): void {
-    const element = this.#member(type, this.#words[type.at + 2]!);
+  describeArray(type: SpirvType, length: number): void {
+    const element = this.member(type, this.#words[type.at + 2]!);
     type.isAggregate = true;
     type.members = [element];
     type.length = length;
     type.bytes = element.bytes * length;
     type.alignment = element.alignment;
     type.leafCount = element.leafCount * length;
-    type.shape = this.#intern(`${element.shape}*${length}`);
+    type.shape = this.intern(`${element.shape}*${length}`);
   }
 
-  #describeStruct(type: SpirvType, members: readonly SpirvType[]): void {
+  describeStruct(type: SpirvType, members: readonly SpirvType[]): void {
     const id = this.#words[type.at + 1]!;
     const packed = this.#unit.spirv.findDecoration(id, Decoration.CPacked) !== 0;
     const offsets: number[] = [];
@@ -296,15 +308,16 @@ export class TypeTable {
     type.length = members.length;
     type.offsets = offsets;
     type.firstLeaves = firstLeaves;
-    type.shape = this.#intern(`${type.opcode} ${members.map((member) => member.shape).join()}`);
+    type.shape = this.intern(`${type.opcode} ${members.map((member) => member.shape).join()}`);
   }
 }
 
-function setScalar(type: SpirvType, ir: Type, bytes: number): void {
+export function setScalar(type: SpirvType, ir: Type, bytes: number): void {
   type.shape = type.ir = ir;
   type.bytes = type.alignment = bytes;
 }
 
-function unsupported(type: SpirvType, message: string): void {
+/** The type is refused if something that is reached uses it. */
+export function unsupported(type: SpirvType, message: string): void {
   type.problem = { code: "unsupported", message };
 }

@@ -57,6 +57,7 @@ export class Unit {
   readonly #title: string;
   #evaluator: ConstantEvaluator | undefined;
   #leaves = 0;
+  readonly #shared = new Map<unknown, unknown>();
 
   constructor(linker: Linker, spirv: SpirvModule, title: string) {
     this.linker = linker;
@@ -112,6 +113,12 @@ export class Unit {
 
   get evaluator(): ConstantEvaluator {
     return (this.#evaluator ??= new ConstantEvaluator(this));
+  }
+
+  /** What `make` gives for this module. It is called once, so that extensions can share state. */
+  shared<State>(make: (unit: Unit) => State): State {
+    if (!this.#shared.has(make)) this.#shared.set(make, make(this));
+    return this.#shared.get(make) as State;
   }
 
   /** A message, saying which module it is about if there are several. */

@@ -23,6 +23,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   waits: () => import("./waits.ts"),
   kernels: () => import("./kernels.ts"),
   "kernels-igc": () => import("./kernels-igc.ts"),
+  extensions: () => import("./extensions.ts"),
   apps: () => import("./apps.ts"),
   "apps-igc": () => import("./apps-igc.ts"),
 };

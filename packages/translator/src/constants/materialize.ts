@@ -16,9 +16,9 @@ import { fromLeaves } from "../values.ts";
 import type { Specialized } from "./specialization.ts";
 
 export function materialize(translator: Translator, id: number): void {
-  const { spirv, types } = translator.unit;
+  const { spirv, types, dialect } = translator.unit;
   const at = checkedDefinition(translator, id);
-  if (spirv.opcode(at) === SpvOp.Constant) {
+  if (spirv.opcode(at) === SpvOp.Constant && dialect.constants.length === 0) {
     // Most constants are scalars, which need no instruction.
     const { builder } = translator;
     const { block } = builder;
@@ -57,7 +57,9 @@ function materializeTree(translator: Translator, root: number): void {
     const waiting = pending.length;
     for (let operand = idOperands(translator) - 1; operand >= 0; operand--)
       if (!translator.isDefined(translator.word(operand))) pending.push(translator.word(operand));
-    if (pending.length === waiting) translator.define(id, type, translateConstant(translator, id));
+    if (pending.length > waiting) continue;
+    const handler = unit.dialect.constants[unit.spirv.opcode(at)] ?? translateConstant;
+    translator.define(id, type, handler(translator)!);
   }
 }
 
@@ -83,8 +85,9 @@ function isConstantOperation(opcode: SpvOp): boolean {
   );
 }
 
-function translateConstant(translator: Translator, id: number): Translated {
+export function translateConstant(translator: Translator): Translated {
   const { unit, at, type, func, builder } = translator;
+  const id = translator.words[at + 2]!;
   const opcode = unit.spirv.opcode(at);
   const specialized = unit.specialized.get(id);
   if (specialized !== undefined) return specializedValue(translator, specialized);

@@ -1,10 +1,19 @@
-import { ExtInstSet, SpvOp, extInstName, isIgnorableSet } from "@spv2gen/headers";
+import {
+  type Decoration,
+  ExtInstSet,
+  type ExecutionMode,
+  SpvOp,
+  extInstName,
+  isIgnorableSet,
+  opcodeName,
+} from "@spv2gen/headers";
+import { translateConstant } from "../constants/materialize.ts";
 import { type HandlerTable, coreHandlers, handlerTable } from "../instructions/table.ts";
 import { openClHandlers } from "../opencl/table.ts";
 import { debugLineHandlers } from "../source-lines.ts";
-import type { Translated, Translator } from "../translator.ts";
+import type { Handler, Translated, Translator } from "../translator.ts";
 import type { Unit } from "../unit.ts";
-import type { Extension } from "./extension.ts";
+import type { Hooks, Interceptors, ModeHandler } from "./extension.ts";
 import { declaredExtensions } from "./registry.ts";
 
 interface InstructionSet {
@@ -13,24 +22,93 @@ interface InstructionSet {
   readonly handlers: HandlerTable;
 }
 
-/** The instructions that one module may use: the core's, and those of the extensions that it declares. */
+/** Puts each layer in front of those before it. `last` stands behind a number that the base lacks. */
+function layered(
+  base: HandlerTable,
+  layers: readonly (Interceptors<number> | undefined)[],
+  last: (translator: Translator, number: number) => Translated | void,
+): HandlerTable {
+  let table = base;
+  for (const layer of layers) {
+    if (layer === undefined) continue;
+    const handlers: Record<number, Handler> = {};
+    for (const key in layer) {
+      const number = Number(key);
+      const intercept = layer[number]!;
+      const next: Handler = table[number] ?? ((translator) => last(translator, number));
+      handlers[number] = (translator) => intercept(translator, next, number);
+    }
+    table = handlerTable(table, [handlers]);
+  }
+  return table;
+}
+
+function hooksOf(unit: Unit): Hooks[] {
+  const makers = new Set(declaredExtensions(unit).flatMap((extension) => [extension, extension.activate ?? []].flat()));
+  return Array.from(makers, (maker) => (typeof maker === "function" ? maker(unit) : maker));
+}
+
+export function refuseInstruction(translator: Translator, opcode: SpvOp): never {
+  translator.unsupported(`${opcodeName(opcode)} is not supported here`);
+}
+
+function skipOrRefuse(translator: Translator, name: string, set: ExtInstSet, number: number): Translated | void {
+  if (!isIgnorableSet(set))
+    translator.unsupported(`the instruction ${extInstName(set, number)} of ${name} is not supported in kernels`);
+  // Debug information has been given result types other than void, but nothing that runs may use the result.
+  return translator.type.hasValues ? translator.dispatch(SpvOp.Undef) : undefined;
+}
+
+/** What one module may use: the core, and the extensions that it declares. */
 export class Dialect {
-  readonly extensions: readonly Extension[];
+  readonly hooks: readonly Hooks[];
   readonly handlers: HandlerTable;
+  /** Has an entry only where an extension handles the constant. */
+  readonly constants: HandlerTable;
+  readonly readsDecorations: boolean;
   /** By the id of the import. */
   readonly #sets = new Map<number, InstructionSet>();
 
   constructor(unit: Unit) {
-    this.extensions = declaredExtensions(unit);
-    const added = this.extensions.flatMap(({ instructions }) => (instructions ? [instructions] : []));
-    this.handlers = added.length === 0 ? coreHandlers() : handlerTable(coreHandlers(), added);
+    const hooks = (this.hooks = hooksOf(unit));
+    this.handlers = layered(
+      coreHandlers(),
+      hooks.map(({ instructions }) => instructions),
+      refuseInstruction,
+    );
+    this.constants = layered(
+      [],
+      hooks.map(({ constants }) => constants),
+      translateConstant,
+    );
+    this.readsDecorations = hooks.some(({ decorations }) => decorations !== undefined);
     for (const [id, { name, set }] of unit.spirv.extInstImports) {
-      const base = set === ExtInstSet.OpenClStd ? openClHandlers() : [];
-      const families = this.extensions.flatMap(({ instructionSets: sets }) =>
-        sets && Object.hasOwn(sets, name) ? [sets[name]!] : [],
+      let base = set === ExtInstSet.OpenClStd ? openClHandlers() : [];
+      if (set === ExtInstSet.ShaderDebug) base = handlerTable(base, [debugLineHandlers]);
+      const layers = hooks.map(({ instructionSets: sets }) =>
+        sets && Object.hasOwn(sets, name) ? sets[name] : undefined,
       );
-      if (set === ExtInstSet.ShaderDebug) families.unshift(debugLineHandlers);
-      this.#sets.set(id, { name, set, handlers: families.length === 0 ? base : handlerTable(base, families) });
+      const handlers = layered(base, layers, (translator, number) => skipOrRefuse(translator, name, set, number));
+      this.#sets.set(id, { name, set, handlers });
+    }
+  }
+
+  /** What the last extension to have one gives. */
+  find<Found>(look: (hooks: Hooks) => Found | undefined): Found | undefined {
+    return this.hooks.map(look).findLast((found) => found !== undefined);
+  }
+
+  modeHandler(mode: ExecutionMode): ModeHandler | undefined {
+    return this.find(({ executionModes: modes }) => {
+      if (modes === undefined || !("length" in modes)) return modes?.[mode];
+      return modes.includes(mode) ? () => undefined : undefined;
+    });
+  }
+
+  decorate(translator: Translator, id: number, value: Translated): void {
+    for (const applied of translator.unit.spirv.decorations(id)) {
+      const decoration: Decoration = applied.decoration;
+      for (const { decorations } of this.hooks) decorations?.[decoration]?.(translator, applied, value);
     }
   }
 
@@ -41,10 +119,6 @@ export class Dialect {
     const number = translator.word(1);
     const handler = handlers[number];
     translator.first += 2;
-    if (handler !== undefined) return handler(translator);
-    if (!isIgnorableSet(set))
-      translator.unsupported(`the instruction ${extInstName(set, number)} of ${name} is not supported in kernels`);
-    // Debug information has been given result types other than void, but nothing that runs may use the result.
-    return translator.type.hasValues ? translator.dispatch(SpvOp.Undef) : undefined;
+    return handler === undefined ? skipOrRefuse(translator, name, set, number) : handler(translator);
   }
 }

@@ -1,17 +1,20 @@
 import { SpvOp } from "@spv2gen/headers";
 import { ignore } from "../instructions/elementwise.ts";
-import type { Extension } from "./extension.ts";
+import type { BuiltInExtension } from "./extension.ts";
 
-const expectAssume: Extension = {
+const expectAssume: BuiltInExtension = {
   name: "SPV_KHR_expect_assume",
+  class: "hint",
   summary: "An expected value is its first operand, and an assumption is dropped.",
-  instructions: {
-    [SpvOp.ExpectKHR]: (translator) => translator.translated(0, translator.type),
-    [SpvOp.AssumeTrueKHR]: ignore,
-  },
+  activate: () => ({
+    instructions: {
+      [SpvOp.ExpectKHR]: (translator) => translator.translated(0, translator.type),
+      [SpvOp.AssumeTrueKHR]: ignore,
+    },
+  }),
 };
 
-export const expectAssumeFamily: readonly Extension[] = [
+export const expectAssumeFamily: readonly BuiltInExtension[] = [
   expectAssume,
   { ...expectAssume, name: "SPV_INTEL_optimization_hints" },
 ];

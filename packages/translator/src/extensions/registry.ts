@@ -1,43 +1,53 @@
+/** Which extensions there are, and which of them a module may use. */
 import { CompileError, type Diagnostic, refuse } from "@spv2gen/stage";
 import type { TranslateOptions } from "../options.ts";
 import type { Unit } from "../unit.ts";
-import { expectAssumeFamily } from "./expect-assume.ts";
+import { builtInFamilies } from "./built-in.ts";
 import type { Extension } from "./extension.ts";
-import { optnoneFamily } from "./optnone.ts";
 import { plannedExtensions } from "./planned.ts";
-import { promotedFamily } from "./promoted.ts";
-
-const builtInExtensions: readonly Extension[] = [...expectAssumeFamily, ...optnoneFamily, ...promotedFamily];
 
 const everyName = "all";
 
-function find(name: string, { extraExtensions = [] }: TranslateOptions): Extension | undefined {
-  const isNamed = (extension: Extension): boolean => extension.name === name;
-  return extraExtensions.find(isNamed) ?? builtInExtensions.find(isNamed);
+export const namesOf = ({ name, aliases = [] }: Extension): readonly string[] => [name, ...aliases];
+
+/** The built-in extensions and then the caller's, which take the place of their namesakes. */
+export function knownExtensions({ extraExtensions = [] }: TranslateOptions): Extension[] {
+  const builtIn: Extension[] = builtInFamilies.flat();
+  if (extraExtensions.length === 0) return builtIn;
+  return [...builtIn.filter(({ name }) => !extraExtensions.some((extra) => extra.name === name)), ...extraExtensions];
 }
+
+const find = (known: readonly Extension[], name: string): Extension | undefined =>
+  known.findLast((extension) => extension.name === name || extension.aliases?.includes(name));
 
 export function checkExtensionOptions(options: TranslateOptions): void {
   for (const entry of options.extensions ?? []) {
     const name = entry.slice(1);
     if (!/^[+-]/.test(entry)) refuse("invalid", `the extension option "${entry}" must start with + or -`);
-    if (name !== everyName && find(name, options) === undefined && !plannedExtensions.includes(name))
+    if (name !== everyName && find(knownExtensions(options), name) === undefined && !plannedExtensions.includes(name))
       refuse("invalid", `the extension option "${entry}" names no known extension`);
   }
 }
 
-function objectionTo(name: string, options: TranslateOptions): string | undefined {
-  const rule = options.extensions?.findLast((entry) => entry.slice(1) === name || entry.slice(1) === everyName);
-  if (find(name, options) === undefined && !plannedExtensions.includes(name)) return "is unknown";
+function objectionTo(name: string, extension: Extension | undefined, options: TranslateOptions): string | undefined {
+  if (extension === undefined && !plannedExtensions.includes(name)) return "is unknown";
+  const names = [everyName, ...(extension ? namesOf(extension) : [name])];
+  const rule = options.extensions?.findLast((entry) => names.includes(entry.slice(1)));
   if (rule?.startsWith("-")) return "is forbidden by the extension options";
-  return find(name, options) === undefined ? "is not implemented yet" : undefined;
+  return extension === undefined ? "is not implemented yet" : undefined;
 }
 
-/** Refuses the module, naming each once, if it declares any that cannot be used. */
+/** In the registry's order. Refuses the module, naming each once, if it declares any that cannot be used. */
 export function declaredExtensions(unit: Unit): Extension[] {
   const { options } = unit.linker;
+  const { extensions, capabilities } = unit.spirv;
+  const known = knownExtensions(options);
+  const declared = new Set<Extension | undefined>();
   const diagnostics: Diagnostic[] = [];
-  for (const [name, word] of unit.spirv.extensions) {
-    const objection = objectionTo(name, options);
+  for (const [name, word] of extensions) {
+    const extension = find(known, name);
+    const objection = objectionTo(name, extension, options);
+    declared.add(extension);
     if (objection !== undefined)
       diagnostics.push({
         code: "unsupported",
@@ -46,28 +56,7 @@ export function declaredExtensions(unit: Unit): Extension[] {
       });
   }
   if (diagnostics.length > 0) throw new CompileError(diagnostics);
-  return [...unit.spirv.extensions.keys()].map((name) => find(name, options)!);
-}
-
-export interface ExtensionDescription {
-  readonly name: string;
-  readonly status: "implemented" | "partial" | "not implemented";
-  readonly summary: string;
-}
-
-/** Every extension that spv2gen knows, by name. */
-export function describeExtensions(): ExtensionDescription[] {
-  const rows: ExtensionDescription[] = [
-    ...builtInExtensions.map(({ name, summary, isPartial }) => ({
-      name,
-      status: isPartial ? ("partial" as const) : ("implemented" as const),
-      summary,
-    })),
-    ...plannedExtensions.map((name) => ({
-      name,
-      status: "not implemented" as const,
-      summary: "A module that declares it is refused.",
-    })),
-  ];
-  return rows.sort((first, second) => (first.name < second.name ? -1 : 1));
+  return known.filter(
+    (extension) => declared.has(extension) || extension.coreCapabilities?.some((each) => capabilities.has(each)),
+  );
 }

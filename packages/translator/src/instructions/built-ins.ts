@@ -121,7 +121,7 @@ export function findBuiltIns(unit: Unit): Map<number, BuiltIn> {
 }
 
 function readerOf(translator: Translator, builtIn: BuiltIn): BuiltInReader {
-  for (const extension of translator.unit.dialect.extensions)
+  for (const extension of translator.unit.dialect.hooks)
     if (extension.builtIns?.[builtIn]) return extension.builtIns[builtIn];
   return (
     readers[builtIn] ??

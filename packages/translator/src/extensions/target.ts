@@ -1,0 +1,19 @@
+/** What extensions may ask about a device. A `Device` of `@spv2gen/machine` is one. */
+export interface Target {
+  readonly name: string;
+  readonly ipVersion: number;
+  readonly registerBytes: number;
+  readonly registerCounts: readonly number[];
+  readonly simdWidths: readonly number[];
+  readonly hasInt64: boolean;
+  readonly hasDouble: boolean;
+  readonly hasBfn: boolean;
+  readonly hasDp4a: boolean;
+  readonly hasSystolic: boolean;
+  readonly hasImages: boolean;
+  readonly hasLoadStoreCache: boolean;
+}
+
+export const nativeEverywhere = (): "native" => "native";
+
+export const emulatedEverywhere = (): "emulated" => "emulated";
