@@ -31,16 +31,14 @@ export function generateKernel(
   const info = lowered.func.kernel!;
   const unit = allocateUnit({ ...lowered, name, info, roots: [index] }, context);
   const { plan, payload, demand } = unit;
-  const { code, secondEntryOffset, localIdBytes, spillBytes, scratchBytes, instructions, messages } = emitUnit(
-    unit,
-    context,
-  );
+  const { code, secondEntryOffset, localIdBytes, spillBytes, scratchBytes, bufferBytes, instructions, messages } =
+    emitUnit(unit, context);
   const kernel: Kernel = {
     ...code,
     name,
     localMemoryBytes: lowered.localBytes,
     scratchBytes,
-    privateBytes: lowered.privateMemory === "global" ? lowered.privateBytesPerLane * plan.lanes : 0,
+    privateBytes: bufferBytes,
     requiredGroupSize: info.requiredGroupSize,
     requiredSubgroupSize: info.requiredSubgroupSize,
     walkOrder: [0, 1, 2],

@@ -5,8 +5,10 @@ import type { Device } from "@spv2gen/machine";
 import type { SourceLine } from "@spv2gen/stage";
 import { type Demand, LiveRoutine } from "./allocate/lifetimes.ts";
 import { type AllocatedRoutine, allocate } from "./allocate/scan.ts";
+import { mostSpillBytes } from "./allocate/spill-slots.ts";
 import { type CallGraph, findCalls } from "./call-graph.ts";
 import { checkAllocation } from "./check/allocation.ts";
+import { spillBufferUnits } from "./emit/spill-buffer.ts";
 import type { Flow } from "./flow/flow.ts";
 import { Payload, type PayloadLayout } from "./payload.ts";
 import { type RegisterPlan, planRegisters } from "./register-plan.ts";
@@ -47,6 +49,8 @@ export interface AllocatedUnit extends Unit {
   readonly payload: PayloadLayout;
   /** Set if the prologue derives the local ids, from the group's size in this slot of the payload. */
   readonly groupSizeSlot: number | undefined;
+  /** Set if the plan leaves room for spills to go to the private buffer, whose address is in this slot. */
+  readonly privateBaseSlot: number | undefined;
   readonly demand: Demand;
   readonly plan: RegisterPlan;
   readonly calls: CallGraph;
@@ -82,9 +86,13 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   const needsLinearIds = needs.payload.mayGetTiledIds && needs.payload.readsSubgroupId;
   const derivesIds = needsLinearIds || (payload.localIdDimensions > 1 && plan.lanes * 2 < device.registerBytes);
   const groupSizeSlot = derivesIds ? needs.payload.implicit(SystemValue.LocalSize, 8) : undefined;
-  if (derivesIds) {
+  const scratchFrameBytes = unit.privateMemory === "scratch" ? unit.privateBytesPerLane * plan.lanes : 0;
+  const mayOverflow = scratchFrameBytes + mostSpillBytes(live, calls, plan) > device.maxScratchBytes;
+  const privateBaseSlot = mayOverflow ? needs.payload.implicit(SystemValue.PrivateBase, 8) : undefined;
+  if (derivesIds || mayOverflow) {
     payload = needs.payload.lay();
-    plan = planRegisters({ ...request, payload, simd: plan.lanes });
+    const passedUnits = needs.passedUnits + (mayOverflow ? spillBufferUnits : 0);
+    plan = planRegisters({ ...request, payload, passedUnits, simd: plan.lanes });
   }
 
   // What a callee adds to its pressure, its callers would have to save.
@@ -93,5 +101,5 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   for (const routine of calls.order)
     routines[routine] = allocate(live[routine]!, plan.capacity, (callee) => routines[callee]?.clobbers);
   if (context.verify) for (const routine of routines) checkAllocation(routine, (callee) => routines[callee]!.clobbers);
-  return { ...unit, needs, payload, groupSizeSlot, demand, plan, calls, routines };
+  return { ...unit, needs, payload, groupSizeSlot, privateBaseSlot, demand, plan, calls, routines };
 }

@@ -24,6 +24,7 @@ export class LiveRoutine implements Routine {
   /** What is alive at each position. */
   readonly lanePressure: Int32Array;
   readonly scalarPressure: Int32Array;
+  readonly ownDemand = { lanes: 0, scalars: 0 };
   /** With that of its callees. */
   readonly demand: Demand;
 
@@ -53,13 +54,15 @@ export class LiveRoutine implements Routine {
   }
 
   #sumChanges(demandOf: (callee: number) => Demand | undefined): Demand {
-    const { code, lanePressure, scalarPressure } = this;
+    const { code, lanePressure, scalarPressure, ownDemand } = this;
     const demand = { lanes: 0, scalars: 0 };
     for (let position = 0; position < code.sequence.length; position++) {
       const step = code.sequence[position]!;
       const callee = code.operation(step) === Pseudo.Call ? demandOf(code.detail(step)) : undefined;
       demand.lanes = Math.max(demand.lanes, lanePressure[position]! + (callee?.lanes ?? 0));
       demand.scalars = Math.max(demand.scalars, scalarPressure[position]! + (callee?.scalars ?? 0));
+      ownDemand.lanes = Math.max(ownDemand.lanes, lanePressure[position]!);
+      ownDemand.scalars = Math.max(ownDemand.scalars, scalarPressure[position]!);
       lanePressure[position + 1]! += lanePressure[position]!;
       scalarPressure[position + 1]! += scalarPressure[position]!;
     }

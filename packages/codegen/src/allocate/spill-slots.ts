@@ -1,9 +1,33 @@
+import type { CallGraph } from "../call-graph.ts";
+import type { RegisterPlan } from "../register-plan.ts";
 import { Shape, type Temp, isVirtual, rawTypeOf, refTo } from "../virtual/ref.ts";
 import { Mode, Pseudo, type Step } from "../virtual/step.ts";
-import type { LiveRoutine } from "./lifetimes.ts";
+import type { Demand, LiveRoutine } from "./lifetimes.ts";
 
 /** By virtual shape, how many slots of memory a routine needs. */
 export type SpillSlots = readonly number[];
+
+/** Each shape has slots of its own, and each may have its peak at a different time. */
+const laneShapes = 3;
+const scalarShapes = 2;
+/** Covers what rounds up a frame and its parts. */
+const paddingUnits = 6;
+
+/** A bound, before allocation, on a thread's stack of spill frames. Hoisting may yet fill the first routine's banks. */
+export function mostSpillBytes(
+  routines: readonly LiveRoutine[],
+  { order, callees }: CallGraph,
+  { lanes, capacity }: RegisterPlan,
+): number {
+  const stacks = routines.map(() => 0);
+  for (const routine of order) {
+    const { ownDemand } = routines[routine]!;
+    const most = (bank: keyof Demand): number => Math.max(ownDemand[bank], routine === 0 ? capacity[bank] : 0);
+    const dwords = (laneShapes * most("lanes") + paddingUnits) * lanes + scalarShapes * most("scalars");
+    stacks[routine] = dwords * 4 + callees[routine]!.reduce((deepest, callee) => Math.max(deepest, stacks[callee]!), 0);
+  }
+  return stacks[0]!;
+}
 
 /**
  * Gives each spilled variable a slot, shared with others whose lives do not overlap, and stores it there after each of

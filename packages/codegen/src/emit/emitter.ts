@@ -23,6 +23,7 @@ import type { RegisterPlan } from "../register-plan.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { Shape, pitchOf, tempOf, viewByte, viewModifier, viewType } from "../virtual/ref.ts";
 import { Mode, conditionOfMode, flagOfMode } from "../virtual/step.ts";
+import type { SpillBuffer } from "./spill-buffer.ts";
 import { Stream } from "./stream.ts";
 
 export const packed: Region = destinationRegion(1);
@@ -49,6 +50,8 @@ export class Emitter {
   code: VirtualCode;
   /** Whether `a0` holds the scratch surface between steps. */
   keepsScratchSurface = false;
+  /** Set if spills are not in scratch memory. */
+  spillBuffer: SpillBuffer | undefined = undefined;
   readonly #registerShift: number;
   #rounding = Rounding.NearestEven;
 

@@ -37,6 +37,7 @@ export function emitRoutine(
       case Pseudo.Undefined:
         break;
       case Pseudo.Label:
+        emitter.spillBuffer?.forget();
         branches.startBlock(code.detail(step));
         break;
       case Pseudo.Branch:
@@ -123,6 +124,7 @@ function emitCall(emitter: Emitter, callee: Callee, frame: SpillFrame): void {
     callee.entry,
   );
   moveSpillAddresses(emitter, -kept);
+  emitter.spillBuffer?.forget();
 }
 
 function emitReturn(emitter: Emitter, step: Step): void {

@@ -75,7 +75,7 @@ export function emitSpillAddresses(emitter: Emitter, base: number, laneStride: n
   moveSpillAddresses(emitter, base);
 }
 
-export function moveSpillAddresses({ plan, stream }: Emitter, bytes: number): void {
+export function moveSpillAddresses({ plan, stream, spillBuffer }: Emitter, bytes: number): void {
   if (bytes === 0) return;
   stream.unmasked(
     Opcode.Add,
@@ -83,13 +83,13 @@ export function moveSpillAddresses({ plan, stream }: Emitter, bytes: number): vo
     general(plan.spillAddresses, 0, D, packed),
     general(plan.spillAddresses, 0, D, consecutive),
     immediate(D),
-    bytes,
+    spillBuffer ? bytes / 2 : bytes,
   );
 }
 
 /** A spill or a reload. Lanes go under the execution mask, so that parked lanes keep what they stored. */
 export function emitSpillStep(emitter: Emitter, step: Step, frame: SpillFrame): void {
-  const { code, plan, stream, device } = emitter;
+  const { code, plan, stream, device, spillBuffer } = emitter;
   const stores = code.operation(step) === Pseudo.Spill;
   const slot = code.resultSlot(step);
   const shape = code.shape(code.tempAt(slot));
@@ -98,14 +98,14 @@ export function emitSpillStep(emitter: Emitter, step: Step, frame: SpillFrame): 
   const type = rawTypeOf(shape);
   const perLane = lscDescriptor(
     stores ? LscOperation.Store : LscOperation.Load,
-    AddressModel.SurfaceState,
-    AddressSize.A32,
+    spillBuffer ? AddressModel.Flat : AddressModel.SurfaceState,
+    spillBuffer ? AddressSize.A64 : AddressSize.A32,
     type === UD ? DataSize.D32 : DataSize.D64,
     shape === Shape.Block ? blockDwords : 1,
     stores ? CacheControl.WriteBackWriteBack : CacheControl.CachedCached,
   );
   const offset = frame.offsetOf(shape, code.detail(step));
-  const excess = lscOffsetFits(device, AddressModel.SurfaceState, offset) ? 0 : offset;
+  const excess = spillBuffer || lscOffsetFits(device, AddressModel.SurfaceState, offset) ? 0 : offset;
   const register = isScalar ? plan.temporary : emitter.registerOf(slot);
   if (isScalar && stores) stream.unmasked(Opcode.Mov, 1, emitter.temporary(0, type, packed), emitter.source(slot, 0));
   moveSpillAddresses(emitter, excess);
@@ -116,9 +116,9 @@ export function emitSpillStep(emitter: Emitter, step: Step, frame: SpillFrame): 
     SharedFunction.Ugm,
     mode,
     descriptor,
-    offset - excess,
+    spillBuffer?.reach(offset) ?? offset - excess,
     stores ? noRegister : register,
-    plan.spillAddresses,
+    spillBuffer?.addresses ?? plan.spillAddresses,
     stores ? register : noRegister,
   );
   moveSpillAddresses(emitter, -excess);

@@ -1,5 +1,5 @@
 import { type Code, Opcode, RelocationKind, assemble, checkCode, immediatePosition } from "@spv2gen/machine";
-import { InternalError, refuse, alignUp } from "@spv2gen/stage";
+import { InternalError, alignUp, checkLimit } from "@spv2gen/stage";
 import type { AllocatedUnit, ModuleContext } from "../unit.ts";
 import { Shape } from "../virtual/ref.ts";
 import { Emitter } from "./emitter.ts";
@@ -14,6 +14,7 @@ import {
   localIdBytes,
 } from "./prologue.ts";
 import { emitRoutine } from "./routine.ts";
+import { SpillBuffer } from "./spill-buffer.ts";
 import { SpillFrame, emitSpillAddresses } from "./spills.ts";
 import { Label } from "./stream.ts";
 
@@ -25,6 +26,8 @@ export interface UnitCode {
   readonly localIdBytes: number;
   readonly spillBytes: number;
   readonly scratchBytes: number;
+  /** Of the driver's private buffer, for each thread. */
+  readonly bufferBytes: number;
   readonly instructions: number;
   readonly messages: number;
 }
@@ -33,6 +36,10 @@ export interface UnitCode {
 interface Scratch {
   readonly privateBytes: number;
   readonly spillBytes: number;
+  readonly scratchBytes: number;
+  /** The private frames that are in the driver's buffer. Spills that scratch cannot hold follow them there. */
+  readonly bufferFrameBytes: number;
+  readonly spillsToBuffer: boolean;
   readonly laneStride: number;
   readonly frames: readonly SpillFrame[];
   /** For each routine, its frame and the deepest of its callees'. */
@@ -64,22 +71,24 @@ function layOutScratch({
   const recursiveBytes = calls.isRecursive
     ? Math.min(recursiveStackBytes * plan.lanes, maxScratchBytes - privateBytes)
     : 0;
-  const spillBytes = Math.max(stacks[0]!, recursiveBytes);
-  if (privateBytes + spillBytes > maxScratchBytes) {
-    refuse(
-      "limit",
-      `${privateBytes + spillBytes} bytes of scratch memory for each thread; the limit is ${maxScratchBytes}`,
-      { function: name },
-    );
-  }
-  return { privateBytes, spillBytes, laneStride, frames, stacks };
+  const stackBytes = Math.max(stacks[0]!, recursiveBytes);
+  const spillsToBuffer = privateBytes + stackBytes > maxScratchBytes;
+  const bufferFrameBytes = privateMemory === "global" ? privateBytesPerLane * plan.lanes : 0;
+  // The next thread's frames must stay aligned.
+  const spillBytes =
+    spillsToBuffer && bufferFrameBytes > 0
+      ? alignUp(stackBytes, privateBytesPerLane & -privateBytesPerLane)
+      : stackBytes;
+  checkLimit("privateBytes", Math.ceil((bufferFrameBytes + spillBytes) / plan.lanes), { function: name });
+  const scratchBytes = privateBytes + (spillsToBuffer ? 0 : spillBytes);
+  return { privateBytes, spillBytes, scratchBytes, bufferFrameBytes, spillsToBuffer, laneStride, frames, stacks };
 }
 
 /** Returns the index of the second entry, or -1 if there is only one. */
 function emitPrologue(
   emitter: Emitter,
   unit: AllocatedUnit,
-  { privateBytes, spillBytes, laneStride }: Scratch,
+  { privateBytes, spillBytes, scratchBytes, bufferFrameBytes, laneStride }: Scratch,
 ): number {
   const { payload, groupSizeSlot } = unit;
   const receivesIds = payload.localIdDimensions > 0 && groupSizeSlot === undefined;
@@ -89,8 +98,10 @@ function emitPrologue(
   emitCrossThreadLoad(emitter);
   if (groupSizeSlot !== undefined) emitDerivedLocalIds(emitter, groupSizeSlot);
   if (unit.needs.usesFloats) emitFloatMode(emitter);
-  if (privateBytes + spillBytes > 0) emitScratchSurface(emitter);
-  if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
+  if (scratchBytes > 0) emitScratchSurface(emitter);
+  if (emitter.spillBuffer)
+    emitter.spillBuffer.emitSetUp(unit.privateBaseSlot!, bufferFrameBytes, spillBytes, laneStride);
+  else if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
   return secondEntry;
 }
 
@@ -102,7 +113,8 @@ export function emitUnit(
   const scratch = layOutScratch(unit);
   const emitter = new Emitter(device, plan, unit.payload, routines[0]!.code);
   const { stream } = emitter;
-  emitter.keepsScratchSurface = scratch.privateBytes + scratch.spillBytes > 0 || !routines[0]!.flow.func.kernel;
+  emitter.keepsScratchSurface = scratch.scratchBytes > 0 || !routines[0]!.flow.func.kernel;
+  if (scratch.spillsToBuffer) emitter.spillBuffer = new SpillBuffer(emitter);
   const secondEntry = routines[0]!.flow.func.kernel ? emitPrologue(emitter, unit, scratch) : -1;
   const callees = scratch.stacks.map((bytes) => ({ entry: new Label(), usesStack: calls.isRecursive || bytes > 0 }));
   const lines = lineTable ? new LineRecorder(sourceLines) : undefined;
@@ -134,7 +146,8 @@ export function emitUnit(
     secondEntryOffset: offsets[secondEntry] ?? 0,
     localIdBytes: unit.groupSizeSlot === undefined ? localIdBytes(emitter) : 0,
     spillBytes: scratch.spillBytes,
-    scratchBytes: scratch.privateBytes + scratch.spillBytes,
+    scratchBytes: scratch.scratchBytes,
+    bufferBytes: scratch.bufferFrameBytes + (scratch.spillsToBuffer ? scratch.spillBytes : 0),
     instructions: instructions.length,
     messages: instructions.reduce((count, { opcode }) => count + Number(opcode === Opcode.Send), 0),
   };

@@ -1,0 +1,147 @@
+/**
+ * Spills that scratch memory cannot hold go to the driver's private buffer, after the thread's private frames there.
+ *
+ * Its addresses have 64 bits, but all arithmetic here has 32, which every device has. The unit of spill addresses holds
+ * each lane's low dword halved, so that its top bit is the carry into the high dword.
+ */
+import {
+  AddressModel,
+  ArchitectureRegister,
+  DataType,
+  Opcode,
+  type Operand,
+  architecture,
+  destinationRegion,
+  general,
+  immediate,
+  lscOffsetFits,
+  region,
+  scalarRegion,
+  withRegion,
+} from "@spv2gen/machine";
+import { emitLaneNumbers } from "./arithmetic.ts";
+import { type Emitter, consecutive, packed } from "./emitter.ts";
+
+const { UD, UW } = DataType;
+
+/** The last of the units for call arguments: two for whole addresses, and one for the high dword. */
+export const spillBufferUnits = 3;
+/** Each part of a thread's share is a multiple of 2 to this power. */
+const granuleShift = 5;
+const carryShift = 31;
+
+export class SpillBuffer {
+  /** The first register of the whole addresses. */
+  readonly addresses: number;
+  readonly #emitter: Emitter;
+  readonly #high: number;
+  /** The offset into the frame that the whole addresses stand for, if that is known. */
+  #reached: number | undefined = undefined;
+
+  constructor(emitter: Emitter) {
+    const { spillAddresses, unitRegisters } = emitter.plan;
+    this.#emitter = emitter;
+    this.addresses = spillAddresses - spillBufferUnits * unitRegisters;
+    this.#high = spillAddresses - unitRegisters;
+  }
+
+  /** The code finds its private frames as if there were no spills, so the payload's base is moved past those before. */
+  emitSetUp(baseSlot: number, frameBytes: number, spillBytes: number, laneStride: number): void {
+    const emitter = this.#emitter;
+    const { stream, plan } = emitter;
+    const low = emitter.payloadValue(baseSlot, 0, UD);
+    const high = emitter.payloadValue(baseSlot, 4, UD);
+    const ownLow = general(this.addresses, 0, UD, scalarRegion);
+    const ownHigh = general(this.#high, 0, UD, scalarRegion);
+    const slot = emitThreadSlot(emitter);
+    this.#addProduct([ownLow, ownHigh], [low, high], slot, frameBytes + spillBytes);
+    if (frameBytes > 0) this.#addProduct([low, high], [low, high], slot, spillBytes);
+    const halves = general(plan.spillAddresses, 0, UD, consecutive);
+    const setHalves = withRegion(halves, packed);
+    compute(emitter, Opcode.Shr, ownLow, ownLow, 1);
+    compute(emitter, Opcode.Add, ownLow, ownLow, frameBytes / 2);
+    stream.unmasked(Opcode.Mul, plan.lanes, setHalves, emitLaneNumbers(emitter), immediate(UW), laneStride / 2);
+    stream.unmasked(Opcode.Add, plan.lanes, setHalves, halves, ownLow);
+  }
+
+  #addProduct([toLow, toHigh]: Pair, [low, high]: Pair, slot: Operand, bytes: number): void {
+    const emitter = this.#emitter;
+    const product = emitter.temporary(8, UD, scalarRegion);
+    const part = emitter.temporary(12, UD, scalarRegion);
+    emitter.stream.unmasked(
+      Opcode.Mov,
+      1,
+      withRegion(product, packed),
+      immediate(UD),
+      undefined,
+      bytes >> granuleShift,
+    );
+    combine(emitter, Opcode.Mul, product, product, slot);
+    compute(emitter, Opcode.Shr, part, product, 32 - granuleShift);
+    combine(emitter, Opcode.Add, toHigh, high, part);
+    compute(emitter, Opcode.Shl, product, product, granuleShift);
+    compute(emitter, Opcode.Shr, product, product, 1);
+    compute(emitter, Opcode.Shr, part, low, 1);
+    combine(emitter, Opcode.Add, product, product, part);
+    compute(emitter, Opcode.Shl, toLow, product, 1);
+    compute(emitter, Opcode.Shr, part, product, carryShift);
+    combine(emitter, Opcode.Add, toHigh, toHigh, part);
+  }
+
+  /** For where other code may have run: a block's start, or a call. */
+  forget(): void {
+    this.#reached = undefined;
+  }
+
+  /** Points the whole addresses at an offset into the frame, or near it. Returns what the message must add. */
+  reach(offset: number): number {
+    const emitter = this.#emitter;
+    const { device, plan, stream } = emitter;
+    const rest = offset - (this.#reached ?? 0);
+    if (this.#reached !== undefined && lscOffsetFits(device, AddressModel.Flat, rest)) return rest;
+    this.#reached = offset;
+    // An operand spans two registers at most.
+    const lanes = Math.min(plan.lanes, device.registerBytes / 4);
+    for (let part = 0; part * lanes < plan.lanes; part++) {
+      const at = (byte: number): Operand => general(this.addresses + 2 * part, byte, UD, region(2, 1, 0));
+      const set = (byte: number): Operand => withRegion(at(byte), destinationRegion(2));
+      const halves = general(plan.spillAddresses + part, 0, UD, consecutive);
+      stream.unmasked(Opcode.Add, lanes, set(0), halves, immediate(UD), offset / 2);
+      stream.unmasked(Opcode.Shr, lanes, set(4), at(0), immediate(UD), carryShift);
+      stream.unmasked(Opcode.Shl, lanes, set(0), at(0), immediate(UD), 1);
+      stream.unmasked(Opcode.Add, lanes, set(4), at(4), general(this.#high, 0, UD, scalarRegion));
+    }
+    return 0;
+  }
+}
+
+type Pair = readonly [low: Operand, high: Operand];
+
+function combine({ stream }: Emitter, opcode: Opcode, to: Operand, a: Operand, b: Operand): void {
+  stream.unmasked(opcode, 1, withRegion(to, packed), a, b);
+}
+
+function compute({ stream }: Emitter, opcode: Opcode, to: Operand, a: Operand, constant: number): void {
+  stream.unmasked(opcode, 1, withRegion(to, packed), a, immediate(UD), constant);
+}
+
+/** Leaves the thread's number on the chip in the temporary's first dword. Lowering numbers private frames the same way. */
+function emitThreadSlot(emitter: Emitter): Operand {
+  const { unitsPerCore, threadsPerUnit } = emitter.device;
+  const slot = emitter.temporary(0, UD, scalarRegion);
+  const field = emitter.temporary(4, UD, scalarRegion);
+  const fields = [
+    [ArchitectureRegister.Message, 0, 256],
+    [ArchitectureRegister.State, 4, unitsPerCore],
+    [ArchitectureRegister.State, 0, threadsPerUnit[0]!],
+  ] as const;
+  emitter.stream.unmasked(Opcode.Mov, 1, withRegion(slot, packed), immediate(UD));
+  for (const [register, place, count] of fields) {
+    emitter.stream.unmasked(Opcode.Mov, 1, withRegion(field, packed), architecture(register, 0, UD, scalarRegion));
+    compute(emitter, Opcode.Shr, field, field, place);
+    compute(emitter, Opcode.And, field, field, 2 ** Math.ceil(Math.log2(count)) - 1);
+    emitter.stream.unmasked(Opcode.Mul, 1, withRegion(slot, packed), slot, immediate(UW), count);
+    combine(emitter, Opcode.Add, slot, slot, field);
+  }
+  return emitter.temporary(0, UW, scalarRegion);
+}
