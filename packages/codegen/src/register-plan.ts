@@ -1,5 +1,5 @@
 import type { KernelInfo } from "@spv2gen/ir";
-import { type Device, maxGroupSizeFor } from "@spv2gen/machine";
+import { type Device, defaultRegisterCount, maxGroupSizeFor } from "@spv2gen/machine";
 import { refuse, alignUp } from "@spv2gen/stage";
 import type { Demand } from "./allocate/lifetimes.ts";
 import { type PayloadLayout, localIdRegisters } from "./payload.ts";
@@ -52,6 +52,7 @@ export function planRegisters(request: PlanRequest): RegisterPlan {
   const groupSize = info.requiredGroupSize?.reduce((product, size) => product * size);
   const widths = allowedWidths(request, groupSize);
   const plans = device.registerCounts
+    .filter((registerCount) => registerCount >= defaultRegisterCount)
     .flatMap((registerCount) => widths.map((lanes) => plan(request, lanes, registerCount)))
     .filter(({ lanes, registerCount }) => (groupSize ?? 0) <= maxGroupSizeFor(device, lanes, registerCount));
   if (plans.length === 0)

@@ -1,19 +1,21 @@
-import { refuse } from "@spv2gen/stage";
+import type { Workarounds } from "./devices/workarounds.ts";
 import type { Layout } from "./encoding/layout.ts";
-import { xe2Layout } from "./encoding/xe2.ts";
+import type { SharedFunction } from "./opcodes.ts";
 
-/** What a GPU has. Passes ask about these features, never about the name. */
-export interface Device {
+/** What tells apart the products that share an instruction set. */
+export interface Product {
   /** As ocloc spells it. */
   readonly name: string;
   readonly aliases: readonly string[];
   readonly description: string;
   readonly ipVersion: number;
+  readonly pciIds: readonly number[];
   readonly productFamily: number;
-  readonly coreFamily: number;
+}
 
+export interface RegisterFeatures {
   readonly registerBytes: number;
-  /** The sizes of register file that a kernel may ask for; the first is the default. */
+  /** The sizes of register file that a kernel may ask for, from the smallest. `defaultRegisterCount` is always one. */
   readonly registerCounts: readonly number[];
   /** Threads that one execution unit holds, for each of `registerCounts`. */
   readonly threadsPerUnit: readonly number[];
@@ -24,123 +26,125 @@ export interface Device {
   readonly flagRegisters: number;
   /** Of 16 bits each, in `a0`. */
   readonly addressSubregisters: number;
-  /** If not 0, the end-of-thread message must come from this many last registers. */
-  readonly endOfThreadRegisters: number;
+}
 
+export interface ScoreboardFeatures {
+  /** Without it the hardware tracks every dependence, and there are no distances, tokens or `sync`. */
+  readonly hasSoftwareScoreboard: boolean;
+  /** Pipes that distances count apart: one for all; then integer, float and long; then math too. */
+  readonly inOrderPipes: 0 | 1 | 3 | 4;
   /** Scoreboard tokens that a kernel may use, for each of `registerCounts`. */
   readonly tokenCounts: readonly number[];
   readonly maxDistance: number;
+  /** `math` holds a token. */
+  readonly hasOutOfOrderMath: boolean;
+  /** An instruction with a double operand runs in the math unit, and holds a token. */
+  readonly hasOutOfOrderDoubles: boolean;
+  /** The long pipe takes 64-bit integers and all that reads a 64-bit source, not only what writes a double. */
+  readonly hasWideLongPipe: boolean;
+}
 
-  /** `mov`, `add` and shifts on 64-bit integers. No device multiplies, compares or masks them. */
+export interface InstructionFeatures {
+  /** `mov`, `add` and shifts on 64-bit integers. */
   readonly hasInt64: boolean;
+  /** Also `sel`, `cmp` and logic on them. */
+  readonly hasInt64Logic: boolean;
+  /** `mul` of two 32-bit sources, to 32 or 64 bits. */
+  readonly hasDwordMultiply: boolean;
+  readonly hasMacl: boolean;
   readonly hasDouble: boolean;
+  /** `madm`, `math.invm` and `math.rsqtm`. */
+  readonly hasMathMacros: boolean;
   readonly hasAdd3: boolean;
   readonly hasBfn: boolean;
   readonly hasRotate: boolean;
   readonly hasDp4a: boolean;
   readonly hasSystolic: boolean;
+  /** The lanes of `dpas`, or 0. */
+  readonly systolicLanes: 0 | 8 | 16;
+  /** `mov` converts between `:f` and `:bf`. */
+  readonly hasBfloat16: boolean;
+  /** `mov` rounds `:f` to `:tf32`, which `dpas` takes. */
+  readonly hasTensorFloat32: boolean;
   /** `math.iqot` and `math.irem`. */
   readonly hasIntegerDivide: boolean;
   /** `math.fdiv` and `math.pow`. */
   readonly hasFloatDivide: boolean;
+  /** Pairs of threads share their control flow. */
+  readonly hasFusedUnits: boolean;
+  /** Instructions that write the accumulator on the side need `AccumulatorWrite` to do so. */
+  readonly hasAccumulatorWriteControl: boolean;
+  /** Predicates test groups of 2 to 32 flag bits, as `any16h` does, and not the whole instruction's, as `any` does. */
+  readonly hasPredicateGroups: boolean;
+
+  /** Ternary instructions have no immediates and no strides, and their operands start at multiples of 16 bytes. */
+  readonly hasAlign16Ternary: boolean;
+  /** Float and 64-bit instructions cannot move a lane to another place in its register. */
+  readonly fixesFloatLanePlaces: boolean;
+  /** 64-bit instructions and 32 by 32-bit multiplies cannot. */
+  readonly fixesLongLanePlaces: boolean;
+  /** Integer instructions can pack bytes and words only in a few ways. */
+  readonly restrictsPacking: boolean;
+  /** Arithmetic may mix `:f` and `:hf` operands. */
+  readonly hasMixedHalfMode: boolean;
+  /** Instructions other than `mov` may write bytes. */
+  readonly hasByteArithmetic: boolean;
+}
+
+export interface MemoryFeatures {
   readonly hasImages: boolean;
+  /** Without it, memory is reached through the older data-port messages. */
   readonly hasLoadStoreCache: boolean;
   /** An LSC message can add an immediate offset to its addresses. */
   readonly hasMessageOffsets: boolean;
-  /** Pairs of threads share their control flow. */
-  readonly hasFusedUnits: boolean;
-
-  /** Float and 64-bit instructions cannot move a lane to another place in its register. */
-  readonly fixesFloatLanePlaces: boolean;
-  /** Integer instructions can pack bytes and words only in a few ways. */
-  readonly restrictsPacking: boolean;
-  /** Workaround 18035690555: see `needsMultiplySeparator`. */
-  readonly hasMultiplyReadConflict: boolean;
-  /** Workaround 14021891663: a fence on typed memory must be sent twice. */
-  readonly repeatsTypedFences: boolean;
-
-  /** Cross-thread data that arrives in a register. */
-  readonly inlineDataBytes: number;
-  /** For each hardware thread. */
-  readonly maxScratchBytes: number;
+  readonly has2dBlockMessages: boolean;
+  /** The most lanes in a message that has an address for each. */
+  readonly maxMessageLanes: number;
   /** The most registers of data that one memory message moves. */
   readonly maxMessageRegisters: number;
+  /** Of global memory. Every device has the 64-bit integer atomics there, and float minimum, maximum and exchange. */
+  readonly hasFloatAtomicAdd: boolean;
+  readonly hasDoubleAtomicAdd: boolean;
+  /** On 16-bit integers. */
+  readonly hasShortAtomics: boolean;
+  readonly hasHalfAtomicMinMax: boolean;
+  /** The only 64-bit atomic that local memory may have. */
+  readonly hasLocalCompareExchange64: boolean;
+  /** Scratch memory is a surface whose state r0.5 names, and not an offset in r0.5. */
+  readonly hasScratchSurface: boolean;
+  /** For each hardware thread. */
+  readonly maxScratchBytes: number;
   readonly maxLocalMemoryBytes: number;
+}
+
+export interface ThreadFeatures {
+  /** A thread starts with its local ids and arguments in registers, and needs no prologue. */
+  readonly hardwareLoadsPayload: boolean;
+  /** Cross-thread data that arrives in a register, before the prologue. */
+  readonly inlineDataBytes: number;
+  /** A barrier message names its producers and consumers, and not a barrier id from r0.2. */
+  readonly hasNamedBarriers: boolean;
+  readonly endOfThreadUnit: SharedFunction;
+  /** If not 0, the end-of-thread message must come from this many last registers. */
+  readonly endOfThreadRegisters: number;
   readonly maxGroupSize: number;
   /** Execution units that share local memory and barriers, and so one work-group. */
   readonly unitsPerCore: number;
-
-  readonly layout: Layout;
 }
 
-const bmg: Device = {
-  name: "bmg",
-  aliases: ["bmg-g21", "bmg-g21-a0", "bmg-g21-a1", "bmg-g21-b0"],
-  description: "Battlemage G21 (Xe2)",
-  ipVersion: 0x05004000,
-  productFamily: 1274,
-  coreFamily: 0x0c09,
-  registerBytes: 64,
-  registerCounts: [128, 256],
-  threadsPerUnit: [8, 4],
-  accumulatorCounts: [4, 8],
-  simdWidths: [16, 32],
-  flagRegisters: 4,
-  addressSubregisters: 16,
-  endOfThreadRegisters: 16,
-  tokenCounts: [16, 32],
-  maxDistance: 7,
-  hasInt64: true,
-  hasDouble: true,
-  hasAdd3: true,
-  hasBfn: true,
-  hasRotate: true,
-  hasDp4a: true,
-  hasSystolic: true,
-  hasIntegerDivide: false,
-  hasFloatDivide: false,
-  hasImages: true,
-  hasLoadStoreCache: true,
-  hasMessageOffsets: true,
-  hasFusedUnits: false,
-  fixesFloatLanePlaces: true,
-  restrictsPacking: true,
-  hasMultiplyReadConflict: true,
-  repeatsTypedFences: true,
-  inlineDataBytes: 32,
-  maxScratchBytes: 256 * 1024,
-  maxMessageRegisters: 8,
-  maxLocalMemoryBytes: 128 * 1024,
-  maxGroupSize: 1024,
-  unitsPerCore: 8,
-  layout: xe2Layout,
-};
-
-export const devices: readonly Device[] = [
-  bmg,
-  { ...bmg, name: "bmg-g31", aliases: ["bmg-g31-a0"], description: "Battlemage G31 (Xe2)", ipVersion: 0x05008000 },
-];
-
-/** The first part of the names that ocloc, now or in the past, gives to other products and families. */
-const otherProducts =
-  /^(skl|kbl|cfl|bxt|apl|glk|aml|whl|cml|icl(lp)?|ehl|jsl|lkf|tgl(lp)?|rkl|adl|rpl|dg[12]|acm|ats|pvc|mtl|arl|lnl|ptl|wcl|nvl|cri|xe(2|3p?)?|gen(9|11|12lp))(-|$)/;
-
-export function findDevice(name: string): Device {
-  const spelled = name.toLowerCase().replaceAll("_", "-");
-  const device = devices.find((candidate) => candidate.name === spelled || candidate.aliases.includes(spelled));
-  if (device) return device;
-  const choices = `the devices are ${devices.map((known) => known.name).join(", ")}`;
-  if (otherProducts.test(spelled)) refuse("unsupported", `device "${name}" is not supported yet; ${choices}`);
-  return refuse("invalid", `there is no device named "${name}"; ${choices}`);
+/** What the products of one design have in common. */
+export interface Architecture
+  extends RegisterFeatures, ScoreboardFeatures, InstructionFeatures, MemoryFeatures, ThreadFeatures {
+  readonly coreFamily: number;
+  readonly workarounds: Workarounds;
+  /** Built on first use. */
+  readonly layout: () => Layout;
 }
 
-export function deviceOfIpVersion(ipVersion: number): Device {
-  const version = `${ipVersion >>> 22}.${(ipVersion >> 14) & 0xff}.${ipVersion & 0x3f}`;
-  return (
-    devices.find((device) => device.ipVersion === ipVersion) ??
-    refuse("unsupported", `the device with IP version ${version} is not supported yet`)
-  );
-}
+/** What a GPU has. Passes ask about these features, never about the name. */
+export interface Device extends Product, Architecture {}
+
+export const defaultRegisterCount = 128;
 
 export function tokensFor(device: Device, registerCount: number): number {
   return device.tokenCounts[device.registerCounts.indexOf(registerCount)]!;

@@ -1,4 +1,8 @@
 export * from "./device.ts";
+export * from "./devices/find.ts";
+export { ipVersionText } from "./devices/ip-version.ts";
+export * from "./devices/products.ts";
+export { type Workaround, workaroundSources } from "./devices/workarounds.ts";
 export * from "./encoding/assemble.ts";
 export * from "./encoding/decode.ts";
 export { canCarry } from "./encoding/scoreboard.ts";
@@ -11,6 +15,8 @@ export * from "./instruction.ts";
 export * from "./legality/check.ts";
 export * from "./legality/multiply-conflict.ts";
 export type { Rule } from "./legality/rule.ts";
+export * from "./messages/data-port-reader.ts";
+export * from "./messages/data-port.ts";
 export * from "./messages/descriptor.ts";
 export * from "./messages/gateway.ts";
 export * from "./messages/lsc.ts";

@@ -8,7 +8,25 @@ export enum Predicate {
   /** Every lane runs if any, or all, of the flag bits of the instruction's lanes are set. */
   Any,
   All,
+  /** Each lane tests its own bit of both `f0` and `f1`. */
+  AnyVertical,
+  AllVertical,
+  /** Each lane tests the aligned group of this many flag bits that holds its own. */
+  Any2,
+  All2,
+  Any4,
+  All4,
+  Any8,
+  All8,
+  Any16,
+  All16,
+  Any32,
+  All32,
 }
+
+/** The flag bits in a group of `Any2` to `All32`; 0 for other predicates. */
+export const predicateGroupOf = (predicate: Predicate): number =>
+  predicate < Predicate.Any2 ? 0 : 2 << ((predicate - Predicate.Any2) >> 1);
 
 export enum Condition {
   None,

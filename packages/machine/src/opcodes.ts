@@ -114,6 +114,10 @@ export enum SharedFunction {
   Ugml,
   BindlessDispatch,
   RayTracing,
+  /** The data port, which came before the load-store cache. */
+  DataCache0,
+  DataCache1,
+  ConstantCache,
 }
 
 /** Elements narrower than a byte, packed in a `dpas` source of type `:b` or `:ub`. */

@@ -63,7 +63,7 @@ export function selectFence(selector: Selector, value: Value): void {
   if (fence & Fence.Global) writeFence(selector, SharedFunction.Ugm, scope, flush);
   if (fence & Fence.Image && selector.needs.payload.bindings.images.length > 0) {
     selector.needs.usesImageFence = true;
-    const times = selector.needs.device.repeatsTypedFences ? 2 : 1;
+    const times = selector.needs.device.workarounds.repeatTypedFences ? 2 : 1;
     for (let time = 0; time < times; time++) writeFence(selector, SharedFunction.Tgm, FenceScope.Gpu, FenceFlush.Evict);
   }
 }

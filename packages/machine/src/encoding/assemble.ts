@@ -90,11 +90,11 @@ export function assemble(instructions: readonly Instruction[], device: Device, a
   };
   for (const index of branches) {
     const { opcode, jip, uip } = instructions[index]!;
-    patch(index, device.layout.jipWord, jip);
-    if (hasTrait(opcode, OpcodeTrait.TwoTargets)) patch(index, device.layout.uipWord, uip);
+    patch(index, device.layout().jipWord, jip);
+    if (hasTrait(opcode, OpcodeTrait.TwoTargets)) patch(index, device.layout().uipWord, uip);
   }
   return { code: writer.bytes(), offsets };
 }
 
 /** Where a 32-bit immediate lies in a full instruction of one or two sources, in bytes. */
-export const immediatePosition = (device: Device): number => device.layout.immediateWord * 4;
+export const immediatePosition = (device: Device): number => device.layout().immediateWord * 4;

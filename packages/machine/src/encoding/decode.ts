@@ -52,7 +52,7 @@ class Decoder {
 
   constructor(code: Uint8Array, device: Device) {
     this.#device = device;
-    this.#layout = device.layout;
+    this.#layout = device.layout();
     this.#code = new DataView(code.buffer, code.byteOffset, code.byteLength);
   }
 

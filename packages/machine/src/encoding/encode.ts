@@ -27,9 +27,9 @@ export class Encoder {
 
   constructor(device: Device) {
     this.#device = device;
-    this.#layout = device.layout;
-    this.#compactor = compactorOf(device.layout);
-    this.#shapes = new Shapes(device.layout);
+    this.#layout = device.layout();
+    this.#compactor = compactorOf(device.layout());
+    this.#shapes = new Shapes(device.layout());
   }
 
   /** Fills `words`: the first two if it may and can compact the instruction, and then returns true. */

@@ -51,32 +51,32 @@ function classOf(opcode: Opcode, options: number): ScoreboardClass {
 
 /** Whether one instruction can hold a distance in `pipe` (`undefined` for no distance) together with this token use. */
 export function canCarry(device: Device, opcode: Opcode, pipe: Pipe | undefined, tokenUse: TokenUse): boolean {
-  return device.layout.scoreboardForms.find(classOf(opcode, InstructionOption.None), pipe, tokenUse) !== undefined;
+  return device.layout().scoreboardForms.find(classOf(opcode, InstructionOption.None), pipe, tokenUse) !== undefined;
 }
 
 export function scoreboardCode(instruction: Instruction, device: Device): number {
   const { distance, tokenUse } = instruction;
   const waits = distance !== 0 || tokenUse !== TokenUse.None;
   if (instruction.options & InstructionOption.NoAccumulatorScoreboard)
-    return waits ? noCode : device.layout.noAccumulatorScoreboardCode;
+    return waits ? noCode : device.layout().noAccumulatorScoreboardCode;
   if (!waits) return 0;
   const token = tokenUse === TokenUse.None ? 0 : instruction.token;
   const kind = classOf(instruction.opcode, instruction.options);
-  const form = device.layout.scoreboardForms.find(kind, distance === 0 ? undefined : instruction.pipe, tokenUse);
-  if (form === undefined || distance >>> 0 > device.maxDistance || token & ~device.layout.tokenMask) return noCode;
+  const form = device.layout().scoreboardForms.find(kind, distance === 0 ? undefined : instruction.pipe, tokenUse);
+  if (form === undefined || distance >>> 0 > device.maxDistance || token & ~device.layout().tokenMask) return noCode;
   return form.code | (distance << form.distanceShift) | token;
 }
 
 /** False if the code means nothing on this instruction. */
 export function readScoreboardCode(code: number, instruction: Instruction, device: Device): boolean {
-  if (code === device.layout.noAccumulatorScoreboardCode) {
+  if (code === device.layout().noAccumulatorScoreboardCode) {
     instruction.options |= InstructionOption.NoAccumulatorScoreboard;
     return true;
   }
   const kind = classOf(instruction.opcode, instruction.options);
-  for (const form of device.layout.scoreboardForms.all) {
+  for (const form of device.layout().scoreboardForms.all) {
     const distanceMask = form.pipe === undefined ? 0 : device.maxDistance << form.distanceShift;
-    const tokenMask = form.tokenUse === TokenUse.None ? 0 : device.layout.tokenMask;
+    const tokenMask = form.tokenUse === TokenUse.None ? 0 : device.layout().tokenMask;
     if (!form.classes.includes(kind) || (code & ~(distanceMask | tokenMask)) !== form.code) continue;
     instruction.distance = (code & distanceMask) >> form.distanceShift;
     instruction.pipe = form.pipe ?? Pipe.Inferred;

@@ -1,4 +1,4 @@
-import type { Device } from "../device.ts";
+import { type Device, defaultRegisterCount } from "../device.ts";
 import { pipeOf } from "../execution/pipes.ts";
 import { type Instruction, Pipe, sourceOf } from "../instruction.ts";
 import { formatOf, isMathMacro, sourceCountOf } from "../opcode-table.ts";
@@ -39,7 +39,7 @@ function subjectOf(instruction: Instruction, device: Device, registerCount: numb
 export function checkLegality(
   instruction: Instruction,
   device: Device,
-  registerCount: number = device.registerCounts[0]!,
+  registerCount: number = defaultRegisterCount,
 ): string[] {
   const format = formatOf(instruction.opcode);
   const subject = subjectOf(instruction, device, registerCount);

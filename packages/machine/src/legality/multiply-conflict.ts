@@ -32,7 +32,7 @@ function lastRegisterOfSrc1({ src1, lanes }: Instruction, device: Device): numbe
 
 /** Whether `multiplySeparator` must stand between two instructions that are neighbours in the integer pipe. */
 export function needsMultiplySeparator(previous: Instruction, next: Instruction, device: Device): boolean {
-  if (!device.hasMultiplyReadConflict || !(isMultiply(next) || isWideMultiply(next))) return false;
+  if (!device.workarounds.separateMultiplies || !(isMultiply(next) || isWideMultiply(next))) return false;
   if (formatOf(previous.opcode) === Format.Branch || sourceCountOf(previous) < 2) return false;
   if (!isGeneral(previous.src1) || !isGeneral(next.src1) || !isFlat(next)) return false;
   if (lastRegisterOfSrc1(previous, device) < registerOf(next.src1)) return false;

@@ -217,8 +217,8 @@ export const regionRules: readonly Rule[] = [
       horizontalStrideOf(dst) > 2 ||
       sources.some((source, index) =>
         index === 2
-          ? layout.ternary.src2.horizontalStrides.codeOf(linearStrideOf(source, lanes)) === noCode
-          : storedSource(source, lanes, layout.ternary.src0) === undefined,
+          ? layout().ternary.src2.horizontalStrides.codeOf(linearStrideOf(source, lanes)) === noCode
+          : storedSource(source, lanes, layout().ternary.src0) === undefined,
       ),
   },
   {

@@ -50,7 +50,11 @@ import { macroPlaceText, modifierText, placeText, regionText, registerText, type
 
 const conditionNames = ["", "eq", "ne", "gt", "ge", "lt", "le", "", "ov", "un", "eo"];
 const pipeNames: Readonly<Record<Pipe, string>> = ["", "A", "I", "F", "L", "M"];
-const predicateSuffixes: Readonly<Record<Predicate, string>> = ["", "", ".any", ".all"];
+const predicateSuffixes = [
+  "",
+  "",
+  ...["", "v", "2h", "4h", "8h", "16h", "32h"].flatMap((of) => [`.any${of}`, `.all${of}`]),
+];
 const tokenSuffixes: Readonly<Record<TokenUse, string>> = ["", "", ".src", ".dst"];
 
 const syncNames: Readonly<Record<SyncFunction, string>> = {
@@ -128,7 +132,7 @@ function sourceRegionText(instruction: Instruction, index: number, device: Devic
   if (sourceCountOf(instruction) < 3) return regionText(source);
   if (isMathMacro(instruction)) return "";
   if (index === 2) return `<${linearStrideOf(source, instruction.lanes)}>`;
-  const stored = storedSource(source, instruction.lanes, device.layout.ternary.src0);
+  const stored = storedSource(source, instruction.lanes, device.layout().ternary.src0);
   return stored === undefined ? regionText(source) : `<${verticalStrideOf(stored)};${horizontalStrideOf(stored)}>`;
 }
 

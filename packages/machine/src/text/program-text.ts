@@ -1,5 +1,5 @@
 import { printable } from "@spv2gen/stage";
-import { deviceOfIpVersion } from "../device.ts";
+import { deviceOfIpVersion } from "../devices/find.ts";
 import { decode } from "../encoding/decode.ts";
 import type { LineRow, Program } from "../program.ts";
 import { printAssembly } from "./assembly-text.ts";
