@@ -117,6 +117,14 @@ export interface MemoryFeatures {
   readonly maxLocalMemoryBytes: number;
 }
 
+/** `width` bits of a register's dword, from bit `shift`, times `weight`. */
+export interface ThreadNumberField {
+  readonly source: "r0.5" | "sr0.0" | "msg0.0";
+  readonly shift: number;
+  readonly width: number;
+  readonly weight: number;
+}
+
 export interface ThreadFeatures {
   /** A thread starts with its local ids and arguments in registers, and needs no prologue. */
   readonly hardwareLoadsPayload: boolean;
@@ -124,6 +132,10 @@ export interface ThreadFeatures {
   readonly inlineDataBytes: number;
   /** A barrier message names its producers and consumers, and not a barrier id from r0.2. */
   readonly hasNamedBarriers: boolean;
+  /** Without named barriers, the bits of r0.2 that a barrier message repeats in its own dword 2. */
+  readonly barrierIdMask: number;
+  /** Their sum numbers the threads that run at one time, and so gives each its part of the private buffer. */
+  readonly threadNumberFields: readonly ThreadNumberField[];
   readonly endOfThreadUnit: SharedFunction;
   /** If not 0, the end-of-thread message must come from this many last registers. */
   readonly endOfThreadRegisters: number;

@@ -68,6 +68,8 @@ export const gen9: Architecture = {
   hardwareLoadsPayload: true,
   inlineDataBytes: 0,
   hasNamedBarriers: false,
+  barrierIdMask: 0x8f000000,
+  threadNumberFields: [{ source: "r0.5", shift: 0, width: 9, weight: 1 }],
   endOfThreadUnit: SharedFunction.ThreadSpawner,
   endOfThreadRegisters: 16,
   maxGroupSize: 256,
@@ -97,6 +99,8 @@ export const gen9LowPower: Architecture = {
 export const xeLp: Architecture = {
   ...gen9,
   coreFamily: 18,
+  barrierIdMask: 0x7f000000,
+  threadNumberFields: [{ source: "r0.5", shift: 0, width: 10, weight: 1 }],
   hasSoftwareScoreboard: true,
   inOrderPipes: 1,
   tokenCounts: [16],
@@ -151,6 +155,12 @@ export const xeHpg: Architecture = {
   hardwareLoadsPayload: false,
   inlineDataBytes: 32,
   hasNamedBarriers: true,
+  barrierIdMask: 0,
+  threadNumberFields: [
+    { source: "sr0.0", shift: 0, width: 3, weight: 1 },
+    { source: "sr0.0", shift: 4, width: 2, weight: 8 },
+    { source: "sr0.0", shift: 7, width: 7, weight: 32 },
+  ],
   endOfThreadUnit: SharedFunction.Gateway,
   maxGroupSize: 1024,
   workarounds: workaroundsOf(
@@ -184,6 +194,11 @@ export const xeLpgPlus: Architecture = {
 export const xeHpc: Architecture = {
   ...xeHpg,
   coreFamily: 0x0c08,
+  threadNumberFields: [
+    { source: "sr0.0", shift: 0, width: 3, weight: 1 },
+    { source: "sr0.0", shift: 4, width: 2, weight: 8 },
+    { source: "sr0.0", shift: 8, width: 7, weight: 32 },
+  ],
   registerBytes: 64,
   simdWidths: [16, 32],
   flagRegisters: 4,
@@ -217,6 +232,11 @@ export const xeHpcVectorOnly: Architecture = { ...xeHpc, hasSystolic: false, sys
 export const xe2: Architecture = {
   ...xeHpc,
   coreFamily: 0x0c09,
+  threadNumberFields: [
+    { source: "sr0.0", shift: 0, width: 3, weight: 1 },
+    { source: "sr0.0", shift: 4, width: 3, weight: 8 },
+    { source: "msg0.0", shift: 0, width: 8, weight: 64 },
+  ],
   hasWideLongPipe: false,
   restrictsPacking: true,
   hasImages: true,
@@ -229,6 +249,11 @@ export const xe2: Architecture = {
 export const xe3: Architecture = {
   ...xe2,
   coreFamily: 0x1e00,
+  threadNumberFields: [
+    { source: "sr0.0", shift: 0, width: 4, weight: 1 },
+    { source: "sr0.0", shift: 4, width: 3, weight: 10 },
+    { source: "msg0.0", shift: 0, width: 8, weight: 80 },
+  ],
   registerCounts: [32, 64, 96, 128, 160, 192, 256],
   threadsPerUnit: [10, 10, 10, 8, 6, 5, 4],
   accumulatorCounts: [4, 4, 4, 4, 4, 4, 8],

@@ -1,5 +1,6 @@
 import type { Device } from "../device.ts";
 import { bits, placed, valueIn } from "../encoding/field.ts";
+import { withLengths } from "./descriptor.ts";
 
 /** Each takes its parameters one after another, each padded to whole registers. Missing last ones read as zero. */
 export enum SamplerOperation {
@@ -27,6 +28,7 @@ export enum SamplerOperation {
   LoadLevelZero = 26,
   LoadMultisample = 28,
   LoadMultisampleControl = 29,
+  FlushCache = 31,
 }
 
 const binding = bits(7, 0);
@@ -55,6 +57,13 @@ export function samplerDescriptor(
     placed(hasHeader, Number(header))
   );
 }
+
+/** Complete with lengths. It reads a copy of r0, and writes one register once stores can be sampled. */
+export const samplerFlushDescriptor: number = withLengths(
+  placed(operation, SamplerOperation.FlushCache) | placed(parameterRegisters, -1) | placed(hasHeader, 1),
+  1,
+  1,
+);
 
 export const samplerOperationOf = (descriptor: number): SamplerOperation => valueIn(descriptor, operation);
 export const samplerBindingOf = (descriptor: number): number => valueIn(descriptor, binding);

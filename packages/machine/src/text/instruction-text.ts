@@ -81,6 +81,9 @@ const unitNames: Readonly<Record<SharedFunction, string>> = {
   [SharedFunction.Ugml]: "ugml",
   [SharedFunction.BindlessDispatch]: "btd",
   [SharedFunction.RayTracing]: "rta",
+  [SharedFunction.DataCache0]: "dc0",
+  [SharedFunction.DataCache1]: "dc1",
+  [SharedFunction.ConstantCache]: "dcro",
 };
 
 const optionNames: readonly (readonly [InstructionOption, string])[] = [

@@ -1,4 +1,5 @@
 import { type Instruction, InstructionOption } from "../instruction.ts";
+import * as port from "../messages/data-port-reader.ts";
 import { GatewayOperation, gatewayOperationOf } from "../messages/gateway.ts";
 import * as lsc from "../messages/lsc.ts";
 import { SamplerOperation, samplerBindingOf, samplerIndexOf, samplerOperationOf } from "../messages/sampler.ts";
@@ -26,12 +27,21 @@ function lscKind(descriptor: number): string {
     .join(", ");
 }
 
+function dataPortKind({ shape, operation, surface, bytes, elements }: port.DataPortAccess): string {
+  if (shape === port.DataPortShape.Fence) return "fence";
+  const size = `${bytes} bytes${elements > 1 ? `, elements ${elements.toString(2)}` : ""}`;
+  const kind = `${words(port.DataPortShape[shape])} ${words(lsc.LscOperation[operation])}`;
+  return `${kind}, ${size}, ${surface === port.flatSurface ? "a64" : "a32"}`;
+}
+
 /** What a send asks for, leaving out which surface and offset. */
 export function describeMessageKind(instruction: Instruction): string {
   const { descriptor } = instruction;
   const unit: SharedFunction = instruction.subfunction;
   if (instruction.options & InstructionOption.DescriptorInRegister) return "the message that a0.0 describes";
   if (lsc.isLscUnit(unit)) return lscKind(descriptor);
+  const access = port.isDataPortUnit(unit) && port.readDataPortMessage(unit, descriptor);
+  if (access) return dataPortKind(access);
   if (unit === SharedFunction.Sampler) return words(SamplerOperation[samplerOperationOf(descriptor)]);
   if (unit === SharedFunction.Gateway) return words(GatewayOperation[gatewayOperationOf(descriptor)]);
   return `${words(SharedFunction[unit])} message`;
