@@ -25,7 +25,7 @@ export function hoistLoads(routine: LiveRoutine, capacity: Demand): void {
   for (let position = 0; position < code.sequence.length; position++) {
     if (isLoad(code, code.sequence[position]!)) moved = hoister.hoist(position) || moved;
   }
-  if (moved) routine.intervals = new Intervals(code, flow.layout, variableOf);
+  if (moved) routine.intervals = new Intervals(code, flow, variableOf);
 }
 
 function isLoad(code: VirtualCode, step: Step): boolean {

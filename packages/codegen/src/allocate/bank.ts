@@ -1,4 +1,8 @@
+import type { Temp } from "../virtual/ref.ts";
+
 export const free = 0;
+/** Owns units that the current step needs for a moment. */
+export const transient = -1 as Temp;
 export const noPlace = -1;
 
 /** A row of equal units of the register file, and who is in each. */
@@ -11,12 +15,14 @@ export class Bank {
   readonly written: Uint8Array;
   /** The same for its callees alone, which values that live across a call avoid. */
   readonly writtenByCallees: Uint8Array;
+  /** How many units are free. */
+  vacant: number;
   /** A value of two units starts on an even one. */
   readonly #alignsPairs: boolean;
   #lowestFree = 0;
 
   constructor(size: number, alignsPairs: boolean) {
-    this.size = size;
+    this.size = this.vacant = size;
     this.owners = new Int32Array(size);
     this.promisedUntil = new Int32Array(size);
     this.written = new Uint8Array(size);
@@ -45,15 +51,19 @@ export class Bank {
   /** Single units come from the low end and runs from the high end, so that neither breaks up the other's space. */
   find(units: number, position: number, crossesCall: boolean): number {
     const { owners, size } = this;
-    while (this.#lowestFree < size && owners[this.#lowestFree] !== free) this.#lowestFree++;
+    if (this.vacant < units) return noPlace;
+    while (owners[this.#lowestFree] !== free) this.#lowestFree++;
     const stride = units === 1 ? 1 : -this.strideFor(units);
     let fallback = noPlace;
+    let unseen = this.vacant;
     for (
       let place = units === 1 ? this.#lowestFree : size - units;
-      place >= this.#lowestFree && place < size;
+      place >= this.#lowestFree && unseen > 0;
       place += stride
     ) {
-      if (owners[place] !== free || !this.isFree(place, units)) continue;
+      if (owners[place] !== free) continue;
+      unseen--;
+      if (!this.isFree(place, units)) continue;
       if (this.suits(place, units, position, crossesCall)) return place;
       if (fallback === noPlace || (crossesCall && this.writtenByCallees[fallback] === 1)) fallback = place;
     }
@@ -62,13 +72,18 @@ export class Bank {
 
   take(place: number, units: number, owner: number): void {
     for (let unit = place; unit < place + units; unit++) {
+      if (this.owners[unit] === free) this.vacant--;
       this.owners[unit] = owner;
       this.written[unit] = 1;
     }
+    if (this.vacant === 0) this.#lowestFree = this.size;
   }
 
   release(place: number, units: number): void {
-    for (let unit = place; unit < place + units; unit++) this.owners[unit] = free;
+    for (let unit = place; unit < place + units; unit++) {
+      if (this.owners[unit] !== free) this.vacant++;
+      this.owners[unit] = free;
+    }
     if (place < this.#lowestFree) this.#lowestFree = place;
   }
 

@@ -1,3 +1,4 @@
+import type { Flow } from "../flow/flow.ts";
 import type { Layout } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { Pseudo, type Step } from "../virtual/step.ts";
@@ -7,12 +8,12 @@ import { Intervals } from "./intervals.ts";
  * Joins each phi with those of its inputs that are never alive at the same time, into one variable with one register.
  * Inner loops choose first, as their copies would cost most. Returns the variable of each temp, named by a member.
  */
-export function coalesce(code: VirtualCode, layout: Layout): Int32Array {
+export function coalesce(code: VirtualCode, flow: Flow): Int32Array {
   const variableOf = new Int32Array(code.tempCount);
   for (let temp = 0; temp < variableOf.length; temp++) variableOf[temp] = temp;
-  const edges = edgesByDepth(code, layout);
+  const edges = edgesByDepth(code, flow.layout);
   if (edges.length === 0) return variableOf;
-  const members = new Members(new Intervals(code, layout), variableOf);
+  const members = new Members(new Intervals(code, flow), variableOf);
   for (const edge of edges) {
     for (let index = 0; index < code.resultCount(edge); index++) {
       const phi = find(variableOf, code.tempAt(code.resultSlot(edge) + index));

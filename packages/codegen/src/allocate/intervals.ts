@@ -1,4 +1,5 @@
-import { type Layout, nowhere } from "../flow/layout.ts";
+import type { Flow } from "../flow/flow.ts";
+import { nowhere } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { isVirtual } from "../virtual/ref.ts";
 import { Pseudo } from "../virtual/step.ts";
@@ -22,7 +23,8 @@ export class Intervals {
   readonly blockStarts: Int32Array;
 
   /** Of SSA temps; or, given the variable that each temp belongs to, of variables. */
-  constructor(code: VirtualCode, layout: Layout, variableOf?: Int32Array) {
+  constructor(code: VirtualCode, flow: Flow, variableOf?: Int32Array) {
+    const { layout } = flow;
     const { sequence } = code;
     const start = (this.start = new Int32Array(code.tempCount));
     const end = (this.end = new Int32Array(code.tempCount).fill(unused));
@@ -43,7 +45,7 @@ export class Intervals {
         end[owner] = time;
       }
     }
-    if (layout.hasLoops) this.#stretchOverLoops(layout, variableOf !== undefined);
+    if (layout.hasLoops) this.#stretchOverLoops(flow, variableOf !== undefined);
   }
 
   /** The position of a block's last step. */
@@ -51,7 +53,7 @@ export class Intervals {
     return this.blockStarts[block + 1]! - 1;
   }
 
-  #stretchOverLoops(layout: Layout, holdsParkedLanes: boolean): void {
+  #stretchOverLoops({ layout, loops, divergentLoops }: Flow, holdsParkedLanes: boolean): void {
     const { start, end, blockStarts } = this;
     const blockAt = new Int32Array(blockStarts.at(-1)!);
     for (let block = 0; block < layout.blocks.length; block++)
@@ -62,11 +64,10 @@ export class Intervals {
       const last = blockAt[positionAt(end[owner]!)]!;
       if (first === last) continue;
       // What enters a loop is needed in every iteration.
-      for (let loop = layout.loopOf[last]!; loop > first; loop = layout.parentLoop[loop]!) {
-        end[owner] = writeTime(this.blockEnd(layout.latchOf[loop]!));
-      }
+      const entered = loops!.outermostWithout(last, first);
+      if (entered !== nowhere) end[owner] = writeTime(this.blockEnd(layout.latchOf[entered]!));
       // What a lane takes out of a loop must outlast the iterations of the other lanes.
-      const left = holdsParkedLanes ? layout.divergentLoopLeft(first, last) : nowhere;
+      const left = holdsParkedLanes ? divergentLoops!.outermostWithout(first, last) : nowhere;
       if (left !== nowhere) start[owner] = readTime(blockStarts[left]! - 1);
     }
   }

@@ -33,8 +33,8 @@ export class LiveRoutine implements Routine {
     this.flow = flow;
     this.code = code;
     this.simdSize = simdSize;
-    this.variableOf = insertEdgeCopies(code, flow.layout, coalesce(code, flow.layout));
-    this.intervals = new Intervals(code, flow.layout, this.variableOf);
+    this.variableOf = insertEdgeCopies(code, flow.layout, coalesce(code, flow));
+    this.intervals = new Intervals(code, flow, this.variableOf);
     this.lanePressure = new Int32Array(code.sequence.length + 1);
     this.scalarPressure = new Int32Array(code.sequence.length + 1);
     this.#noteChanges();

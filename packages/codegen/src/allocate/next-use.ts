@@ -8,17 +8,22 @@ export const never = 1 << 30;
 export class NextUses {
   /** For each variable, the link of its next mention; a link is a position and the link after it. */
   readonly #heads: Int32Array;
-  readonly #links: number[] = [never, 0];
+  readonly #links: Int32Array;
 
-  constructor({ code, variableOf }: LiveRoutine, sequence: readonly Step[], from: number) {
-    this.#heads = new Int32Array(variableOf.length);
-    for (let position = sequence.length - 1; position >= from; position--) {
+  constructor({ code, variableOf }: LiveRoutine, from: number) {
+    const { sequence } = code;
+    const heads = (this.#heads = new Int32Array(variableOf.length));
+    const links = (this.#links = new Int32Array(2 * code.endSlot((code.stepCount - 1) as Step) + 2));
+    links[0] = never;
+    for (let position = sequence.length - 1, link = 2; position >= from; position--) {
       const step = sequence[position]!;
       const operation = code.operation(step);
       if (operation === Pseudo.Label || operation === Pseudo.Edge) continue;
-      for (let slot = code.resultSlot(step), end = code.endSlot(step); slot < end; slot++) {
+      for (let slot = code.resultSlot(step), end = code.endSlot(step); slot < end; slot++, link += 2) {
         const variable = variableOf[code.tempAt(slot)]!;
-        this.#heads[variable] = this.#links.push(position, this.#heads[variable]!) - 2;
+        links[link] = position;
+        links[link + 1] = heads[variable]!;
+        heads[variable] = link;
       }
     }
   }

@@ -3,11 +3,11 @@ import type { Routine } from "../select/select.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { type Temp, isVirtual } from "../virtual/ref.ts";
 import { Mode, Pseudo, type Step, hasWorkspace } from "../virtual/step.ts";
-import { type Bank, free, noPlace } from "./bank.ts";
+import { type Bank, free, noPlace, transient } from "./bank.ts";
 import { positionAt, readTime, unused } from "./intervals.ts";
 import type { Demand, LiveRoutine } from "./lifetimes.ts";
 import { never } from "./next-use.ts";
-import { Residence, transient } from "./residence.ts";
+import { Residence } from "./residence.ts";
 import { type SpillSlots, storeSpills } from "./spill-slots.ts";
 import { VectorHints, dataSlot, gather, scatter } from "./vectors.ts";
 
@@ -120,22 +120,20 @@ class Scan {
   }
 
   #enter(block: number): void {
-    const residence = this.#residence;
-    residence.block = block;
-    residence.dropCopiesSince(this.#earliestEntry[block]!);
+    this.#residence.enter(block, this.#earliestEntry[block]!);
   }
 
   #leave(block: number): void {
     const { layout } = this.#routine.flow;
     for (const variable of this.#heldEarly.get(this.#residence.position) ?? []) this.#define(variable, 0, 0);
-    if (layout.isLatch(block)) this.#residence.repair(layout.near[block]!);
+    if (layout.isLatch(block)) this.#residence.closeLoop(layout.near[block]!);
     else this.#noteEntry(block, layout.near[block]!);
     if (layout.far[block] !== nowhere) this.#noteEntry(block, layout.far[block]!);
   }
 
   #noteEntry(block: number, target: number): void {
     // After lanes leave a loop, the others run all of it again.
-    const loop = this.#routine.flow.layout.divergentLoopLeft(block, target);
+    const loop = this.#routine.flow.divergentLoops?.outermostWithout(block, target) ?? nowhere;
     const from = loop === nowhere ? this.#residence.position : this.#routine.intervals.blockStarts[loop]!;
     this.#earliestEntry[target] = Math.min(this.#earliestEntry[target]!, from);
   }

@@ -2,9 +2,9 @@
 import type { VirtualCode } from "../virtual/code.ts";
 import type { Temp } from "../virtual/ref.ts";
 import { Pseudo, type Step } from "../virtual/step.ts";
-import { noPlace } from "./bank.ts";
+import { noPlace, transient } from "./bank.ts";
 import type { LiveRoutine } from "./lifetimes.ts";
-import { type Residence, transient } from "./residence.ts";
+import type { Residence } from "./residence.ts";
 
 interface Vector {
   readonly units: number;
@@ -90,7 +90,7 @@ function claimRow(routine: LiveRoutine, residence: Residence, first: number, end
     const place = row + (slot - first) * size;
     code.setPlace(slot, place);
     if (residence.places[variable] === place) residence.pin(variable);
-    else residence.lanes.take(place, size, transient);
+    else residence.reserve(residence.lanes, place, size);
   }
 }
 

@@ -112,8 +112,11 @@ class Checker {
     }
     const edge = tail.find((step) => code.operation(step) === Pseudo.Edge && code.detail(step) === target);
     if (edge !== undefined) this.#namePhis(edge, contents);
-    const loop = layout.divergentLoopLeft(block, target);
-    const waitsFrom = loop !== nowhere ? loop : layout.parks(block, target) ? block + 1 : target;
+    let waitsFrom = layout.parks(block, target) ? block + 1 : target;
+    for (let loop = layout.loopOf[block]!; loop !== nowhere && !layout.inLoop(loop, target);) {
+      if (layout.loopDiverges[loop]) waitsFrom = loop;
+      loop = layout.parentLoop[loop]!;
+    }
     contents.update((pieces, cell) =>
       pieces.filter(
         (piece) => this.#lastReaders[piece >> 1]! >= target && this.#survives(cell, piece, waitsFrom, target),

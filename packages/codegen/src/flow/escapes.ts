@@ -1,5 +1,6 @@
 import { Builder, type Func, Op, type Value, firstNonPhi, noValue } from "@spv2gen/ir";
 import { type Layout, nowhere } from "./layout.ts";
+import type { LoopNest } from "./loop-nest.ts";
 import type { Uses } from "./uses.ts";
 
 /**
@@ -8,14 +9,16 @@ import type { Uses } from "./uses.ts";
  *
  * The copies are the values from the old `valueBound` on.
  */
-export function copyEscapingValues(func: Func, layout: Layout, uses: Uses, divergent: Uint8Array): void {
+export function copyEscapingValues(
+  func: Func,
+  layout: Layout,
+  divergentLoops: LoopNest,
+  uses: Uses,
+  divergent: Uint8Array,
+): void {
   const builder = new Builder(func);
-  const divergentLoopOf = new Int32Array(layout.blocks.length).fill(nowhere);
   for (let block = 0; block < layout.blocks.length; block++) {
-    const around = layout.isHeader(block) ? layout.parentLoop[block]! : layout.loopOf[block]!;
-    if (layout.loopDiverges[block]) divergentLoopOf[block] = block;
-    else if (around !== nowhere) divergentLoopOf[block] = divergentLoopOf[around]!;
-    const loop = divergentLoopOf[block]!;
+    const loop = divergentLoops.loopOf[block]!;
     if (loop === nowhere) continue;
     for (let value = func.first(layout.blocks[block]!); value !== noValue; value = func.next(value)) {
       // A vector only names its elements, any of which may be uniform.

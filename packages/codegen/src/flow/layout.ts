@@ -80,13 +80,4 @@ export class Layout {
   parks(block: number, target: number): boolean {
     return target > this.nextJoin[block]! || (this.branchDiverges[block] === 1 && target === this.far[block]);
   }
-
-  /** The outermost divergent loop that holds one block and not another, or `nowhere`. */
-  divergentLoopLeft(from: number, to: number): number {
-    let found = nowhere;
-    for (let loop = this.loopOf[from]!; loop !== nowhere && !this.inLoop(loop, to); loop = this.parentLoop[loop]!) {
-      if (this.loopDiverges[loop]) found = loop;
-    }
-    return found;
-  }
 }

@@ -20,7 +20,9 @@ class Analysis {
   readonly #divergent: Uint8Array;
   readonly #pending: Value[] = [];
   /** For each divergent loop, the blocks that its exits lead to. */
-  readonly #exits = new Map<number, number[]>();
+  readonly #exits = new Map<number, Set<number>>();
+  /** For each loop, one around it; any between the two diverge. */
+  readonly #outerLoops: Int32Array;
   /** The block that the scan has reached. News about one before it calls for another scan. */
   #scanned = nowhere;
   #stale = true;
@@ -29,6 +31,7 @@ class Analysis {
     this.#func = func;
     this.#layout = layout;
     this.#uses = uses;
+    this.#outerLoops = layout.parentLoop.slice();
     this.#divergent = new Uint8Array(func.valueBound);
   }
 
@@ -75,30 +78,41 @@ class Analysis {
     const func = this.#func;
     const layout = this.#layout;
     const count = layout.blocks.length;
-    const waiting = new BlockSet(count);
+    const waiting = new WaitingBlocks(count);
     this.#stale = false;
     for (let block = 0; block < count; block++) {
       this.#scanned = block;
-      if (waiting.has(block) && !layout.isJoin[block]) {
+      const isAwaited = waiting.first === block;
+      if (isAwaited) waiting.removeFirst();
+      if (isAwaited && !layout.isJoin[block]) {
         layout.isJoin[block] = 1;
         for (let phi = func.first(layout.blocks[block]!); isPhi(func, phi); phi = func.next(phi)) this.#mark(phi);
       }
       // Lanes that left in an earlier iteration are waiting already.
       if (layout.loopDiverges[block]) for (const exit of this.#exits.get(block)!) waiting.add(exit);
-      layout.nextJoin[block] = waiting.firstAfter(block);
+      layout.nextJoin[block] = waiting.first;
       this.#follow(block, layout.far[block]!, waiting);
       this.#follow(block, layout.near[block]!, waiting);
     }
   }
 
-  #follow(block: number, target: number, waiting: BlockSet): void {
+  #follow(block: number, target: number, waiting: WaitingBlocks): void {
     const layout = this.#layout;
     if (target === nowhere || !layout.parks(block, target)) return;
     waiting.add(target);
-    let loop = layout.loopOf[block]!;
-    for (; loop !== nowhere && !layout.inLoop(loop, target); loop = layout.parentLoop[loop]!) {
-      if (!layout.loopDiverges[loop]) this.#markLoop(loop);
+    let loop = this.#firstUniform(layout.loopOf[block]!);
+    for (; loop !== nowhere && !layout.inLoop(loop, target); loop = this.#firstUniform(loop)) this.#markLoop(loop);
+  }
+
+  /** The innermost loop, of this one and those around it, that is not known to diverge. */
+  #firstUniform(innermost: number): number {
+    const { loopDiverges } = this.#layout;
+    const outer = this.#outerLoops;
+    let loop = innermost;
+    for (; loop !== nowhere && loopDiverges[loop]; loop = outer[loop]!) {
+      if (outer[loop] !== nowhere && loopDiverges[outer[loop]!]) outer[loop] = outer[outer[loop]!]!;
     }
+    return loop;
   }
 
   #markLoop(loop: number): void {
@@ -106,18 +120,18 @@ class Analysis {
     const layout = this.#layout;
     const uses = this.#uses;
     const latch = layout.latchOf[loop]!;
-    const exits: number[] = [];
+    const exits = new Set<number>();
     this.#exits.set(loop, exits);
     layout.loopDiverges[loop] = 1;
     this.#stale = true;
     for (let block = loop; block <= latch; block++) {
       if (block > loop && layout.loopDiverges[block]) {
         // What leaves this loop from an inner one has been marked already.
-        for (const exit of this.#exits.get(block)!) if (exit > latch) exits.push(exit);
+        for (const exit of this.#exits.get(block)!) if (exit > latch) exits.add(exit);
         block = layout.latchOf[block]!;
         continue;
       }
-      if (layout.far[block]! > latch) exits.push(layout.far[block]!);
+      if (layout.far[block]! > latch) exits.add(layout.far[block]!);
       for (let value = func.first(layout.blocks[block]!); value !== noValue; value = func.next(value)) {
         if (this.#divergent[value]) continue;
         for (let index = 0; index < uses.count(value); index++) {
@@ -130,27 +144,36 @@ class Analysis {
   }
 }
 
-/** A bit set, searched a word at a time. */
-class BlockSet {
-  readonly #words: Int32Array;
-  readonly #size: number;
+/** The blocks ahead where lanes may be waiting, as a heap. The end of the code is always among them. */
+class WaitingBlocks {
+  readonly #heap: number[];
+  readonly #wasAdded: Uint8Array;
 
-  constructor(size: number) {
-    this.#size = size;
-    this.#words = new Int32Array((size >> 5) + 1);
-    this.add(size);
+  constructor(blockCount: number) {
+    this.#heap = [blockCount];
+    this.#wasAdded = new Uint8Array(blockCount);
+  }
+  get first(): number {
+    return this.#heap[0]!;
   }
   add(block: number): void {
-    this.#words[block >> 5]! |= 1 << block;
+    if (this.#wasAdded[block]) return;
+    this.#wasAdded[block] = 1;
+    const heap = this.#heap;
+    let node = heap.length;
+    for (; node > 0 && heap[(node - 1) >> 1]! > block; node = (node - 1) >> 1) heap[node] = heap[(node - 1) >> 1]!;
+    heap[node] = block;
   }
-  has(block: number): boolean {
-    return (this.#words[block >> 5]! & (1 << block)) !== 0;
-  }
-  /** The set's size if no block follows. */
-  firstAfter(block: number): number {
-    let index = (block + 1) >> 5;
-    let word = this.#words[index]! & (-1 << (block + 1));
-    while (word === 0) word = this.#words[++index]!;
-    return Math.min(this.#size, index * 32 + 31 - Math.clz32(word & -word));
+  removeFirst(): void {
+    const heap = this.#heap;
+    const block = heap.pop()!;
+    let node = 0;
+    for (let child = 1; child < heap.length; child = 2 * node + 1) {
+      if (child + 1 < heap.length && heap[child + 1]! < heap[child]!) child++;
+      if (heap[child]! > block) break;
+      heap[node] = heap[child]!;
+      node = child;
+    }
+    heap[node] = block;
   }
 }
