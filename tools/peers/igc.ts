@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { forOlderIgc } from "./older-spirv.ts";
 import { peersFolder, runPeer } from "./tools.ts";
 
 /** Today's ocloc has dropped Gen9. */
@@ -27,7 +28,7 @@ export async function igcBinary(spirv: Uint8Array, device = "bmg"): Promise<IgcR
   await mkdir(folder, { recursive: true });
   const work = await mkdtemp(join(folder, "work-"));
   try {
-    await writeFile(join(work, "module.spv"), spirv);
+    await writeFile(join(work, "module.spv"), oclocFor(device) === "ocloc" ? spirv : forOlderIgc(spirv));
     const { ok, stdout, stderr } = await runPeer(
       oclocFor(device),
       oclocArguments("module.spv", "module", device),

@@ -6,6 +6,7 @@ import {
   type Relocation,
   RelocationKind,
   type SharedFunctions,
+  devices,
 } from "@spv2gen/machine";
 import { checkLimit, refuse } from "@spv2gen/stage";
 import { attachLines } from "./attach-lines.ts";
@@ -56,9 +57,14 @@ export function readZebin(bytes: Uint8Array, { lineTable }: ReadOptions = {}): P
     key,
     readData(sections.get(name), zerosName && sections.get(zerosName)),
   ]);
+  const productFamily = readNote(list, NoteType.ProductFamily) ?? 0;
   return {
-    ipVersion: readNote(list, NoteType.IpVersion) ?? refuse("invalid", "the file does not say which device it is for"),
-    productFamily: readNote(list, NoteType.ProductFamily) ?? 0,
+    // Compilers from before 2023 name only the product.
+    ipVersion:
+      readNote(list, NoteType.IpVersion) ??
+      devices.find((device) => device.productFamily === productFamily)?.ipVersion ??
+      refuse("invalid", "the file does not say which device it is for"),
+    productFamily,
     kernels: kernels.filter((kernel) => kernel !== shared),
     ...withoutDefaults({
       implicitArgumentsVersion: readNote(list, NoteType.ImplicitArgumentsVersion),

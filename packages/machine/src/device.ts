@@ -95,6 +95,10 @@ export interface MemoryFeatures {
   readonly hasImages: boolean;
   /** Without it, memory is reached through the older data-port messages. */
   readonly hasLoadStoreCache: boolean;
+  /** The data port is there, for images and the payload if for nothing else. */
+  readonly hasDataPort: boolean;
+  /** Local memory has its own fence, and global memory a first-level cache. */
+  readonly hasSeparateLocalMemory: boolean;
   /** An LSC message can add an immediate offset to its addresses. */
   readonly hasMessageOffsets: boolean;
   readonly has2dBlockMessages: boolean;
@@ -130,6 +134,8 @@ export interface ThreadFeatures {
   readonly hardwareLoadsPayload: boolean;
   /** Cross-thread data that arrives in a register, before the prologue. */
   readonly inlineDataBytes: number;
+  /** The low byte of r0.2 numbers the threads of a work-group. */
+  readonly numbersGroupThreads: boolean;
   /** A barrier message names its producers and consumers, and not a barrier id from r0.2. */
   readonly hasNamedBarriers: boolean;
   /** Without named barriers, the bits of r0.2 that a barrier message repeats in its own dword 2. */
@@ -157,6 +163,8 @@ export interface Architecture
 export interface Device extends Product, Architecture {}
 
 export const defaultRegisterCount = 128;
+/** The bits of r0.5 that lead to the thread's scratch memory. */
+export const scratchOffsetMask: number = ~1023;
 
 export function tokensFor(device: Device, registerCount: number): number {
   return device.tokenCounts[device.registerCounts.indexOf(registerCount)]!;

@@ -90,6 +90,16 @@ export enum InstructionOption {
   Breakpoint = 1 << 12,
   /** `NoAccSBSet`, which takes the place of every scoreboard wait. */
   NoAccumulatorScoreboard = 1 << 13,
+  /** Gen9: the execution unit turns to another thread after this instruction. */
+  Switch = 1 << 20,
+  /** Gen9's `NoDDClr`: the destination stays marked as busy, for a later write to another part of it to clear. */
+  NoDependencyClear = 1 << 21,
+  /** Gen9's `NoDDChk`: the instruction does not wait for its destination. */
+  NoDependencyCheck = 1 << 22,
+  /** Gen9's `NoSrcDepSet`: later writes to a send's payload do not wait until it has been read. */
+  NoSourceDependency = 1 << 23,
+  /** Gen9: `sends`, although `send` could hold the message. */
+  SplitSend = 1 << 24,
 }
 
 /** One machine instruction, the same for every generation. Every field is a signed 32-bit integer. */

@@ -125,6 +125,17 @@ export const opcodeTable: Readonly<Record<Opcode, OpcodeInfo>> = {
   [Opcode.Ret]: row("ret", Format.Branch, 1, Predicate | RegisterTarget),
   [Opcode.Goto]: row("goto", Format.Branch, 0, Predicate | TwoTargets | BranchControl),
   [Opcode.Join]: row("join", Format.Branch, 0, Predicate),
+  [Opcode.Wait]: row("wait", Format.Sync, 1, OpcodeTrait.None),
+  [Opcode.Line]: row("line", Format.Basic, 2, arithmetic),
+  [Opcode.Pln]: row("pln", Format.Basic, 2, arithmetic & ~SourceModifiers),
+  [Opcode.Lrp]: row("lrp", Format.Ternary, 3, arithmetic),
+  [Opcode.Dp2]: row("dp2", Format.Basic, 2, arithmetic | Commutes),
+  [Opcode.Dp3]: row("dp3", Format.Basic, 2, arithmetic | Commutes),
+  [Opcode.Dp4]: row("dp4", Format.Basic, 2, arithmetic | Commutes),
+  [Opcode.Dph]: row("dph", Format.Basic, 2, arithmetic),
+  [Opcode.Sad2]: row("sad2", Format.Basic, 2, arithmetic | Commutes),
+  [Opcode.Sada2]: row("sada2", Format.Basic, 2, arithmetic | Commutes | ReadsAccumulator),
+  [Opcode.Smov]: row("smov", Format.Basic, 2, plain),
 };
 
 export const hasTrait = (opcode: Opcode, trait: OpcodeTrait): boolean => (opcodeTable[opcode].traits & trait) !== 0;

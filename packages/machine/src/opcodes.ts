@@ -64,6 +64,18 @@ export enum Opcode {
   Ret,
   Goto,
   Join,
+  /** Only Gen9 has the rest. */
+  Wait,
+  Line,
+  Pln,
+  Lrp,
+  Dp2,
+  Dp3,
+  Dp4,
+  Dph,
+  Sad2,
+  Sada2,
+  Smov,
 }
 
 export enum MathFunction {
@@ -118,6 +130,10 @@ export enum SharedFunction {
   DataCache0,
   DataCache1,
   ConstantCache,
+  DataCache2,
+  /** The two units of video motion estimation. */
+  MotionEstimation,
+  CheckAndRefine,
 }
 
 /** Elements narrower than a byte, packed in a `dpas` source of type `:b` or `:ub`. */

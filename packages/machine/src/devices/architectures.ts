@@ -1,5 +1,6 @@
 /** Each design, as its differences from the one before. The facts are IGC's (`visa/HWCaps.inc`) and the driver's. */
 import type { Architecture } from "../device.ts";
+import { gen9Layout } from "../encoding/gen9.ts";
 import { xe2Layout } from "../encoding/xe2.ts";
 import { SharedFunction } from "../opcodes.ts";
 import { workaroundsOf } from "./workarounds.ts";
@@ -52,6 +53,8 @@ export const gen9: Architecture = {
 
   hasImages: true,
   hasLoadStoreCache: false,
+  hasDataPort: true,
+  hasSeparateLocalMemory: false,
   hasMessageOffsets: false,
   has2dBlockMessages: false,
   maxMessageLanes: 16,
@@ -66,6 +69,7 @@ export const gen9: Architecture = {
   maxLocalMemoryBytes: 64 * kilobytes,
 
   hardwareLoadsPayload: true,
+  numbersGroupThreads: false,
   inlineDataBytes: 0,
   hasNamedBarriers: false,
   barrierIdMask: 0x8f000000,
@@ -84,7 +88,7 @@ export const gen9: Architecture = {
     "clearNotificationBeforeBarrier",
     "separateSendSources",
   ),
-  layout: () => xe2Layout,
+  layout: gen9Layout,
 };
 
 /** The Atom parts. */
@@ -117,6 +121,7 @@ export const xeLp: Architecture = {
   hasFusedUnits: true,
   hasAlign16Ternary: false,
   hasShortAtomics: true,
+  hasSeparateLocalMemory: true,
   maxGroupSize: 512,
   unitsPerCore: 16,
   workarounds: workaroundsOf(
@@ -153,6 +158,7 @@ export const xeHpg: Architecture = {
   hasScratchSurface: true,
   maxScratchBytes: 256 * kilobytes,
   hardwareLoadsPayload: false,
+  numbersGroupThreads: true,
   inlineDataBytes: 32,
   hasNamedBarriers: true,
   barrierIdMask: 0,
@@ -216,6 +222,7 @@ export const xeHpc: Architecture = {
   hasPredicateGroups: false,
   hasByteArithmetic: false,
   hasImages: false,
+  hasDataPort: false,
   has2dBlockMessages: true,
   maxMessageLanes: 32,
   hasDoubleAtomicAdd: true,

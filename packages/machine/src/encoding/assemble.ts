@@ -3,6 +3,7 @@ import type { Device } from "../device.ts";
 import { Instruction, InstructionOption, compactedBytes, fullBytes } from "../instruction.ts";
 import { OpcodeTrait, hasTrait } from "../opcode-table.ts";
 import { Opcode } from "../opcodes.ts";
+import { jumpOriginOf } from "./dialect.ts";
 import { type Encoder, encoderOf } from "./encode.ts";
 
 const entryAlignment = 64;
@@ -85,7 +86,8 @@ export function assemble(instructions: readonly Instruction[], device: Device, a
   const patch = (index: number, word: number, target: number): void => {
     const to = offsets[target];
     if (to === undefined) throw new InternalError(`instruction ${index} of ${count} branches to instruction ${target}`);
-    const from = instructions[index]!.opcode === Opcode.Calla ? 0 : offsets[index]!;
+    const { opcode } = instructions[index]!;
+    const from = opcode === Opcode.Calla ? 0 : offsets[index]! + jumpOriginOf(opcode, device.layout());
     writer.view.setInt32(offsets[index]! + word * 4, to - from, true);
   };
   for (const index of branches) {

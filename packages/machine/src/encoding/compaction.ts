@@ -1,7 +1,7 @@
 /** Turns full instructions into their 8-byte forms and back, by the layout's tables. */
 import { Format } from "../opcode-table.ts";
 import type { DataType } from "../operand.ts";
-import { type Field, absent, get, newWords, placed, put } from "./field.ts";
+import { type Field, absent, bitCountOf, get, newWords, placed, put } from "./field.ts";
 import { immediateWordOf } from "./immediates.ts";
 import type { CompactedField, Layout } from "./layout.ts";
 
@@ -104,14 +104,17 @@ export class CompactedForm {
 export class Compactor {
   readonly #layout: Layout;
   readonly #forms = new Map<readonly CompactedField[], CompactedForm>();
+  /** Those of an immediate's word that the compacted form does not store. */
+  readonly #spareBits: number;
 
   constructor(layout: Layout) {
     this.#layout = layout;
+    this.#spareBits = 32 - bitCountOf(layout.compaction.immediate);
   }
 
   /** `immediate` is the type of an immediate that has a word to itself. */
-  formOf(format: Format, immediate: DataType | undefined): CompactedForm | undefined {
-    const fields = this.#fieldsOf(format, immediate);
+  formOf(format: Format, immediate: DataType | undefined, sources = 2): CompactedForm | undefined {
+    const fields = this.#fieldsOf(format, immediate, sources);
     if (fields === undefined) return undefined;
     if (!this.#forms.has(fields)) this.#forms.set(fields, new CompactedForm(fields));
     return this.#forms.get(fields);
@@ -119,8 +122,7 @@ export class Compactor {
 
   /** What the compacted form stores for an immediate's word; -1 if it does not fit. */
   compactImmediate(word: number, type: DataType): number {
-    const { immediates, immediate } = this.#layout.compaction;
-    const stored = (word >>> immediates[type]!.shift) & immediate.mask;
+    const stored = (word >>> this.#layout.compaction.immediates[type]!.shift) & (-1 >>> this.#spareBits);
     return this.#expandImmediate(stored, type) === word ? stored : -1;
   }
 
@@ -129,7 +131,7 @@ export class Compactor {
     const plain = this.formOf(format, undefined);
     if (plain === undefined) return false;
     plain.expand(short, full);
-    const type = format === Format.Basic || format === Format.Sync ? this.#immediateTypeOf(full) : undefined;
+    const type = format <= Format.Math ? this.#immediateTypeOf(full) : undefined;
     if (type === undefined) return true;
     const form = this.formOf(format, type);
     if (form === undefined) return false;
@@ -138,13 +140,14 @@ export class Compactor {
     return true;
   }
 
-  #fieldsOf(format: Format, immediate: DataType | undefined): readonly CompactedField[] | undefined {
+  #fieldsOf(format: Format, immediate: DataType | undefined, sources: number): readonly CompactedField[] | undefined {
     const { compaction } = this.#layout;
-    switch (format) {
+    const basic = (sources === 1 && compaction.oneSource) || compaction;
+    switch (format === Format.Math && compaction.includesMath ? Format.Basic : format) {
       case Format.Basic:
       case Format.Sync:
-        if (immediate === undefined) return compaction.withRegisters;
-        return compaction.immediates[immediate] && compaction.withImmediate;
+        if (immediate === undefined) return basic.withRegisters;
+        return compaction.immediates[immediate] && basic.withImmediate;
       case Format.Ternary:
       case Format.Boolean:
         return compaction.ternary;
@@ -163,10 +166,9 @@ export class Compactor {
   }
 
   #expandImmediate(stored: number, type: DataType): number {
-    const { immediates, immediate } = this.#layout.compaction;
-    const { shift, signed } = immediates[type]!;
-    const spare = 32 - immediate.width;
-    return immediateWordOf(type, signed ? (stored << spare) >> spare : stored << shift);
+    const { shift, signed, wholeWord } = this.#layout.compaction.immediates[type]!;
+    const value = signed ? (stored << this.#spareBits) >> this.#spareBits : stored << shift;
+    return wholeWord ? value : immediateWordOf(type, value);
   }
 }
 

@@ -9,7 +9,7 @@ import {
   fullBytes,
   sizeOf,
 } from "../instruction.ts";
-import { Format, OpcodeTrait, formatOf, hasTrait, isMathMacro, sourceCountOf } from "../opcode-table.ts";
+import { Format, OpcodeTrait, formatOf, hasTrait, isMathMacro } from "../opcode-table.ts";
 import { Opcode, SharedFunction, SubBytePrecision, dpasShape } from "../opcodes.ts";
 import {
   DataType,
@@ -33,8 +33,9 @@ import {
   withRegion,
 } from "../operand.ts";
 import { compactorOf } from "./compaction.ts";
-import { type Codes, type Field, get, newWords } from "./field.ts";
-import { addressOffsetBits, isShortImmediate, isWideImmediate } from "./immediates.ts";
+import { type Reading, storedSourceCountOf } from "./dialect.ts";
+import { type Codes, type Field, bitCountOf, get, newWords } from "./field.ts";
+import { hidesCondition, isShortImmediate, isWideImmediate, lowWordOf } from "./immediates.ts";
 import type { Layout, OperandFields } from "./layout.ts";
 import { readScoreboardCode } from "./scoreboard.ts";
 import { impliedRegion } from "./ternary-regions.ts";
@@ -47,6 +48,7 @@ class Decoder {
   readonly #code: DataView;
   readonly #words = newWords();
   readonly #short = newWords();
+  readonly #reading: Reading = { words: this.#words, fail: (reason) => this.#fail(reason) };
   #offset = 0;
   #macro = false;
 
@@ -61,7 +63,8 @@ class Decoder {
     const instruction = new Instruction();
     this.#offset = offset;
     this.#load(compactedBytes);
-    const opcode = this.#value(layout.opcode, layout.opcodes, "opcode");
+    const opcode =
+      layout.dialect?.variants[this.#get(layout.opcode)] ?? this.#value(layout.opcode, layout.opcodes, "opcode");
     const format = formatOf(opcode);
     instruction.opcode = opcode;
     if (this.#get(layout.compacted)) {
@@ -88,6 +91,11 @@ class Decoder {
   }
 
   #operands(instruction: Instruction, format: Format): void {
+    const { dialect, subfunction, mathFunctions } = this.#layout;
+    if (format === Format.Math) instruction.subfunction = this.#value(subfunction, mathFunctions, "math function");
+    const form = dialect?.formOf(instruction);
+    if (form) return form.decode(instruction, this.#reading);
+    if (dialect && this.#get(dialect.formMark)) this.#fail("its operands are Align16 vectors, and not regions");
     switch (format) {
       case Format.Sync:
         return this.#sync(instruction);
@@ -129,7 +137,8 @@ class Decoder {
 
   #place(fields: OperandFields, type: DataType, shape: Region): Operand {
     if (this.#get(fields.isIndirect)) {
-      const offset = (this.#get(fields.addressOffset) << (32 - addressOffsetBits)) >> (32 - addressOffsetBits);
+      const spare = 32 - bitCountOf(fields.addressOffset);
+      const offset = (this.#get(fields.addressOffset) << spare) >> spare;
       return indirect(this.#get(fields.addressSubregister), offset, type, shape);
     }
     const byte = this.#get(this.#macro ? fields.macroRegister : fields.byte);
@@ -157,7 +166,7 @@ class Decoder {
   #basicSource(instruction: Instruction, fields: OperandFields): Operand {
     const type = this.#type(fields);
     if (this.#get(fields.isImmediate)) {
-      const word = this.#words[this.#layout.immediateWord]!;
+      const word = this.#words[lowWordOf(type, this.#layout)]!;
       instruction.immediate = isShortImmediate(type) ? word & 0xffff : word;
       if (typeSize(type) === 8) instruction.immediateHigh = this.#words[this.#layout.immediateHighWord]!;
       return immediate(type);
@@ -168,17 +177,16 @@ class Decoder {
   }
 
   #basic(instruction: Instruction, format: Format): void {
-    const { basic, subfunction, mathFunctions, condition, conditions } = this.#layout;
-    if (format === Format.Math) instruction.subfunction = this.#value(subfunction, mathFunctions, "math function");
+    const { basic, condition, conditions } = this.#layout;
     this.#macro = isMathMacro(instruction);
     instruction.dst = this.#destination(basic.dst);
     instruction.src0 = this.#basicSource(instruction, basic.src0);
-    if (sourceCountOf(instruction) === 2) {
+    if (storedSourceCountOf(instruction, this.#layout) === 2) {
       instruction.src1 = this.#basicSource(instruction, basic.src1);
       if (isImmediate(instruction.src0) || isWideImmediate(instruction.src1)) this.#fail("its sources overlap");
     }
     if (this.#macro) instruction.condition = Condition.EarlyOut;
-    else if (format === Format.Basic && !isWideImmediate(instruction.src0))
+    else if (format === Format.Basic && !hidesCondition(instruction.src0, this.#layout))
       instruction.condition = this.#value(condition, conditions, "condition");
   }
 

@@ -5,8 +5,9 @@ import { OpcodeTrait, hasTrait } from "../opcode-table.ts";
 import { type DataType, registerOf, typeSize } from "../operand.ts";
 import { printInstruction } from "../text/instruction-text.ts";
 import { type Compactor, compactorOf } from "./compaction.ts";
-import { type Field, newWords, noCode } from "./field.ts";
-import { immediateWordOf, isShortImmediate, shortImmediateBits } from "./immediates.ts";
+import { jumpOriginOf } from "./dialect.ts";
+import { type Field, newWords, noCode, put } from "./field.ts";
+import { immediateWordOf, isShortImmediate, lowWordOf, shortImmediateBits } from "./immediates.ts";
 import type { Layout } from "./layout.ts";
 import { scoreboardCode } from "./scoreboard.ts";
 import { Shapes } from "./shapes.ts";
@@ -53,7 +54,7 @@ export class Encoder {
     if (short !== undefined) {
       words[0] = shape.short0;
       words[1] = shape.short1;
-      add(words, this.#layout.compaction.immediate, stored);
+      put(words, this.#layout.compaction.immediate, stored);
     }
     const fields = short ?? shape.fullFields;
     add(words, fields.scoreboard, waits);
@@ -75,11 +76,11 @@ export class Encoder {
     if (isShortImmediate(type) && shortImmediateBits(instruction.immediate) >>> 16 !== 0)
       this.fail(instruction, `the immediate ${instruction.immediate} cannot be encoded`);
     if (typeSize(type) === 8) this.words[this.#layout.immediateHighWord] = instruction.immediateHigh;
-    return (this.words[this.#layout.immediateWord] = immediateWordOf(type, instruction.immediate) | 0);
+    return (this.words[lowWordOf(type, this.#layout)] = immediateWordOf(type, instruction.immediate) | 0);
   }
 
   #addTargets({ opcode, jip, uip }: Instruction): void {
-    this.words[this.#layout.jipWord] = jip;
+    this.words[this.#layout.jipWord] = jip - jumpOriginOf(opcode, this.#layout);
     if (hasTrait(opcode, OpcodeTrait.TwoTargets)) this.words[this.#layout.uipWord] = uip;
   }
 }

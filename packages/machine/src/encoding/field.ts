@@ -29,6 +29,9 @@ export function joined(first: Field, ...rest: Field[]): Field {
   return { ...first, next: second && joined(second, ...others) };
 }
 
+/** Of all its parts. */
+export const bitCountOf = (field: Field): number => field.width + (field.next ? bitCountOf(field.next) : 0);
+
 /** The field must hold zero beforehand. */
 export function put(words: Int32Array, field: Field, value: number): void {
   for (let part: Field | undefined = field; value !== 0; part = part.next) {

@@ -1,7 +1,13 @@
 import { DataType, type Operand, isImmediate, typeOf, typeSize } from "../operand.ts";
+import type { Layout } from "./layout.ts";
 
-/** Of an indirect operand's signed offset. */
-export const addressOffsetBits = 11;
+/** The word with an immediate's low half. One of 64 bits takes the last two words, in either order. */
+export const lowWordOf = (type: DataType, { immediateWord, immediateHighWord }: Layout): number =>
+  typeSize(type) === 8 && immediateHighWord === immediateWord ? immediateWord - 1 : immediateWord;
+
+/** Whether a 64-bit immediate lies over the condition's field. */
+export const hidesCondition = (source: Operand, { condition }: Layout): boolean =>
+  isWideImmediate(source) && condition.word >= 2;
 
 /** Whether an immediate of this type has 16 bits, which an instruction holds twice over. */
 export const isShortImmediate = (type: DataType): boolean =>

@@ -1,6 +1,7 @@
 import type { Condition, Predicate } from "../instruction.ts";
 import type { MathFunction, Opcode, SharedFunction, SyncFunction } from "../opcodes.ts";
 import type { DataType } from "../operand.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Codes, Field } from "./field.ts";
 import type { ScoreboardForms } from "./scoreboard.ts";
 
@@ -28,6 +29,7 @@ export interface Layout {
   readonly boolean: { readonly table: Field; readonly condition: Field; readonly conditions: Codes<Condition> };
   readonly systolic: SystolicFields;
   readonly send: SendFields;
+  readonly dialect?: Dialect;
   readonly opcodes: Codes<Opcode>;
   readonly laneCounts: Codes<number>;
   readonly widths: Codes<number>;
@@ -104,12 +106,18 @@ export interface CompactedImmediate {
   /** Zero bits below those that are stored. */
   readonly shift: number;
   readonly signed: boolean;
+  /** A 16-bit value is not repeated: both halves of the word come from what is stored. */
+  readonly wholeWord?: boolean;
 }
 
 export interface Compaction {
   /** The two forms of a basic instruction agree on whether a source is an immediate. */
   readonly withRegisters: readonly CompactedField[];
   readonly withImmediate: readonly CompactedField[];
+  /** Where they differ for an instruction of one source. */
+  readonly oneSource?: Pick<Compaction, "withRegisters" | "withImmediate">;
+  /** `math` has those two forms as well. */
+  readonly includesMath?: boolean;
   readonly immediate: Field;
   readonly immediates: Partial<Record<DataType, CompactedImmediate>>;
   readonly ternary: readonly CompactedField[];

@@ -1,13 +1,5 @@
 import { Condition, type Instruction, InstructionOption, Predicate, addressDwordMask } from "../instruction.ts";
-import {
-  Format,
-  OpcodeTrait,
-  formatOf,
-  hasRegisterTarget,
-  hasTrait,
-  isMathMacro,
-  sourceCountOf,
-} from "../opcode-table.ts";
+import { Format, OpcodeTrait, formatOf, hasRegisterTarget, hasTrait, isMathMacro } from "../opcode-table.ts";
 import { Opcode, SharedFunction, dpasDepthOf, dpasPrecisionOf, dpasRepeatOf } from "../opcodes.ts";
 import {
   type Operand,
@@ -26,8 +18,9 @@ import {
   verticalStrideOf,
   widthOf,
 } from "../operand.ts";
-import { newWords, overflowWord, placed, put } from "./field.ts";
-import { addressOffsetBits, isWideImmediate, shortImmediateBits } from "./immediates.ts";
+import { storedSourceCountOf } from "./dialect.ts";
+import { bitCountOf, newWords, overflowWord, placed, put } from "./field.ts";
+import { hidesCondition, isWideImmediate, shortImmediateBits } from "./immediates.ts";
 import type { Layout, OperandFields } from "./layout.ts";
 import { macroSource, storedSource } from "./ternary-regions.ts";
 
@@ -60,7 +53,8 @@ export class ShapeEncoder {
     this.#format = format;
     words[0] = words[1] = words[2] = words[3] = words[overflowWord] = 0;
     put(words, layout.opcode, layout.opcodes.codeOf(instruction.opcode));
-    this.#options(instruction.options & ~unlistedOptions, format);
+    const ownOptions = format === Format.Send ? (layout.dialect?.sendOptions ?? 0) : 0;
+    this.#options(instruction.options & ~(unlistedOptions | ownOptions), format);
     if (format !== Format.Bare) {
       put(words, layout.lanes, layout.laneCounts.codeOf(instruction.lanes));
       put(words, layout.firstLane, instruction.firstLane);
@@ -69,7 +63,9 @@ export class ShapeEncoder {
         put(words, layout.flag, instruction.flag);
       }
       this.#macro = isMathMacro(instruction);
-      this.#operands(instruction, format);
+      const form = layout.dialect?.formOf(instruction);
+      if (form) form.encode(instruction, words);
+      else this.#operands(instruction, format);
     }
     return words[overflowWord] === 0;
   }
@@ -115,8 +111,11 @@ export class ShapeEncoder {
     put(words, fields.type, this.#layout.registerTypes.codeOf(typeOf(operand)));
     if (fileOf(operand) !== RegisterFile.Indirect) return this.#direct(fields, operand);
     put(words, fields.isIndirect, 1);
+    if (this.#layout.dialect) put(words, fields.isGeneral, 1);
     put(words, fields.addressSubregister, addressSubregisterOf(operand));
-    put(words, fields.addressOffset, addressOffsetOf(operand) & ~(-1 << addressOffsetBits));
+    const [offset, spare] = [addressOffsetOf(operand), 32 - bitCountOf(fields.addressOffset)];
+    this.#require((offset << spare) >> spare === offset);
+    put(words, fields.addressOffset, offset & (-1 >>> spare));
   }
 
   #horizontal(fields: OperandFields, stride: number): void {
@@ -125,6 +124,8 @@ export class ShapeEncoder {
 
   #immediate(fields: OperandFields, source: Operand): void {
     put(this.full, fields.isImmediate, 1);
+    // A dialect's file is one field of two bits, and an immediate has both.
+    if (this.#layout.dialect) put(this.full, fields.isGeneral, 1);
     put(this.full, fields.type, this.#layout.immediateTypes.codeOf(typeOf(source)));
     this.#require(modifierOf(source) === 0);
   }
@@ -146,7 +147,7 @@ export class ShapeEncoder {
     this.#place(basic.dst, dst);
     this.#horizontal(basic.dst, horizontalStrideOf(dst));
     this.#basicSource(basic.src0, src0);
-    if (sourceCountOf(instruction) === 2) {
+    if (storedSourceCountOf(instruction, layout) === 2) {
       this.#require(!isImmediate(src0) && !isWideImmediate(src1));
       this.#basicSource(basic.src1, src1);
     }
@@ -154,7 +155,7 @@ export class ShapeEncoder {
       this.#require(condition === (this.#macro ? Condition.EarlyOut : Condition.None));
       put(this.full, layout.subfunction, layout.mathFunctions.codeOf(instruction.subfunction));
     } else if (condition !== Condition.None) {
-      this.#require(!isWideImmediate(src0));
+      this.#require(!hidesCondition(src0, layout));
       put(this.full, layout.condition, layout.conditions.codeOf(condition));
     }
   }

@@ -3,9 +3,10 @@
  * looked up in the compaction tables once, and kept in a small cache where a newer shape replaces an older.
  */
 import { type Instruction, sourceOf } from "../instruction.ts";
-import { Format, OpcodeTrait, formatOf, hasTargets, hasTrait, sourceCountOf } from "../opcode-table.ts";
+import { Format, OpcodeTrait, formatOf, hasTargets, hasTrait } from "../opcode-table.ts";
 import { type DataType, isGeneral, isImmediate, typeOf, withoutGeneralNumber } from "../operand.ts";
 import { type CompactedForm, compactorOf } from "./compaction.ts";
+import { storedSourceCountOf } from "./dialect.ts";
 import { type Field, absent, newWords, put } from "./field.ts";
 import type { Layout } from "./layout.ts";
 import { ShapeEncoder } from "./shape-encoder.ts";
@@ -149,15 +150,17 @@ export class Shapes {
     shape.src0Immediate = src0Immediate;
     shape.src2Immediate = src2Immediate;
     this.#findOpenFields(shape, instruction);
-    this.#keepWords(shape, formatOf(instruction.opcode));
+    this.#keepWords(shape, formatOf(instruction.opcode), storedSourceCountOf(instruction, this.#layout));
     return shape;
   }
 
   #findOpenFields(shape: Shape, instruction: Instruction): void {
     const format = formatOf(instruction.opcode);
-    const sources = sourceCountOf(instruction);
+    const sources = storedSourceCountOf(instruction, this.#layout);
     const hasDst = hasTrait(instruction.opcode, OpcodeTrait.Destination);
-    shape.fullFields = isTernary(format) ? this.#ternaryFields : this.#basicFields;
+    shape.fullFields =
+      this.#layout.dialect?.formOf(instruction)?.registers ??
+      (isTernary(format) ? this.#ternaryFields : this.#basicFields);
     shape.dstMask = hasDst && isGeneral(instruction.dst) ? -1 : 0;
     shape.src0Mask = sources > 0 && isGeneral(instruction.src0) ? -1 : 0;
     shape.src1Mask = sources > 1 && isGeneral(instruction.src1) ? -1 : 0;
@@ -167,7 +170,7 @@ export class Shapes {
     shape.hasTargets = hasTargets(instruction);
   }
 
-  #keepWords(shape: Shape, format: Format): void {
+  #keepWords(shape: Shape, format: Format, sources: number): void {
     const { full } = this.#encoder;
     const short = this.#short;
     shape.full0 = full[0]!;
@@ -176,7 +179,7 @@ export class Shapes {
     shape.full3 = full[3]!;
     short[0] = short[1] = 0;
     put(short, this.#layout.compacted, 1);
-    const form = compactorOf(this.#layout).formOf(format, shape.immediateType);
+    const form = compactorOf(this.#layout).formOf(format, shape.immediateType, sources);
     shape.shortFields = form?.compact(full, short) ? this.#placesIn(form, shape.fullFields) : undefined;
     shape.short0 = short[0];
     shape.short1 = short[1];

@@ -1,5 +1,6 @@
 /** Assembly text in the syntax of Intel's assembler, `iga64`. */
 import type { Device } from "../device.ts";
+import { storedSourceCountOf } from "../encoding/dialect.ts";
 import { storedSource } from "../encoding/ternary-regions.ts";
 import {
   Condition,
@@ -44,6 +45,7 @@ import {
   verticalStrideOf,
   byteOf,
 } from "../operand.ts";
+import { align16RegionText, gen9SendMnemonic, gen9SendOperands } from "./gen9-text.ts";
 import { hex, immediateText } from "./immediate-text.ts";
 import { describeMessage } from "./message-text.ts";
 import { macroPlaceText, modifierText, placeText, regionText, registerText, typeText } from "./operand-text.ts";
@@ -84,6 +86,9 @@ const unitNames: Readonly<Record<SharedFunction, string>> = {
   [SharedFunction.DataCache0]: "dc0",
   [SharedFunction.DataCache1]: "dc1",
   [SharedFunction.ConstantCache]: "dcro",
+  [SharedFunction.DataCache2]: "dc2",
+  [SharedFunction.MotionEstimation]: "vme",
+  [SharedFunction.CheckAndRefine]: "cre",
 };
 
 const optionNames: readonly (readonly [InstructionOption, string])[] = [
@@ -92,6 +97,10 @@ const optionNames: readonly (readonly [InstructionOption, string])[] = [
   [InstructionOption.Breakpoint, "Breakpoint"],
   [InstructionOption.Compacted, "Compacted"],
   [InstructionOption.EndOfThread, "EOT"],
+  [InstructionOption.NoDependencyCheck, "NoDDChk"],
+  [InstructionOption.NoDependencyClear, "NoDDClr"],
+  [InstructionOption.NoSourceDependency, "NoSrcDepSet"],
+  [InstructionOption.Switch, "Switch"],
   [InstructionOption.BindlessSurfaceOffset, "ExBSO"],
   [InstructionOption.NoAccumulatorScoreboard, "NoAccSBSet"],
 ];
@@ -111,7 +120,7 @@ export function mnemonicOf({ opcode, subfunction, options }: Instruction): strin
   const { name, format } = opcodeTable[opcode];
   switch (format) {
     case Format.Sync:
-      return `${name}.${syncNames[subfunction as SyncFunction]}`;
+      return opcode === Opcode.Wait ? name : `${name}.${syncNames[subfunction as SyncFunction]}`;
     case Format.Math:
       return `${name}.${MathFunction[subfunction]?.toLowerCase().replace("sqrt", "sqt")}`;
     case Format.Send:
@@ -132,8 +141,10 @@ function lanesText({ opcode, lanes, firstLane }: Instruction): string {
 
 function sourceRegionText(instruction: Instruction, index: number, device: Device): string {
   const source = sourceOf(instruction, index);
+  if (isMathMacro(instruction) && device.hasAlign16Ternary) return "";
   if (sourceCountOf(instruction) < 3) return regionText(source);
   if (isMathMacro(instruction)) return "";
+  if (device.hasAlign16Ternary) return align16RegionText(instruction, index);
   if (index === 2) return `<${linearStrideOf(source, instruction.lanes)}>`;
   const stored = storedSource(source, instruction.lanes, device.layout().ternary.src0);
   return stored === undefined ? regionText(source) : `<${verticalStrideOf(stored)};${horizontalStrideOf(stored)}>`;
@@ -144,7 +155,7 @@ function arithmeticOperands(instruction: Instruction, device: Device): string[] 
   const place = isMathMacro(instruction) ? macroPlaceText : placeText;
   const stride = isMathMacro(instruction) && horizontalStrideOf(dst) === 1 ? "" : `<${horizontalStrideOf(dst)}>`;
   const operands = [`${options & InstructionOption.Saturate ? "(sat)" : ""}${place(dst)}${stride}${typeText(dst)}`];
-  for (let index = 0; index < sourceCountOf(instruction); index++) {
+  for (let index = 0; index < storedSourceCountOf(instruction, device.layout()); index++) {
     const source = sourceOf(instruction, index);
     const modifier = modifierText(source, hasTrait(opcode, OpcodeTrait.Logic));
     const value = isImmediate(source)
@@ -207,8 +218,10 @@ function operandsOf(instruction: Instruction, device: Device, label: (target: nu
     case Format.Bare:
       return [];
     case Format.Sync:
-      return [syncOperand(instruction)];
+      if (instruction.opcode !== Opcode.Wait) return [syncOperand(instruction)];
+      return [placeText(instruction.src0) + regionText(instruction.src0) + typeText(instruction.src0)];
     case Format.Send:
+      if (device.layout().dialect) return gen9SendOperands(instruction, device.layout());
       return sendOperands(instruction);
     case Format.Branch:
       return branchOperands(instruction, label);
@@ -237,7 +250,8 @@ export function printInstruction(
   const { condition } = instruction;
   const isSend = formatOf(instruction.opcode) === Format.Send;
   const conditionText = condition === Condition.None ? "" : `(${conditionNames[condition]})${flagText(instruction)}`;
-  const operation = [mnemonicOf(instruction), lanesText(instruction), conditionText].filter(Boolean).join(" ");
+  const mnemonic = isSend && device.layout().dialect ? gen9SendMnemonic(instruction) : mnemonicOf(instruction);
+  const operation = [mnemonic, lanesText(instruction), conditionText].filter(Boolean).join(" ");
   const width = isSend ? columns.sendOperand : columns.operand;
   return [
     predicateText(instruction).padEnd(columns.predicate),
