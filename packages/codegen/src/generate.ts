@@ -17,7 +17,8 @@ export function generate(options: CodegenOptions = {}): Stage<GenIsaModule, Gene
   return defineStage("codegen", ({ device, module, kernels }, { verify = false }) => {
     const { symbolNames, ...sections } = layOutData(module.globals);
     const flows: Flow[] = [];
-    const flowOf = (index: number): Flow => (flows[index] ??= analyzeFlow(module.functions[index]!));
+    const flowOf = (index: number): Flow =>
+      (flows[index] ??= analyzeFlow(module.functions[index]!, device.hasFusedUnits));
     const context: ModuleContext = { ...options, device, verify, symbolNames, sourceLines: module.sourceLines, flowOf };
     const indices = new Map(module.functions.map((func, index) => [func, index]));
     const generated = kernels.map((kernel) => generateKernel(kernel, indices.get(kernel.func)!, context));

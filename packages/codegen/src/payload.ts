@@ -15,6 +15,11 @@ const implicitKinds: Readonly<Partial<Record<SystemValue, ImplicitArgument["kind
 };
 
 const accessModes = { read: "readonly", write: "writeonly", readwrite: "readwrite" } as const;
+/** Bytes of `r0`. */
+export const groupIdBytes: readonly number[] = [4, 24, 28];
+export const subgroupIdByte = 8;
+export const scratchByte = 20;
+
 const dwordBytes = 4;
 /** The driver rounds cross-thread data up to this. */
 const granule = 32;

@@ -3,18 +3,29 @@ import { type Device, defaultRegisterCount, maxGroupSizeFor } from "@spv2gen/mac
 import { refuse, alignUp } from "@spv2gen/stage";
 import type { Demand } from "./allocate/lifetimes.ts";
 import { type PayloadLayout, localIdRegisters } from "./payload.ts";
+import type { StagingNeeds } from "./virtual/message-lanes.ts";
+
+export interface FlagPlan {
+  /** The flags that hold conditions. */
+  readonly flagCount: number;
+  /** Each takes this many 16-bit flag subregisters. */
+  readonly flagWords: number;
+}
 
 /**
  * How a kernel divides the register file. In order: `r0`, the local ids, the cross-thread data, the scalar bank, the
- * units for call arguments, the unit of spill addresses, the lane bank, and one last register for a step's own use.
+ * staging registers, the units for call arguments, the unit of spill addresses, the lane bank, and last the temporary, for
+ * a step's own use.
  */
-export interface RegisterPlan {
+export interface RegisterPlan extends FlagPlan {
   readonly lanes: number;
   readonly registerCount: number;
   /** Registers that hold one dword for each lane. */
   readonly unitRegisters: number;
   readonly inlineData: number;
   readonly scalarBank: number;
+  /** Where messages that are sent in parts are laid out. */
+  readonly staging: number;
   readonly passed: number;
   readonly spillAddresses: number;
   readonly laneBank: number;
@@ -28,6 +39,7 @@ export interface PlanRequest {
   readonly info: KernelInfo;
   readonly payload: PayloadLayout;
   readonly passedUnits: number;
+  readonly staging: StagingNeeds;
   readonly demand: Demand;
   readonly widestSimd: number;
   readonly simd: number | undefined;
@@ -43,14 +55,23 @@ const scalarSlack = 4;
 /** When it cannot have all that it wants, the scalar bank gets this share of the file. */
 const scalarShare = 1 / 8;
 
+/** Unless more are asked for, a dword for each lane fills at most two registers. */
+const widestByChoice = (device: Device): number => device.registerBytes / 2;
+
+/** Selection needs this before the width is chosen. */
+export function planFlags(device: Device, info: KernelInfo, simd: number | undefined): FlagPlan {
+  const flagWords = Math.max(widestByChoice(device), info.requiredSubgroupSize ?? simd ?? 0) / 16;
+  return { flagWords, flagCount: (device.flagRegisters * 2) / flagWords - Number(device.workarounds.guardNoMask) };
+}
+
 /**
  * Chooses the SIMD width and the size of the register file from the demand alone: the widest code that fits the default
  * file, else the first larger file that fits, else whatever spills least.
  */
-export function planRegisters(request: PlanRequest): RegisterPlan {
+export function planRegisters(request: PlanRequest, chosenLanes?: number): RegisterPlan {
   const { device, demand, info, name } = request;
   const groupSize = info.requiredGroupSize?.reduce((product, size) => product * size);
-  const widths = allowedWidths(request, groupSize);
+  const widths = chosenLanes === undefined ? allowedWidths(request, groupSize) : [chosenLanes];
   const plans = device.registerCounts
     .filter((registerCount) => registerCount >= defaultRegisterCount)
     .flatMap((registerCount) => widths.map((lanes) => plan(request, lanes, registerCount)))
@@ -62,7 +83,12 @@ export function planRegisters(request: PlanRequest): RegisterPlan {
   const usable = plans.filter(({ capacity }) => capacity.lanes >= fewestLaneUnits);
   if (usable.length === 0)
     refuse("limit", "the arguments of the kernel and its calls leave too few registers", { function: name });
-  return usable.reduce((best, other) => (shortfall(other) < shortfall(best) ? other : best));
+  const best = usable.reduce((least, other) => (shortfall(other) < shortfall(least) ? other : least));
+  // A smaller file is worth having only if it makes room for more threads.
+  const roomiest = device.registerCounts[device.threadsPerUnit.lastIndexOf(device.threadsPerUnit[0]!)]!;
+  if (roomiest >= best.registerCount || best.registerCount > defaultRegisterCount) return best;
+  const smaller = plan(request, best.lanes, roomiest);
+  return shortfall(smaller) === 0 && smaller.capacity.lanes >= fewestLaneUnits ? smaller : best;
 }
 
 function allowedWidths({ device, info, name, widestSimd, simd }: PlanRequest, groupSize: number | undefined): number[] {
@@ -70,18 +96,23 @@ function allowedWidths({ device, info, name, widestSimd, simd }: PlanRequest, gr
   const required = info.requiredSubgroupSize ?? (simd === undefined ? undefined : Math.min(simd, widestSimd));
   if (required === undefined) {
     // A group that a narrower thread holds would leave half of a wider one idle.
-    return possible.filter((lanes, index) => index === possible.length - 1 || (groupSize ?? lanes) > lanes / 2);
+    const useful = possible.filter((lanes, index) => index === possible.length - 1 || (groupSize ?? lanes) > lanes / 2);
+    return useful.filter((lanes) => lanes <= widestByChoice(device));
   }
   if (!possible.includes(required)) {
-    refuse("unsupported", `a subgroup size of ${required}; ${device.name} offers ${device.simdWidths.join(" and ")}`, {
-      function: name,
-    });
+    refuse(
+      "unsupported",
+      `a subgroup size of ${required}; ${device.name} offers ${new Intl.ListFormat("en").format(device.simdWidths.map(String))}`,
+      {
+        function: name,
+      },
+    );
   }
   return [required];
 }
 
 function plan(
-  { device, payload, passedUnits, demand, registerBudget }: PlanRequest,
+  { device, info, simd, payload, passedUnits, staging, demand, registerBudget }: PlanRequest,
   lanes: number,
   registerCount: number,
 ): RegisterPlan {
@@ -89,28 +120,37 @@ function plan(
   const unitRegisters = (lanes * 4) / registerBytes;
   const scalarsPerRegister = registerBytes / 4;
   const inlineData = 1 + payload.localIdDimensions * localIdRegisters(device, lanes);
-  const scalarBank =
-    inlineData + 1 + Math.ceil(Math.max(0, payload.usedBytes - device.inlineDataBytes) / registerBytes);
-  const temporary = registerCount - 1;
+  const loadedRegisters = Math.ceil(Math.max(0, payload.usedBytes - device.inlineDataBytes) / registerBytes);
+  const scalarBank = inlineData + Number(device.inlineDataBytes > 0) + loadedRegisters;
+  // It has room for a word for each lane.
+  const temporary = registerCount - Math.ceil((lanes * 2) / registerBytes);
+  const stagingRegisters = staging.registersFor(lanes);
   const otherUnits = passedUnits + 1;
   const spare =
-    temporary - scalarBank - (otherUnits + Math.max(fewestLaneUnits, demand.lanes + laneSlack)) * unitRegisters;
+    temporary -
+    scalarBank -
+    stagingRegisters -
+    (otherUnits + Math.max(fewestLaneUnits, demand.lanes + laneSlack)) * unitRegisters;
   const wanted =
     alignUp(Math.max(fewestScalars, demand.scalars + scalarSlack), scalarsPerRegister) / scalarsPerRegister;
   const scalarRegisters =
     registerBudget === undefined
       ? Math.min(wanted, Math.max(spare, registerCount * scalarShare))
       : fewestScalars / scalarsPerRegister;
-  const passed = scalarBank + scalarRegisters;
+  const passed = scalarBank + scalarRegisters + stagingRegisters;
   const laneBank = passed + otherUnits * unitRegisters;
   const budget =
     registerBudget === undefined ? Infinity : Math.max(fewestLaneUnits, Math.floor(registerBudget / unitRegisters));
+  const { flagCount, flagWords } = planFlags(device, info, simd);
   return {
+    flagCount,
+    flagWords,
     lanes,
     registerCount,
     unitRegisters,
     inlineData,
     scalarBank,
+    staging: passed - stagingRegisters,
     passed,
     spillAddresses: laneBank - unitRegisters,
     laneBank,

@@ -11,10 +11,11 @@ import { checkAllocation } from "./check/allocation.ts";
 import { spillBufferUnits } from "./emit/spill-buffer.ts";
 import type { Flow } from "./flow/flow.ts";
 import { Payload, type PayloadLayout } from "./payload.ts";
-import { type RegisterPlan, planRegisters } from "./register-plan.ts";
+import { type RegisterPlan, planFlags, planRegisters } from "./register-plan.ts";
 import { hoistLoads } from "./schedule.ts";
 import { type Routine, select } from "./select/select.ts";
 import type { KernelNeeds } from "./select/selector.ts";
+import { StagingNeeds } from "./virtual/message-lanes.ts";
 
 export interface CodegenOptions {
   /** Use this SIMD width, in place of the one that demand would choose. A kernel's required size comes first. */
@@ -65,6 +66,8 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     payload: new Payload(unit.info),
     routines: new Map(unit.roots.map((index, number) => [index, number])),
     passedUnits: 0,
+    flagCount: planFlags(device, unit.info, simd).flagCount,
+    staging: new StagingNeeds(device),
     usesFloats: false,
     usesBarrier: false,
     usesGlobalAtomics: false,
@@ -80,11 +83,20 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     live[routine] = new LiveRoutine(selected[routine]!, (callee) => live[callee]?.demand);
   const most = (bank: keyof Demand): number => live.reduce((peak, { demand }) => Math.max(peak, demand[bank]), 0);
   const demand = { lanes: most("lanes"), scalars: most("scalars") };
-  const request = { ...unit, device, passedUnits: needs.passedUnits, demand, simd, registerBudget };
+  const request = {
+    ...unit,
+    device,
+    passedUnits: needs.passedUnits,
+    staging: needs.staging,
+    demand,
+    simd,
+    registerBudget,
+  };
   let payload = needs.payload.lay();
   let plan = planRegisters({ ...request, payload });
   const needsLinearIds = needs.payload.mayGetTiledIds && needs.payload.readsSubgroupId;
-  const derivesIds = needsLinearIds || (payload.localIdDimensions > 1 && plan.lanes * 2 < device.registerBytes);
+  const derivesIds =
+    needsLinearIds || (payload.localIdDimensions > 1 && plan.lanes * 2 < device.registerBytes && plan.lanes > 8);
   const groupSizeSlot = derivesIds ? needs.payload.implicit(SystemValue.LocalSize, 8) : undefined;
   const scratchFrameBytes = unit.privateMemory === "scratch" ? unit.privateBytesPerLane * plan.lanes : 0;
   const mayOverflow = scratchFrameBytes + mostSpillBytes(live, calls, plan) > device.maxScratchBytes;
@@ -92,7 +104,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   if (derivesIds || mayOverflow) {
     payload = needs.payload.lay();
     const passedUnits = needs.passedUnits + (mayOverflow ? spillBufferUnits : 0);
-    plan = planRegisters({ ...request, payload, passedUnits, simd: plan.lanes });
+    plan = planRegisters({ ...request, payload, passedUnits }, plan.lanes);
   }
 
   // What a callee adds to its pressure, its callers would have to save.

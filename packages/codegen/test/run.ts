@@ -17,8 +17,8 @@ export function kernelOf(body: string, otherFunctions = "") {
   return module;
 }
 
-export function generateCode(module: Module, options: CodegenOptions = {}, optimize = true) {
-  return generate(options).run(lower(findDevice("bmg"), { optimize }).run(module, verify), verify);
+export function generateCode(module: Module, options: CodegenOptions = {}, optimize = true, device = "bmg") {
+  return generate(options).run(lower(findDevice(device), { optimize }).run(module, verify), verify);
 }
 
 /** Runs the only kernel on one work-group. Its arguments are the buffers, which change in place. */

@@ -5,6 +5,8 @@ import type { Term } from "./term.ts";
 
 export function rewriteSystemValue(emitter: Emitter, type: Type, wanted: SystemValue): Value {
   if (isPointer(type)) return noValue;
+  if (wanted === SystemValue.SubgroupId && !emitter.device.numbersGroupThreads)
+    return withinGroup(emitter, wanted).resize(type, false).value;
   if (wanted < SystemValue.GlobalId)
     return type === Type.I32 ? known(emitter, wanted) : supplied(emitter, wanted, type).value;
   if (wanted < SystemValue.GlobalLinearId) {
@@ -46,11 +48,27 @@ function linear(position: (axis: number) => Term, size: (axis: number) => Term):
 function withinGroup(emitter: Emitter, wanted: SystemValue): Term {
   const sizes = wanted === SystemValue.EnqueuedSubgroupCount ? SystemValue.EnqueuedLocalSize : SystemValue.LocalSize;
   const size = (axis: number): Term => supplied(emitter, sizes + axis);
-  if (wanted === SystemValue.LocalLinearId)
-    return linear((axis) => supplied(emitter, SystemValue.LocalId + axis), size);
-  const workItems = size(0).mul(size(1)).mul(size(2));
+  const linearId = (): Term => linear((axis) => supplied(emitter, SystemValue.LocalId + axis), size);
+  if (wanted === SystemValue.LocalLinearId) return linearId();
   const lanes = emitter.term(emitter.nullary(Op.SimdSize, Type.I32));
+  if (wanted === SystemValue.SubgroupId) {
+    if (mayGetTiledIds(emitter))
+      emitter.refuse(
+        Op.SystemValue,
+        `on ${emitter.device.name}, a kernel that uses its subgroup's id needs a buffer argument beside its images`,
+      );
+    return linearId().lshr(lanes.unary(Op.FirstBitLow));
+  }
+  const workItems = size(0).mul(size(1)).mul(size(2));
   if (wanted === SystemValue.SubgroupSize)
     return workItems.sub(supplied(emitter, SystemValue.SubgroupId).mul(lanes)).min(lanes);
   return workItems.add(lanes).sub(1).lshr(lanes.unary(Op.FirstBitLow));
+}
+
+/** For a kernel with images and no buffer, the driver may deal out the local ids in tiles. */
+function mayGetTiledIds({ func, module }: Emitter): boolean {
+  return (func.kernel ? [func] : module.functions).some(({ kernel }) => {
+    const kinds = kernel?.arguments.map(({ kind }) => kind) ?? [];
+    return kinds.includes("image") && !kinds.includes("global") && !kinds.includes("constant");
+  });
 }

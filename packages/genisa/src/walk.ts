@@ -9,6 +9,7 @@ import {
   type Block,
   Flag,
   Op,
+  SystemValue,
   Type,
   type Value,
   firstNonPhi,
@@ -16,12 +17,13 @@ import {
   noValue,
   renamePredecessor,
 } from "@spv2gen/ir";
+import { scratchOffsetMask } from "@spv2gen/machine";
 import { lowerCall, lowerReturn, lowerSignature } from "./calls.ts";
 import type { Emitter } from "./emitter.ts";
 import { Merge } from "./flow.ts";
 import { lowerImageOperation } from "./images/operations.ts";
 import { Demand, prefersHalves } from "./integers/demand.ts";
-import { join } from "./integers/halves.ts";
+import { isHeldInHalves, join } from "./integers/halves.ts";
 import { pointerAt } from "./memory/pointers.ts";
 import { threadFrames } from "./memory/spaces.ts";
 import { lowerPrintf } from "./printf.ts";
@@ -59,7 +61,10 @@ export class Walk {
 
   #laneFrame(): Value {
     const emitter = this.#emitter;
-    return emitter.term(emitter.nullary(Op.LaneId, Type.I32)).mul(emitter.layout.privateBytes).value;
+    const frame = emitter.term(emitter.nullary(Op.LaneId, Type.I32)).mul(emitter.layout.privateBytes);
+    if (emitter.device.hasScratchSurface || emitter.layout.globalFrameBytes > 0) return frame.value;
+    const offset = emitter.term(emitter.nullary(Op.SystemValue, Type.I32, SystemValue.ScratchOffset));
+    return frame.add(offset.and(scratchOffsetMask)).value;
   }
 
   /** Gives the first instruction after them. */
@@ -69,8 +74,8 @@ export class Walk {
     const body = firstNonPhi(func, block);
     for (let phi = func.previous(body); phi !== noValue && phi < this.#demands.length; phi = func.previous(phi)) {
       const type = func.type(phi);
-      const inHalves = type === Type.I64 && (prefersHalves(this.#demands[phi]!) || !emitter.device.hasInt64);
-      if (!inHalves && !isPointer(type)) continue;
+      const inHalves = type === Type.I64 && prefersHalves(this.#demands[phi]!);
+      if (!inHalves && !isPointer(type) && !isHeldInHalves(emitter.device, type)) continue;
       const merge = new Merge(emitter.at(body), type, inHalves);
       this.#merges.set(phi, merge);
       func.replace(phi, merge.value);

@@ -148,7 +148,7 @@ describe("private memory", () => {
 
   test("each lane of each thread has its own part of the buffer", () => {
     const { module } = lowerModule(withKernels(frames(9000, false)));
-    const system = { [SystemValue.ThreadState]: 0x0325n, [SystemValue.PrivateBase]: 1n << 44n };
+    const system = { [SystemValue.ThreadNumber]: (3n * 8n + 2n) * 8n + 5n, [SystemValue.PrivateBase]: 1n << 44n };
     const interpreter = new Interpreter(module, hardware(1, system, 5));
     interpreter.call(module.functions[1]!, [1n << 40n]);
     const lane = ((3 * 8 + 2) * 8 + 5) * 32 + 5;

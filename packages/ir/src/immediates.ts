@@ -64,6 +64,10 @@ export enum AtomicOperation {
   FAdd,
   FMin,
   FMax,
+  /** These three take an i16 as a bfloat16. */
+  BFloatAdd,
+  BFloatMin,
+  BFloatMax,
 }
 
 /** A fence's immediate is a scope, plus what it orders and how. */
@@ -95,11 +99,13 @@ export enum SystemValue {
   WorkDimensions = 21,
   /** The index of the hardware thread within its work-group. */
   SubgroupId,
-  /** The low 32 bits of the state register `sr0`, which locate the hardware thread on the chip. */
-  ThreadState,
+  /** The hardware thread's place on the chip, which no other running thread shares. */
+  ThreadNumber,
   // The driver supplies these as global pointers.
   PrivateBase,
   PrintfBuffer,
+  /** Where scratch memory is no surface, the i32 address of the thread's own. Its low 10 bits are to be ignored. */
+  ScratchOffset,
   // Lowering derives these from the ones above, as i32 or i64.
   GlobalId = 32,
   GlobalLinearId = 35,

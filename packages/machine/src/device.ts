@@ -26,6 +26,8 @@ export interface RegisterFeatures {
   readonly flagRegisters: number;
   /** Of 16 bits each, in `a0`. */
   readonly addressSubregisters: number;
+  /** Of `s0`, which lists the registers of a gathering send; 0 without it. */
+  readonly scalarRegisterBytes: number;
 }
 
 export interface ScoreboardFeatures {
@@ -40,8 +42,6 @@ export interface ScoreboardFeatures {
   readonly hasOutOfOrderMath: boolean;
   /** An instruction with a double operand runs in the math unit, and holds a token. */
   readonly hasOutOfOrderDoubles: boolean;
-  /** The long pipe takes 64-bit integers and all that reads a 64-bit source, not only what writes a double. */
-  readonly hasWideLongPipe: boolean;
 }
 
 export interface InstructionFeatures {
@@ -138,6 +138,8 @@ export interface ThreadFeatures {
   readonly numbersGroupThreads: boolean;
   /** A barrier message names its producers and consumers, and not a barrier id from r0.2. */
   readonly hasNamedBarriers: boolean;
+  /** A barrier message can leave out the threads that have ended. */
+  readonly hasActiveOnlyBarriers: boolean;
   /** Without named barriers, the bits of r0.2 that a barrier message repeats in its own dword 2. */
   readonly barrierIdMask: number;
   /** Their sum numbers the threads that run at one time, and so gives each its part of the private buffer. */
@@ -163,6 +165,7 @@ export interface Architecture
 export interface Device extends Product, Architecture {}
 
 export const defaultRegisterCount = 128;
+export const cacheLineBytes = 64;
 /** The bits of r0.5 that lead to the thread's scratch memory. */
 export const scratchOffsetMask: number = ~1023;
 

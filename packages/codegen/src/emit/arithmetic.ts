@@ -11,6 +11,7 @@ import {
   immediate,
   isFloatType,
   isImmediate,
+  noOperand,
   scalarRegion,
   typeSize,
   withModifier,
@@ -21,7 +22,7 @@ import { blockDwords, pitchOf, viewModifier, viewType } from "../virtual/ref.ts"
 import { Mode, Pseudo, type Step, roundingOfMode } from "../virtual/step.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 
-const { D, UD, UV, UW } = DataType;
+const { D, UD, UQ, UV, UW } = DataType;
 
 export function emitAlu(emitter: Emitter, step: Step): void {
   const { code, stream } = emitter;
@@ -32,7 +33,7 @@ export function emitAlu(emitter: Emitter, step: Step): void {
   const type = viewType(code.ref(dst));
   if (opcode === Opcode.Mov && isIdle(emitter, step)) return;
   if (isFloatType(type)) emitter.useRounding(roundingOfMode(mode));
-  let widestPitch = typeSize(type);
+  let widestPitch = Math.max(4, typeSize(type));
   for (let slot = dst; slot <= dst + count; slot++)
     widestPitch = Math.max(widestPitch, pitchOf(code.shapeOf(code.ref(slot))));
   const total = emitter.lanesOf(mode);
@@ -50,7 +51,8 @@ export function emitAlu(emitter: Emitter, step: Step): void {
     } else if (isImmediate(instruction.src0) && typeSize(viewType(code.ref(dst + 1))) === 8) {
       instruction.immediateHigh = code.highBits(code.tempAt(dst + 1));
     }
-    stream.add(instruction);
+    if (type === UQ) stream.addInPieces(instruction);
+    else stream.add(instruction);
   }
 }
 
@@ -67,6 +69,9 @@ function isIdle(emitter: Emitter, move: Step): boolean {
 
 const accumulator = (type: DataType): Operand => architecture(ArchitectureRegister.Accumulator, 0, type, packed);
 
+const accumulatorWrite = ({ device }: Emitter): InstructionOption =>
+  device.hasAccumulatorWriteControl ? InstructionOption.AccumulatorWrite : InstructionOption.None;
+
 /** The accumulator holds one register's worth of lanes. */
 const accumulatorLanes = (emitter: Emitter, mode: number): number =>
   Math.min(emitter.lanesOf(mode), emitter.device.registerBytes / 4);
@@ -81,7 +86,8 @@ function finishDetour(emitter: Emitter, mode: number, slot: number, lane: number
 
 /** `mul` leaves the product with the low word of src1 in the accumulator, and `macl` or `mach` completes it. */
 export function emitMultiply(emitter: Emitter, step: Step): void {
-  const { code, stream } = emitter;
+  const { code, stream, device } = emitter;
+  const isLow = code.operation(step) === Pseudo.MultiplyLow;
   const mode = code.mode(step);
   const dst = code.resultSlot(step);
   const type = viewType(code.ref(dst));
@@ -95,12 +101,8 @@ export function emitMultiply(emitter: Emitter, step: Step): void {
     start.src1 = emitter.source(dst + 2, lane, UW);
     start.immediate = emitter.bitsOf(dst + 2) & 0xffff;
     stream.add(start);
-    const finish = emitter.begin(
-      code.operation(step) === Pseudo.MultiplyLow ? Opcode.Macl : Opcode.Mach,
-      mode,
-      lanes,
-      lane,
-    );
+    const finish = emitter.begin(isLow && device.hasMacl ? Opcode.Macl : Opcode.Mach, mode, lanes, lane);
+    if (!isLow) finish.options |= accumulatorWrite(emitter);
     finish.dst = detours ? emitter.temporary(0, type, packed) : emitter.destination(dst, lane);
     finish.src0 = start.src0;
     finish.src1 = emitter.source(dst + 2, lane);
@@ -110,7 +112,7 @@ export function emitMultiply(emitter: Emitter, step: Step): void {
   }
 }
 
-/** `addc` or `subb` leaves its carry in the accumulator, and `add3` takes it into the high halves. */
+/** `addc` or `subb` leaves its carry in the accumulator, and a sum takes it into the high halves. */
 export function emitPairSum(emitter: Emitter, step: Step): void {
   const { code, stream } = emitter;
   const mode = code.mode(step);
@@ -127,19 +129,30 @@ export function emitPairSum(emitter: Emitter, step: Step): void {
   const carry = architecture(ArchitectureRegister.Accumulator, 0, D, consecutive);
   for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
     const first = emitter.begin(sign === Modifier.None ? Opcode.Addc : Opcode.Subb, mode, lanes, lane);
+    first.options |= accumulatorWrite(emitter);
     first.dst = lowDetours ? emitter.temporary(0, UD, packed) : emitter.destination(low, lane);
     first.src0 = emitter.source(sources, lane);
     first.src1 = emitter.source(sources + 1, lane);
     first.immediate = emitter.bitsOf(sources + 1);
     stream.add(first);
-    const second = emitter.begin(hasHighs ? Opcode.Add3 : Opcode.Mov, mode, lanes, lane);
-    second.dst = withType(emitter.destination(high, lane), D);
-    second.src0 = hasHighs ? withModifier(carry, sign) : carry;
-    if (hasHighs) {
-      second.src1 = emitter.source(sources + 2, lane, D);
-      second.src2 = withModifier(emitter.source(sources + 3, lane, D), sign);
+    const sum = (opcode: Opcode, a: Operand, b: Operand = noOperand, c: Operand = noOperand): void => {
+      const instruction = emitter.begin(opcode, mode, lanes, lane);
+      instruction.dst = withType(emitter.destination(high, lane), D);
+      instruction.src0 = a;
+      instruction.src1 = b;
+      instruction.src2 = c;
+      stream.add(instruction);
+    };
+    if (!hasHighs) sum(Opcode.Mov, carry);
+    else {
+      const left = emitter.source(sources + 2, lane, D);
+      const right = withModifier(emitter.source(sources + 3, lane, D), sign);
+      if (emitter.device.hasAdd3) sum(Opcode.Add3, withModifier(carry, sign), left, right);
+      else {
+        sum(Opcode.Add, left, right);
+        sum(Opcode.Add, withModifier(carry, sign), emitter.source(high, lane, D));
+      }
     }
-    stream.add(second);
     if (lowDetours) finishDetour(emitter, mode, low, lane);
   }
 }
@@ -160,7 +173,9 @@ export function emitLaneNumbers(emitter: Emitter): Operand {
 export function emitLaneId(emitter: Emitter, step: Step): void {
   const numbers = emitLaneNumbers(emitter);
   const dst = emitter.destination(emitter.code.resultSlot(step), 0);
-  emitter.stream.add(emitter.stream.create(Opcode.Mov, emitter.plan.lanes, InstructionOption.None, dst, numbers));
+  emitter.stream.addInPieces(
+    emitter.stream.create(Opcode.Mov, emitter.plan.lanes, InstructionOption.None, dst, numbers),
+  );
 }
 
 export function emitBlockMove(emitter: Emitter, step: Step): void {

@@ -37,15 +37,18 @@ export class Branches {
     } else if (!layout.branchDiverges[block]) {
       this.#edge(block, near, guard ^ Mode.Inverted);
       this.#edge(block, far, Mode.None);
-    } else if (far === block + 1) {
-      // The lanes that do not go back wait at the next instruction.
-      const goto = this.#emitter.begin(Opcode.Goto, guard ^ Mode.Inverted, this.#emitter.plan.lanes, 0);
-      goto.options |= InstructionOption.BranchControl;
-      this.#emitter.stream.jump(goto, this.#labels[near]!, this.#labels[far]!, this.#labels[near]);
-    } else {
+    } else if (far === block + 1) this.#goBack(block, near, guard ^ Mode.Inverted);
+    else {
       this.#edge(block, far, guard);
       this.#edge(block, near, Mode.None);
     }
+  }
+
+  /** The lanes that do not go back wait at the next instruction. */
+  #goBack(block: number, header: number, guard: Guard): void {
+    const goto = this.#emitter.begin(Opcode.Goto, guard, this.#emitter.plan.lanes, 0);
+    goto.options |= InstructionOption.BranchControl;
+    this.#emitter.stream.jump(goto, this.#labels[header]!, this.#labels[block + 1]!, this.#labels[header]);
   }
 
   #edge(block: number, target: number, guard: Guard): void {
@@ -56,6 +59,7 @@ export class Branches {
     if (layout.parks(block, target)) {
       const whenNoneLeft = this.#labels[Math.min(target, layout.nextJoin[block]!)]!;
       emitter.stream.jump(emitter.begin(Opcode.Goto, guard, emitter.plan.lanes, 0), whenNoneLeft, whenNoneLeft, label);
-    } else emitter.stream.jump(emitter.begin(Opcode.Jmpi, guard | Mode.Scalar, 1, 0), label, label);
+    } else if (emitter.device.hasFusedUnits && target <= block) this.#goBack(block, target, guard);
+    else emitter.stream.jump(emitter.begin(Opcode.Jmpi, guard | Mode.Scalar, 1, 0), label, label);
   }
 }

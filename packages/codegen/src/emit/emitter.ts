@@ -50,6 +50,14 @@ export class Emitter {
   code: VirtualCode;
   /** Whether `a0` holds the scratch surface between steps. */
   keepsScratchSurface = false;
+  /** How far the spill addresses have been moved from the frame's start. It is 0 between blocks. */
+  spillShift = 0;
+  /** Whether this block needs `guardAgainstNoLanes`, and has set its flag. */
+  mayHaveNoLanes = false;
+  knowsActiveLanes = false;
+  /** Whether the kernel may have written each memory by its end. */
+  writesGlobal = false;
+  writesLocal = false;
   /** Set if spills are not in scratch memory. */
   spillBuffer: SpillBuffer | undefined = undefined;
   readonly #registerShift: number;
@@ -93,9 +101,8 @@ export class Emitter {
   #payloadByte(payloadSlot: number, byte: number): number {
     const { inlineDataBytes, registerBytes } = this.device;
     const offset = this.payload.offsets[payloadSlot]! + byte;
-    return (
-      this.plan.inlineData * registerBytes + offset + (offset < inlineDataBytes ? 0 : registerBytes - inlineDataBytes)
-    );
+    const padding = inlineDataBytes === 0 || offset < inlineDataBytes ? 0 : registerBytes - inlineDataBytes;
+    return this.plan.inlineData * registerBytes + offset + padding;
   }
   payloadValue(payloadSlot: number, byte: number, type: DataType): Operand {
     return this.at(this.#payloadByte(payloadSlot, byte), type, scalarRegion);
@@ -145,7 +152,7 @@ export class Emitter {
 
   /** Part of the register that is kept for a step's own use. */
   temporary(byte: number, type: DataType, shape: Region): Operand {
-    return general(this.plan.temporary, byte, type, shape);
+    return this.at((this.plan.temporary << this.#registerShift) + byte, type, shape);
   }
 
   /** An instruction for some lanes of a step, with its mask, guard, condition and clamp. */
@@ -156,8 +163,9 @@ export class Emitter {
     const instruction = this.stream.create(opcode, lanes, options);
     instruction.firstLane = firstLane;
     instruction.predicate = mode & Mode.Guarded ? Predicate.Lane : Predicate.None;
+    if (mode & Mode.AnyLane) instruction.predicate = this.plan.lanes > 16 ? Predicate.Any32 : Predicate.Any16;
     instruction.condition = conditionOfMode(mode);
-    instruction.flag = flagOfMode(mode) * 2;
+    instruction.flag = flagOfMode(mode) * this.plan.flagWords;
     return instruction;
   }
 

@@ -3,7 +3,9 @@ import {
   DataType,
   Opcode,
   SharedFunction,
+  dataPortTyped,
   general,
+  lscChannelsOf,
   immediate,
   lscExtendedDescriptor,
   noOperand,
@@ -13,10 +15,11 @@ import {
   scalarRegion,
   withLengths,
 } from "@spv2gen/machine";
+import { messageLanes } from "../virtual/message-lanes.ts";
 import { type SamplerUse, samplersWithoutHeader, unpackSamplerUse } from "../virtual/sampler-use.ts";
 import type { Step } from "../virtual/step.ts";
 import { type Emitter, packed } from "./emitter.ts";
-import { createSend, noRegister, wholeRegisters } from "./messages.ts";
+import { type Row, createSend, emitInParts, noRegister, noRow, rowOf } from "./sends.ts";
 
 const { UD } = DataType;
 
@@ -34,28 +37,31 @@ export function emitImageMessage(emitter: Emitter, step: Step): void {
   const addresses = code.addressCount(step);
   const data = code.sourceCount(step) - addresses;
   const results = code.resultCount(step);
-  const rowAt = (slot: number, count: number): number => (count > 0 ? emitter.registerOf(slot) : noRegister);
+  const rowAt = (slot: number, count: number): Row => (count > 0 ? rowOf(emitter.registerOf(slot), count, 4) : noRow);
   const hasHeader = addresses === 0;
   let descriptor = code.descriptor(step);
+  const lanes = Math.min(plan.lanes, messageLanes(device, unit, descriptor));
+  const registers = (lanes * 4) / device.registerBytes;
+  const send = createSend(emitter, unit, code.mode(step), 0, noRegister, noRegister);
   if (unit === SharedFunction.Sampler) {
     const use = unpackSamplerUse(code.offset(step));
     if (hasHeader) emitHeader(emitter, use);
     const sampler = use.sampler % samplersWithoutHeader;
-    descriptor = samplerDescriptor(device, descriptor, plan.lanes, use.binding, sampler, hasHeader);
-  }
-  const send = createSend(
-    emitter,
-    unit,
-    code.mode(step),
-    withLengths(descriptor, hasHeader ? 1 : addresses * plan.unitRegisters, results * plan.unitRegisters),
+    descriptor = samplerDescriptor(device, descriptor, lanes, use.binding, sampler, hasHeader);
+  } else if (device.hasDataPort) {
+    const message = dataPortTyped(results === 0, code.offset(step), lscChannelsOf(descriptor), addresses);
+    send.subfunction = message.unit;
+    descriptor = message.descriptor;
+  } else send.extendedDescriptor = lscExtendedDescriptor(AddressModel.BindingTable, code.offset(step), 0);
+  send.descriptor = withLengths(descriptor, hasHeader ? 1 : addresses * registers, results * registers);
+  emitter.writesGlobal ||= results === 0;
+  send.src1Length = data * registers;
+  const rows = [
     rowAt(code.resultSlot(step), results),
-    hasHeader ? plan.temporary : emitter.registerOf(code.sourceSlot(step)),
-  );
-  send.src1 = wholeRegisters(rowAt(code.sourceSlot(step) + addresses, data));
-  send.src1Length = data * plan.unitRegisters;
-  if (unit === SharedFunction.Tgm)
-    send.extendedDescriptor = lscExtendedDescriptor(AddressModel.BindingTable, code.offset(step), 0);
-  emitter.stream.add(send);
+    hasHeader ? rowOf(plan.temporary, 1, 0) : rowAt(code.sourceSlot(step), addresses),
+    rowAt(code.sourceSlot(step) + addresses, data),
+  ] as const;
+  emitInParts(emitter, send, lanes, rows, false);
 }
 
 function emitHeader(emitter: Emitter, { sampler, channels }: SamplerUse): void {

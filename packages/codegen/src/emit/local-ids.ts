@@ -17,11 +17,11 @@ import {
   scalarRegion,
   withModifier,
 } from "@spv2gen/machine";
+import { localIdRegisters, subgroupIdByte } from "../payload.ts";
 import { emitLaneNumbers } from "./arithmetic.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 
 const { D, F, UD, UW } = DataType;
-const subgroupIdByte = 8;
 const floatHalfBits = 0x3f000000;
 
 /** `sizeSlot` is the payload's slot for the group's size. The lane bank is still empty, so its first units are used. */
@@ -37,7 +37,7 @@ export function emitDerivedLocalIds(emitter: Emitter, sizeSlot: number): void {
     stream.unmasked(
       Opcode.Mov,
       lanes,
-      general(1 + dimension, 0, UW, packed),
+      general(1 + dimension * localIdRegisters(emitter.device, lanes), 0, UW, packed),
       general(plan.laneBank + unit * plan.unitRegisters, 0, UW, region(2, 1, 0)),
     );
 

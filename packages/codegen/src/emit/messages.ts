@@ -1,54 +1,43 @@
+/** Loads, stores and atomics. A step has the load-store cache's descriptor, which is put in the data port's terms if need be. */
 import {
   AddressModel,
-  ArchitectureRegister,
-  DataType,
+  AddressSize,
+  type DataPortMessage,
   InstructionOption,
-  type Instruction,
-  Opcode,
-  type Operand,
+  LscOperation,
   SharedFunction,
-  SyncFunction,
-  architecture,
-  barrierDescriptor,
-  endOfThreadDescriptor,
-  general,
-  immediate,
+  addressBytes,
+  atomicOperandCount,
+  dataPortAtomic,
+  dataPortBlock,
+  dataPortBytes,
+  dataPortFlatScattered,
+  dataPortUntyped,
+  elementBytes,
+  flatSurface,
+  isLscAtomic,
+  localMemorySurface,
   lscAddressModelOf,
+  lscAddressSizeOf,
+  lscDataSizeOf,
+  lscElementsOf,
   lscExtendedDescriptor,
+  lscOperationOf,
   lscSrc1Length,
-  noOperand,
-  scalarRegion,
+  memoryBytes,
+  statelessSurface,
   withLscLengths,
 } from "@spv2gen/machine";
+import { isDataPortBlock, messageLanes } from "../virtual/message-lanes.ts";
 import { Mode, type Step } from "../virtual/step.ts";
-import { type Emitter, consecutive, packed } from "./emitter.ts";
-
-const { UB, UD } = DataType;
+import type { Emitter } from "./emitter.ts";
+import { guardAgainstNoLanes } from "./fused.ts";
+import { createSend, emitInParts, noRegister, rowOf, wholeRegisters } from "./sends.ts";
 
 /** The dword of `a0` that holds the scratch surface, from the prologue on. */
 export const scratchSurfaceDword = 2;
-export const noRegister = -1;
 
-export const wholeRegisters = (first: number): Operand =>
-  first === noRegister ? noOperand : general(first, 0, UB, scalarRegion);
-
-export function createSend(
-  emitter: Emitter,
-  unit: SharedFunction,
-  mode: number,
-  descriptor: number,
-  dst: number,
-  src0: number,
-): Instruction {
-  const send = emitter.begin(Opcode.Send, mode, emitter.lanesOf(mode), 0);
-  send.subfunction = unit;
-  send.descriptor = descriptor;
-  send.dst = wholeRegisters(dst);
-  send.src0 = wholeRegisters(src0);
-  return send;
-}
-
-/** A load-store-cache message on flat or scratch memory. Each operand is its first register, or `noRegister`. */
+/** A message on flat, local or scratch memory. Each operand is its first register, or `noRegister`. */
 export function emitAccess(
   emitter: Emitter,
   unit: SharedFunction,
@@ -60,21 +49,48 @@ export function emitAccess(
   data: number,
 ): void {
   const { device } = emitter;
-  const lanes = emitter.lanesOf(mode);
+  const send = createSend(emitter, unit, mode, descriptor, dst, address);
+  const lanes = Math.min(send.lanes, messageLanes(device, unit, descriptor));
+  const returns = dst !== noRegister;
   const model = lscAddressModelOf(descriptor);
-  const send = createSend(
-    emitter,
-    unit,
-    mode,
-    withLscLengths(device, descriptor, lanes, dst !== noRegister),
-    dst,
-    address,
-  );
-  send.src1 = wholeRegisters(data);
-  send.src1Length = lscSrc1Length(device, descriptor, lanes);
-  send.extendedDescriptor = lscExtendedDescriptor(model, scratchSurfaceDword, offset);
-  if (model === AddressModel.SurfaceState) send.options |= InstructionOption.ExtendedDescriptorInRegister;
-  emitter.stream.add(send);
+  const isFlat = lscAddressSizeOf(descriptor) === AddressSize.A64;
+  const operation = lscOperationOf(descriptor);
+  if (operation !== LscOperation.Load) emitter[unit === SharedFunction.Slm ? "writesLocal" : "writesGlobal"] = true;
+  if (device.hasLoadStoreCache) {
+    send.descriptor = withLscLengths(device, descriptor, lanes, returns);
+    send.src1Length = lscSrc1Length(device, descriptor, lanes);
+    send.extendedDescriptor = lscExtendedDescriptor(model, scratchSurfaceDword, offset);
+    if (model === AddressModel.SurfaceState) send.options |= InstructionOption.ExtendedDescriptorInRegister;
+    send.src1 = wholeRegisters(data);
+    if (lanes === send.lanes && !device.workarounds.separateSendResult) return emitter.stream.add(send);
+  } else {
+    const surface = isFlat ? flatSurface : unit === SharedFunction.Slm ? localMemorySurface : statelessSurface;
+    const message = dataPortFormOf(descriptor, surface, lanes, returns);
+    send.subfunction = message.unit;
+    send.descriptor = message.descriptor;
+    send.src1Length = message.src1Length;
+  }
+  const elements = lscElementsOf(descriptor);
+  const bytes = elementBytes(lscDataSizeOf(descriptor));
+  const inDwords = bytes === 8 && !isFlat && !device.hasLoadStoreCache;
+  const rows = [
+    rowOf(dst, elements, bytes, inDwords),
+    rowOf(address, 1, addressBytes(lscAddressSizeOf(descriptor))),
+    rowOf(data, isLscAtomic(operation) ? atomicOperandCount(operation) : elements, bytes, inDwords),
+  ] as const;
+  emitInParts(emitter, send, lanes, rows, device.hasLoadStoreCache || isDataPortBlock(descriptor));
+}
+
+function dataPortFormOf(descriptor: number, surface: number, lanes: number, returns: boolean): DataPortMessage {
+  const operation = lscOperationOf(descriptor);
+  const bytes = memoryBytes(lscDataSizeOf(descriptor));
+  const elements = lscElementsOf(descriptor);
+  const writes = operation === LscOperation.Store;
+  if (isLscAtomic(operation)) return dataPortAtomic(operation, surface, lanes, bytes, returns)!;
+  if (isDataPortBlock(descriptor)) return dataPortBlock(writes, surface, bytes * elements);
+  if (bytes < 4) return dataPortBytes(writes, surface, lanes, bytes);
+  if (bytes === 8 && surface === flatSurface) return dataPortFlatScattered(writes, lanes, bytes, elements);
+  return dataPortUntyped(writes, surface, lanes, (bytes * elements) / 4);
 }
 
 export function emitMessage(emitter: Emitter, step: Step): void {
@@ -82,68 +98,15 @@ export function emitMessage(emitter: Emitter, step: Step): void {
   const address = code.sourceSlot(step);
   const dst = code.resultCount(step) > 0 ? emitter.registerOf(code.resultSlot(step)) : noRegister;
   const data = code.sourceCount(step) > 1 ? emitter.registerOf(address + 1) : noRegister;
+  const mode = code.mode(step);
   emitAccess(
     emitter,
     code.detail(step),
-    code.mode(step),
+    mode & Mode.Scalar ? guardAgainstNoLanes(emitter, mode) : mode,
     code.descriptor(step),
     code.offset(step),
     dst,
     emitter.registerOf(address),
     data,
   );
-}
-
-/** A fence is done when it writes its register, so reading that register waits for it. */
-export function emitFence(emitter: Emitter, step: Step): void {
-  const { code, stream, plan } = emitter;
-  stream.add(createSend(emitter, code.detail(step), Mode.Scalar, code.descriptor(step), plan.temporary, 0));
-  stream.unmasked(
-    Opcode.Mov,
-    8,
-    architecture(ArchitectureRegister.Null, 0, UD, packed),
-    emitter.temporary(0, UD, consecutive),
-  );
-}
-
-/** Barrier 0, with this thread as both producer and consumer. */
-const barrierKind = 0x100;
-/** The byte of `r0` that counts the group's threads, and where the message wants it, twice. */
-const threadCountByte = 11;
-const barrierCountsByte = 10;
-
-export function emitBarrier(emitter: Emitter): void {
-  const { stream, plan } = emitter;
-  stream.unmasked(Opcode.Mov, 1, emitter.temporary(8, UD, packed), immediate(UD), noOperand, barrierKind);
-  stream.unmasked(
-    Opcode.Mov,
-    2,
-    emitter.temporary(barrierCountsByte, UB, packed),
-    general(0, threadCountByte, UB, scalarRegion),
-  );
-  stream.add(createSend(emitter, SharedFunction.Gateway, Mode.Scalar, barrierDescriptor, noRegister, plan.temporary));
-  const wait = stream.create(Opcode.Sync, 1, InstructionOption.NoMask, noOperand, immediate(UD));
-  wait.subfunction = SyncFunction.Barrier;
-  stream.add(wait);
-}
-
-/** The temporary is the last register, where the hardware wants this message's copy of `r0`. */
-export function emitEndOfThread(emitter: Emitter): void {
-  const { stream, plan, device } = emitter;
-  stream.unmasked(
-    Opcode.Mov,
-    device.registerBytes / 4,
-    emitter.temporary(0, UD, packed),
-    general(0, 0, UD, consecutive),
-  );
-  const send = createSend(
-    emitter,
-    SharedFunction.Gateway,
-    Mode.Scalar,
-    endOfThreadDescriptor,
-    noRegister,
-    plan.temporary,
-  );
-  send.options |= InstructionOption.EndOfThread;
-  stream.add(send);
 }

@@ -3,7 +3,9 @@ import {
   AddressModel,
   AddressSize,
   ArchitectureRegister,
-  CacheControl,
+  constantCaching,
+  registerOf,
+  withRegion,
   DataSize,
   DataType,
   LscOperation,
@@ -18,25 +20,29 @@ import {
   lscOffsetFits,
   lscTransposed,
   scalarRegion,
+  scratchOffsetMask,
+  dataPortBlock,
+  incoherentStatelessSurface,
   withLscLengths,
   InstructionOption,
 } from "@spv2gen/machine";
-import { localIdRegisters } from "../payload.ts";
+import { localIdRegisters, scratchByte, subgroupIdByte } from "../payload.ts";
 import { Mode } from "../virtual/step.ts";
 import { type Emitter, consecutive, control, controlDestination, packed } from "./emitter.ts";
-import { createSend, scratchSurfaceDword } from "./messages.ts";
+import { scratchSurfaceDword } from "./messages.ts";
+import { createSend } from "./sends.ts";
+import { header } from "./threads.ts";
 
 const { UD, UW } = DataType;
 /** The entry of the binding table that reaches the payload in memory. */
 const payloadBinding = 255;
 const payloadAddressMask = ~63;
-const scratchSurfaceMask = ~1023;
 const scratchSurfaceShift = 4;
 /** In `cr0`: keep denormal doubles, floats and halves. */
 const keepDenormals = 0x4c0;
-const largestBlockBytes = 256;
-
-const header = (byte: number, type = UD): Operand => general(0, byte, type, scalarRegion);
+const largestBlockRegisters = 4;
+/** Where the data port looks for the address in its header. */
+const headerAddressByte = 8;
 
 export const localIdBytes = ({ device, plan, payload }: Emitter): number =>
   payload.localIdDimensions * localIdRegisters(device, plan.lanes) * device.registerBytes;
@@ -51,78 +57,66 @@ export function emitInlineDataMove({ stream, plan, device }: Emitter): void {
   );
 }
 
+/** Starts a message's address register with the address of the payload in memory, and returns the dword that holds it. */
+function emitPayloadAddress({ stream, device }: Emitter, register: number): Operand {
+  if (device.hasDataPort) stream.unmasked(Opcode.Mov, 8, general(register, 0, UD, packed), immediate(UD));
+  const address = general(register, device.hasDataPort ? headerAddressByte : 0, UD, scalarRegion);
+  stream.unmasked(Opcode.And, 1, withRegion(address, packed), header(0), immediate(UD), payloadAddressMask);
+  return address;
+}
+
 /** The first entry, for launches whose local ids the hardware does not make: they follow the cross-thread data. */
 export function emitLocalIdLoad(emitter: Emitter): void {
   const { stream, plan, payload, device } = emitter;
-  const address = general(plan.temporary, 0, UD, packed);
-  const addressValue = emitter.temporary(0, UD, scalarRegion);
-  const crossThreadBytes = Math.max(0, payload.totalBytes - device.inlineDataBytes);
-  const offset = lscOffsetFits(device, AddressModel.BindingTable, crossThreadBytes + localIdBytes(emitter))
-    ? crossThreadBytes
-    : 0;
-  stream.unmasked(Opcode.And, 1, address, header(0), immediate(UD), payloadAddressMask);
-  stream.unmasked(Opcode.And, 1, emitter.temporary(4, UD, packed), header(8), immediate(UD), 0xff);
-  const mad = stream.create(
-    Opcode.Mad,
-    1,
-    InstructionOption.NoMask,
-    address,
-    addressValue,
-    emitter.temporary(4, UW, scalarRegion),
-  );
+  const address = emitPayloadAddress(emitter, plan.temporary);
+  const thread = general(plan.temporary - 1, 0, UW, scalarRegion);
+  stream.unmasked(Opcode.And, 1, withRegion(thread, packed), header(subgroupIdByte, UW), immediate(UW), 0xff);
+  const mad = stream.create(Opcode.Mad, 1, InstructionOption.NoMask, withRegion(address, packed), address, thread);
   mad.src2 = immediate(UW);
   mad.immediateHigh = localIdBytes(emitter);
   stream.add(mad);
-  if (offset !== crossThreadBytes)
-    stream.unmasked(Opcode.Add, 1, address, addressValue, immediate(UD), crossThreadBytes);
-  loadBlocks(emitter, 1, plan.temporary, offset, localIdBytes(emitter));
+  loadBlocks(emitter, 1, address, Math.max(0, payload.totalBytes - device.inlineDataBytes), localIdBytes(emitter));
 }
 
 /** The second entry: the cross-thread data that did not arrive inline. */
 export function emitCrossThreadLoad(emitter: Emitter): void {
-  const { stream, plan, payload, device } = emitter;
+  const { plan, payload, device } = emitter;
   const bytes = payload.usedBytes - device.inlineDataBytes;
   if (bytes <= 0) return;
-  const address = plan.temporary - 1;
-  stream.unmasked(Opcode.And, 1, general(address, 0, UD, packed), header(0), immediate(UD), payloadAddressMask);
-  loadBlocks(emitter, plan.inlineData + 1, address, 0, bytes);
+  const first = plan.inlineData + Number(device.inlineDataBytes > 0);
+  loadBlocks(emitter, first, emitPayloadAddress(emitter, plan.temporary - 2), 0, bytes);
 }
 
-function loadBlocks(emitter: Emitter, firstRegister: number, address: number, start: number, bytes: number): void {
+function loadBlocks(emitter: Emitter, firstRegister: number, address: Operand, start: number, bytes: number): void {
   const { stream, device } = emitter;
   let offset = start;
   for (let done = 0; done < bytes;) {
-    const size = Math.min(largestBlockBytes, 1 << (31 - Math.clz32(bytes - done)));
+    const size = Math.min(largestBlockRegisters * device.registerBytes, 1 << (31 - Math.clz32(bytes - done)));
     if (!lscOffsetFits(device, AddressModel.BindingTable, offset)) {
-      stream.unmasked(
-        Opcode.Add,
-        1,
-        general(address, 0, UD, packed),
-        general(address, 0, UD, scalarRegion),
-        immediate(UD),
-        offset,
-      );
+      stream.unmasked(Opcode.Add, 1, withRegion(address, packed), address, immediate(UD), offset);
       offset = 0;
     }
-    const load = lscDescriptor(
-      LscOperation.Load,
-      AddressModel.BindingTable,
-      AddressSize.A32,
-      DataSize.D32,
-      size / 4,
-      CacheControl.CachedConstant,
-    );
-    const descriptor = withLscLengths(device, lscTransposed(load), 1, true);
-    const send = createSend(
-      emitter,
-      SharedFunction.Ugm,
-      Mode.Scalar,
-      descriptor,
-      firstRegister + done / device.registerBytes,
-      address,
-    );
-    send.extendedDescriptor = lscExtendedDescriptor(AddressModel.BindingTable, payloadBinding, offset);
-    stream.add(send);
+    const dst = firstRegister + done / device.registerBytes;
+    if (device.hasDataPort) {
+      const { unit, descriptor } = dataPortBlock(false, incoherentStatelessSurface, size);
+      const send = createSend(emitter, unit, Mode.Scalar, descriptor, dst, registerOf(address));
+      send.lanes = 8;
+      stream.add(send);
+    } else {
+      const { BindingTable } = AddressModel;
+      const load = lscDescriptor(
+        LscOperation.Load,
+        BindingTable,
+        AddressSize.A32,
+        DataSize.D32,
+        size / 4,
+        constantCaching(device),
+      );
+      const descriptor = withLscLengths(device, lscTransposed(load), 1, true);
+      const send = createSend(emitter, SharedFunction.Ugm, Mode.Scalar, descriptor, dst, registerOf(address));
+      send.extendedDescriptor = lscExtendedDescriptor(BindingTable, payloadBinding, offset);
+      stream.add(send);
+    }
     done += size;
     offset += size;
   }
@@ -132,9 +126,21 @@ export function emitFloatMode({ stream }: Emitter): void {
   stream.unmasked(Opcode.Or, 1, controlDestination, control, immediate(UD), keepDenormals);
 }
 
+/** Leaves in the temporary what leads to the thread's scratch memory. */
+export function emitScratchOffset(emitter: Emitter): Operand {
+  const offset = emitter.temporary(0, UD, scalarRegion);
+  emitter.stream.unmasked(
+    Opcode.And,
+    1,
+    withRegion(offset, packed),
+    header(scratchByte),
+    immediate(UD),
+    scratchOffsetMask,
+  );
+  return offset;
+}
+
 export function emitScratchSurface(emitter: Emitter): void {
-  const { stream } = emitter;
   const surface = architecture(ArchitectureRegister.Address, scratchSurfaceDword * 4, UD, packed);
-  stream.unmasked(Opcode.And, 1, emitter.temporary(0, UD, packed), header(20), immediate(UD), scratchSurfaceMask);
-  stream.unmasked(Opcode.Shr, 1, surface, emitter.temporary(0, UD, scalarRegion), immediate(UD), scratchSurfaceShift);
+  emitter.stream.unmasked(Opcode.Shr, 1, surface, emitScratchOffset(emitter), immediate(UD), scratchSurfaceShift);
 }

@@ -82,7 +82,7 @@ class Workspace {
     this.#lanes = plan.lanes;
     this.#registerLanes = device.registerBytes / this.#size;
     this.#widest = Math.min(plan.lanes, 2 * this.#registerLanes);
-    this.#fixesLanes = isFloatType(this.#type) || this.#size === 8;
+    this.#fixesLanes = this.#size === 8 || (isFloatType(this.#type) && device.fixesFloatLanePlaces);
     if (isFloatType(this.#type)) emitter.useRounding(Rounding.NearestEven);
   }
 
@@ -103,14 +103,14 @@ class Workspace {
     move.src0 = immediate(this.#raw);
     move.immediate = this.#emitter.bitsOf(this.#source + 1);
     move.immediateHigh = code.highBits(code.tempAt(this.#source + 1));
-    stream.add(move);
+    stream.addInPieces(move);
   }
 
   #moveMasked(lane: number, dst: Operand, source: Operand): void {
     const move = this.#emitter.begin(Opcode.Mov, Mode.None, this.#widest, lane);
     move.dst = dst;
     move.src0 = source;
-    this.#emitter.stream.add(move);
+    this.#emitter.stream.addInPieces(move);
   }
 
   #combine(lanes: number, dst: Operand, first: Operand, second: Operand): void {
@@ -119,7 +119,7 @@ class Workspace {
     instruction.dst = dst;
     instruction.src0 = first;
     instruction.src1 = second;
-    this.#emitter.stream.add(instruction);
+    this.#emitter.stream.addInPieces(instruction);
   }
 
   fill(): void {

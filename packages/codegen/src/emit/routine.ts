@@ -7,11 +7,12 @@ import { Branches } from "./branches.ts";
 import { type Emitter, packed } from "./emitter.ts";
 import { emitImageMessage, isImageUnit } from "./images.ts";
 import type { LineRecorder } from "./lines.ts";
-import { emitBarrier, emitEndOfThread, emitFence, emitMessage } from "./messages.ts";
+import { emitMessage } from "./messages.ts";
 import { emitCombination } from "./reductions.ts";
 import { emitBallot, emitReadLane, emitShuffle } from "./shuffles.ts";
-import { type SpillFrame, emitSpillStep, moveSpillAddresses } from "./spills.ts";
+import { type SpillFrame, emitSpillStep, shiftSpillAddresses } from "./spills.ts";
 import type { Label } from "./stream.ts";
+import { emitBarrier, emitEndOfThread, emitFence, emitThreadNumber } from "./threads.ts";
 
 export interface Callee {
   readonly entry: Label;
@@ -27,7 +28,9 @@ export function emitRoutine(
   lines: LineRecorder | undefined,
 ): void {
   const code = (emitter.code = routine.code);
-  const branches = new Branches(emitter, routine.flow.layout);
+  const { func, layout } = routine.flow;
+  const branches = new Branches(emitter, layout);
+  emitter.spillShift = 0;
   code.setData(routine.simdSize, emitter.plan.lanes);
   for (const step of code.sequence) {
     lines?.startStep(code, step, emitter.stream.instructions.length);
@@ -38,10 +41,15 @@ export function emitRoutine(
         break;
       case Pseudo.Label:
         emitter.spillBuffer?.forget();
+        emitter.knowsActiveLanes = false;
+        emitter.mayHaveNoLanes =
+          emitter.device.workarounds.guardNoMask &&
+          (!func.kernel || layout.nextJoin[code.detail(step)]! < layout.blocks.length);
         branches.startBlock(code.detail(step));
         break;
       case Pseudo.Branch:
         emitter.useRounding(Rounding.NearestEven);
+        shiftSpillAddresses(emitter, 0);
         branches.endBlock(code.detail(step), guardOfMode(code.mode(step)));
         break;
       case Pseudo.MultiplyLow:
@@ -54,6 +62,14 @@ export function emitRoutine(
         break;
       case Pseudo.LaneId:
         emitLaneId(emitter, step);
+        break;
+      case Pseudo.ThreadNumber:
+        emitter.stream.unmasked(
+          Opcode.Mov,
+          1,
+          emitter.destination(code.resultSlot(step), 0),
+          emitThreadNumber(emitter),
+        );
         break;
       case Pseudo.MoveBlock:
         emitBlockMove(emitter, step);
@@ -80,7 +96,7 @@ export function emitRoutine(
         else emitMessage(emitter, step);
         break;
       case Pseudo.Fence:
-        emitFence(emitter, step);
+        emitFence(emitter, code.detail(step), code.descriptor(step));
         break;
       case Pseudo.Barrier:
         emitBarrier(emitter);
@@ -118,18 +134,19 @@ function emitCall(emitter: Emitter, callee: Callee, frame: SpillFrame): void {
   const { stream, plan } = emitter;
   const kept = callee.usesStack ? frame.bytes : 0;
   emitter.useRounding(Rounding.NearestEven);
-  moveSpillAddresses(emitter, kept);
+  shiftSpillAddresses(emitter, kept);
   stream.transfer(
     stream.create(Opcode.Call, plan.lanes, InstructionOption.None, emitter.temporary(0, DataType.D, packed)),
     callee.entry,
   );
-  moveSpillAddresses(emitter, -kept);
+  emitter.knowsActiveLanes = false;
   emitter.spillBuffer?.forget();
 }
 
 function emitReturn(emitter: Emitter, step: Step): void {
   const { stream, plan, code } = emitter;
   emitter.useRounding(Rounding.NearestEven);
+  shiftSpillAddresses(emitter, 0);
   stream.unmasked(Opcode.Mov, 1, emitter.temporary(0, DataType.UQ, packed), emitter.source(code.sourceSlot(step), 0));
   stream.transfer(
     stream.create(

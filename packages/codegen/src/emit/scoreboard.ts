@@ -160,7 +160,7 @@ export class Scoreboard {
   /** Annotates an instruction, after emitting any `sync` that must come before it. */
   add(instruction: Instruction): void {
     const footprint = this.#footprint.of(instruction);
-    const pipe = pipeOf(instruction) ?? Pipe.Inferred;
+    const pipe = pipeOf(instruction, this.#device) ?? Pipe.Inferred;
     const needed = this.#needed;
     const writesBytes = typeSize(typeOf(instruction.dst)) === 1 && !isNull(instruction.dst);
     let writing = 0;
@@ -186,7 +186,7 @@ export class Scoreboard {
       }
     }
     this.#setDistance(instruction, footprint.touchesControl);
-    if (isOutOfOrder(instruction)) this.#send(instruction, writing, reading & ~writing);
+    if (isOutOfOrder(instruction, this.#device)) this.#send(instruction, writing, reading & ~writing);
     else {
       if ((writing | reading) !== 0) this.#awaitTokens(instruction, writing, reading & ~writing);
       if (pipe !== Pipe.Inferred) this.#recordInOrder(pipe);
@@ -226,11 +226,11 @@ export class Scoreboard {
   /** Finds a spelling of the instruction's distance that leaves room for a token. */
   #makeRoomFor(instruction: Instruction, use: TokenUse): boolean {
     const device = this.#device;
-    const { opcode, pipe } = instruction;
-    if (canCarry(device, opcode, instruction.distance === 0 ? undefined : pipe, use)) return true;
+    const { pipe } = instruction;
+    if (canCarry(device, instruction, instruction.distance === 0 ? undefined : pipe, use)) return true;
     if (instruction.distance === 0) return false;
-    const spelling = inferredPipeOf(instruction) === pipe ? Pipe.Inferred : Pipe.All;
-    if (!canCarry(device, opcode, spelling, use)) return false;
+    const spelling = inferredPipeOf(instruction, device) === pipe ? Pipe.Inferred : Pipe.All;
+    if (!canCarry(device, instruction, spelling, use)) return false;
     instruction.pipe = spelling;
     return true;
   }

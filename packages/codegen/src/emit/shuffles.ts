@@ -1,6 +1,7 @@
 /** Ballots, and reads of other lanes through the address register. */
 import {
   ArchitectureRegister,
+  Condition,
   DataType,
   type Instruction,
   InstructionOption,
@@ -14,6 +15,7 @@ import {
   perRowAddress,
   region,
   scalarRegion,
+  typeOf,
 } from "@spv2gen/machine";
 import { Shape, pitchOf } from "../virtual/ref.ts";
 import { Mode, type Step, conditionMode, conditionOfMode, flagMode, flagOfMode } from "../virtual/step.ts";
@@ -29,25 +31,37 @@ const addresses: Operand = architecture(ArchitectureRegister.Address, 0, UW, pac
  * bits to "does not hold" changes just the bits of the ballot. With no guard, the ballot is of all active lanes.
  */
 export function emitBallot(emitter: Emitter, step: Step): void {
-  const { code, stream, plan } = emitter;
+  const { code, stream } = emitter;
   const mode = code.mode(step);
-  const type = plan.lanes > 16 ? UD : UW;
-  const flag = (shape: Region): Operand => architecture(ArchitectureRegister.Flag + flagOfMode(mode), 0, type, shape);
+  const flag = flagOperand(emitter, flagOfMode(mode), scalarRegion);
   const dst = emitter.destination(code.resultSlot(step), 0);
-  if (mode & Mode.Guarded) stream.unmasked(Opcode.Mov, 1, dst, flag(scalarRegion));
-  else stream.unmasked(Opcode.Mov, 1, flag(packed), immediate(type));
-  const flip = emitter.begin(
-    Opcode.Cmp,
-    flagMode(flagOfMode(mode)) | conditionMode(conditionOfMode(mode)),
-    plan.lanes,
-    0,
-  );
-  flip.dst = architecture(ArchitectureRegister.Null, 0, UW, packed);
-  flip.src0 = flip.src1 = general(0, 0, UW, scalarRegion);
-  stream.add(flip);
-  if (mode & Mode.Guarded)
-    stream.unmasked(Opcode.Xor, 1, dst, flag(scalarRegion), emitter.source(code.resultSlot(step), 0));
-  else stream.unmasked(Opcode.Mov, 1, dst, flag(scalarRegion));
+  if (!(mode & Mode.Guarded)) {
+    emitActiveLanes(emitter, flagOfMode(mode));
+    return stream.unmasked(Opcode.Mov, 1, dst, flag);
+  }
+  stream.unmasked(Opcode.Mov, 1, dst, flag);
+  setActiveBits(emitter, flagOfMode(mode), conditionOfMode(mode));
+  stream.unmasked(Opcode.Xor, 1, dst, flag, emitter.source(code.resultSlot(step), 0));
+}
+
+function flagOperand({ plan }: Emitter, flag: number, shape: Region): Operand {
+  const word = flag * plan.flagWords;
+  return architecture(ArchitectureRegister.Flag + (word >> 1), (word & 1) * 2, plan.lanes > 16 ? UD : UW, shape);
+}
+
+/** `Equal` sets the active lanes' bits of a flag, and `NotEqual` clears them. */
+function setActiveBits(emitter: Emitter, flag: number, condition: Condition): void {
+  const compare = emitter.begin(Opcode.Cmp, flagMode(flag) | conditionMode(condition), emitter.plan.lanes, 0);
+  compare.dst = architecture(ArchitectureRegister.Null, 0, UW, packed);
+  compare.src0 = compare.src1 = general(0, 0, UW, scalarRegion);
+  emitter.stream.addInPieces(compare);
+}
+
+/** Leaves the execution mask in a flag. */
+export function emitActiveLanes(emitter: Emitter, flag: number): void {
+  const whole = flagOperand(emitter, flag, packed);
+  emitter.stream.unmasked(Opcode.Mov, 1, whole, immediate(typeOf(whole)));
+  setActiveBits(emitter, flag, Condition.Equal);
 }
 
 /** Leaves in the temporary how far each named lane lies from lane 0. Any number names some lane, inactive lanes' too. */

@@ -6,11 +6,9 @@
  */
 import {
   AddressModel,
-  ArchitectureRegister,
   DataType,
   Opcode,
   type Operand,
-  architecture,
   destinationRegion,
   general,
   immediate,
@@ -18,9 +16,11 @@ import {
   region,
   scalarRegion,
   withRegion,
+  withType,
 } from "@spv2gen/machine";
 import { emitLaneNumbers } from "./arithmetic.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
+import { emitThreadNumber } from "./threads.ts";
 
 const { UD, UW } = DataType;
 
@@ -53,7 +53,7 @@ export class SpillBuffer {
     const high = emitter.payloadValue(baseSlot, 4, UD);
     const ownLow = general(this.addresses, 0, UD, scalarRegion);
     const ownHigh = general(this.#high, 0, UD, scalarRegion);
-    const slot = emitThreadSlot(emitter);
+    const slot = withType(emitThreadNumber(emitter), UW);
     this.#addProduct([ownLow, ownHigh], [low, high], slot, frameBytes + spillBytes);
     if (frameBytes > 0) this.#addProduct([low, high], [low, high], slot, spillBytes);
     const halves = general(plan.spillAddresses, 0, UD, consecutive);
@@ -123,25 +123,4 @@ function combine({ stream }: Emitter, opcode: Opcode, to: Operand, a: Operand, b
 
 function compute({ stream }: Emitter, opcode: Opcode, to: Operand, a: Operand, constant: number): void {
   stream.unmasked(opcode, 1, withRegion(to, packed), a, immediate(UD), constant);
-}
-
-/** Leaves the thread's number on the chip in the temporary's first dword. Lowering numbers private frames the same way. */
-function emitThreadSlot(emitter: Emitter): Operand {
-  const { unitsPerCore, threadsPerUnit } = emitter.device;
-  const slot = emitter.temporary(0, UD, scalarRegion);
-  const field = emitter.temporary(4, UD, scalarRegion);
-  const fields = [
-    [ArchitectureRegister.Message, 0, 256],
-    [ArchitectureRegister.State, 4, unitsPerCore],
-    [ArchitectureRegister.State, 0, threadsPerUnit[0]!],
-  ] as const;
-  emitter.stream.unmasked(Opcode.Mov, 1, withRegion(slot, packed), immediate(UD));
-  for (const [register, place, count] of fields) {
-    emitter.stream.unmasked(Opcode.Mov, 1, withRegion(field, packed), architecture(register, 0, UD, scalarRegion));
-    compute(emitter, Opcode.Shr, field, field, place);
-    compute(emitter, Opcode.And, field, field, 2 ** Math.ceil(Math.log2(count)) - 1);
-    emitter.stream.unmasked(Opcode.Mul, 1, withRegion(slot, packed), slot, immediate(UW), count);
-    combine(emitter, Opcode.Add, slot, slot, field);
-  }
-  return emitter.temporary(0, UW, scalarRegion);
 }

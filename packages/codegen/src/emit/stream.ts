@@ -15,8 +15,10 @@ import {
   noOperand,
   pipeOf,
   tokensFor,
+  typeOf,
 } from "@spv2gen/machine";
 import type { RegisterPlan } from "../register-plan.ts";
+import { byDwords, byLanes } from "./pieces.ts";
 import { Scoreboard } from "./scoreboard.ts";
 
 /** A place in the code that jumps can name before it is reached. */
@@ -63,7 +65,7 @@ export class Stream {
   }
 
   add(instruction: Instruction): void {
-    if (pipeOf(instruction) === Pipe.Integer) {
+    if (pipeOf(instruction, this.#device) === Pipe.Integer) {
       if (this.#lastInteger && needsMultiplySeparator(this.#lastInteger, instruction, this.#device))
         this.add(multiplySeparator());
       this.#lastInteger = instruction;
@@ -74,11 +76,22 @@ export class Stream {
     this.instructions.push(instruction);
   }
 
+  /** Adds an instruction of one or two sources, however many lanes it has, and even if it moves 64-bit integers. */
+  addInPieces(instruction: Instruction): void {
+    const device = this.#device;
+    const inDwords = !device.hasInt64 && typeOf(instruction.dst) === DataType.UQ;
+    if (!inDwords && instruction.lanes * 4 <= device.registerBytes) return this.add(instruction);
+    for (const piece of byLanes(instruction, device)) {
+      if (inDwords) for (const half of byDwords(piece, device)) this.add(half);
+      else this.add(piece);
+    }
+  }
+
   /** Adds an instruction that ignores the execution mask. `bits` are those of its immediate source, if it has one. */
   unmasked(opcode: Opcode, lanes: number, dst: Operand, src0: Operand, src1: Operand = noOperand, bits = 0): void {
     const instruction = this.create(opcode, lanes, InstructionOption.NoMask, dst, src0, src1);
     instruction.immediate = bits;
-    this.add(instruction);
+    this.addInPieces(instruction);
   }
 
   /** Says which bytes of the register file the indirect sources from here on may read. */

@@ -1,4 +1,12 @@
-import { type Code, Opcode, RelocationKind, assemble, checkCode, immediatePosition } from "@spv2gen/machine";
+import {
+  type Code,
+  Opcode,
+  RelocationKind,
+  assemble,
+  cacheLineBytes,
+  checkCode,
+  immediatePosition,
+} from "@spv2gen/machine";
 import { InternalError, alignUp, checkLimit } from "@spv2gen/stage";
 import type { AllocatedUnit, ModuleContext } from "../unit.ts";
 import { Shape } from "../virtual/ref.ts";
@@ -48,7 +56,6 @@ interface Scratch {
 
 /** The spill stack of a recursive kernel, for each lane. */
 const recursiveStackBytes = 8192;
-const cacheLineBytes = 64;
 
 function layOutScratch({
   name,
@@ -61,7 +68,7 @@ function layOutScratch({
 }: AllocatedUnit): Scratch {
   const { maxScratchBytes } = needs.device;
   const laneStride = routines.some(({ spillSlots }) => spillSlots[Shape.Lanes64]! > 0) ? 8 : 4;
-  const frames = routines.map(({ spillSlots }) => new SpillFrame(spillSlots, plan.lanes, laneStride));
+  const frames = routines.map(({ spillSlots }) => new SpillFrame(spillSlots, plan.lanes, laneStride, needs.device));
   const stacks = frames.map(() => 0);
   for (const routine of calls.order) {
     stacks[routine] =
@@ -91,14 +98,15 @@ function emitPrologue(
   { privateBytes, spillBytes, scratchBytes, bufferFrameBytes, laneStride }: Scratch,
 ): number {
   const { payload, groupSizeSlot } = unit;
-  const receivesIds = payload.localIdDimensions > 0 && groupSizeSlot === undefined;
-  if (payload.localIdDimensions > 0) emitInlineDataMove(emitter);
+  const { hardwareLoadsPayload, inlineDataBytes, hasScratchSurface } = emitter.device;
+  const receivesIds = payload.localIdDimensions > 0 && groupSizeSlot === undefined && !hardwareLoadsPayload;
+  if (payload.localIdDimensions > 0 && inlineDataBytes > 0) emitInlineDataMove(emitter);
   if (receivesIds) emitLocalIdLoad(emitter);
   const secondEntry = receivesIds ? emitter.stream.instructions.length : -1;
-  emitCrossThreadLoad(emitter);
+  if (!hardwareLoadsPayload) emitCrossThreadLoad(emitter);
   if (groupSizeSlot !== undefined) emitDerivedLocalIds(emitter, groupSizeSlot);
   if (unit.needs.usesFloats) emitFloatMode(emitter);
-  if (scratchBytes > 0) emitScratchSurface(emitter);
+  if (scratchBytes > 0 && hasScratchSurface) emitScratchSurface(emitter);
   if (emitter.spillBuffer)
     emitter.spillBuffer.emitSetUp(unit.privateBaseSlot!, bufferFrameBytes, spillBytes, laneStride);
   else if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
@@ -113,7 +121,10 @@ export function emitUnit(
   const scratch = layOutScratch(unit);
   const emitter = new Emitter(device, plan, unit.payload, routines[0]!.code);
   const { stream } = emitter;
-  emitter.keepsScratchSurface = scratch.scratchBytes > 0 || !routines[0]!.flow.func.kernel;
+  emitter.keepsScratchSurface =
+    device.hasScratchSurface && (scratch.scratchBytes > 0 || !routines[0]!.flow.func.kernel);
+  // Callees are emitted after the end of the kernel.
+  emitter.writesGlobal = emitter.writesLocal = routines.length > 1;
   if (scratch.spillsToBuffer) emitter.spillBuffer = new SpillBuffer(emitter);
   const secondEntry = routines[0]!.flow.func.kernel ? emitPrologue(emitter, unit, scratch) : -1;
   const callees = scratch.stacks.map((bytes) => ({ entry: new Label(), usesStack: calls.isRecursive || bytes > 0 }));

@@ -18,10 +18,11 @@ export interface Flow {
   readonly divergent: Uint8Array;
 }
 
-export function analyzeFlow(func: Func): Flow {
+/** Threads that share their control flow with another diverge at any branch. */
+export function analyzeFlow(func: Func, everyBranchDiverges: boolean): Flow {
   const layout = new Layout(func, canonicalize(func));
   const uses = new Uses(func, layout.blocks);
-  const divergent = findDivergence(func, layout, uses);
+  const divergent = findDivergence(func, layout, uses, everyBranchDiverges);
   const loops = layout.hasLoops ? new LoopNest(layout) : undefined;
   const divergentLoops = layout.hasLoops ? new LoopNest(layout, layout.loopDiverges) : undefined;
   if (divergentLoops) copyEscapingValues(func, layout, divergentLoops, uses, divergent);

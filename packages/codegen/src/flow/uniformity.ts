@@ -9,8 +9,8 @@ import type { Uses } from "./uses.ts";
  * so is a value that is read after a loop which lanes leave at different times.
  * Cost: linear in uses, plus one scan of the blocks for each time that a back edge brings news.
  */
-export function findDivergence(func: Func, layout: Layout, uses: Uses): Uint8Array {
-  return new Analysis(func, layout, uses).run();
+export function findDivergence(func: Func, layout: Layout, uses: Uses, everyBranchDiverges: boolean): Uint8Array {
+  return new Analysis(func, layout, uses).run(everyBranchDiverges);
 }
 
 class Analysis {
@@ -35,7 +35,7 @@ class Analysis {
     this.#divergent = new Uint8Array(func.valueBound);
   }
 
-  run(): Uint8Array {
+  run(everyBranchDiverges: boolean): Uint8Array {
     const func = this.#func;
     if (!func.kernel) for (const parameter of func.parameters) this.#mark(parameter);
     for (const block of this.#layout.blocks) {
@@ -43,7 +43,7 @@ class Analysis {
         const op = func.op(value);
         const isSource =
           op === Op.SystemValue ? isLaneSystemValue(func.immediate(value)) : hasTrait(op, Trait.Divergent);
-        if (isSource) this.#mark(value);
+        if (isSource || (everyBranchDiverges && op === Op.Br && func.argCount(value) > 0)) this.#mark(value);
       }
     }
     while (this.#stale) this.#scan();

@@ -14,7 +14,7 @@ export function selectExtension(selector: Selector, value: Value): void {
   else if (func.type(source) === Type.I1) {
     if (signed) selector.bind(value, selector.ref(source));
     else selector.alu(Opcode.And, selector.define(value), selector.ref(source), selector.immediate(DataType.UD, 1));
-  } else if (!signed && func.op(source) === Op.Load) selector.bind(value, selector.ref(source));
+  } else if (!signed && selector.isZeroExtended(source)) selector.bind(value, selector.ref(source));
   else selectNarrowRead(selector, value);
 }
 
@@ -76,6 +76,11 @@ export function selectFloatToInteger(selector: Selector, value: Value, signed: b
 export function selectFloatResize(selector: Selector, value: Value, rounding: Rounding): void {
   const { func } = selector;
   convert(selector, value, floatTypeFor(func.type(value)), floatSource(selector, value, func.arg(value, 0)), rounding);
+}
+
+/** Its source takes no modifier. */
+export function selectToBFloat(selector: Selector, value: Value): void {
+  convert(selector, value, DataType.BF, selector.as(selector.func.arg(value, 0), DataType.F), Rounding.NearestEven);
 }
 
 /** A conversion leaves each lane where it was, so one from 64 bits is packed by a second move. */

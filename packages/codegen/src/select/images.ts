@@ -1,6 +1,7 @@
 /** Messages to the sampler and to typed memory. They always run in every lane, so their results count as divergent. */
 import { Op, type Value, dimensionsOf, hasLayers, isZero } from "@spv2gen/ir";
 import { DataType, LscOperation, SamplerOperation, SharedFunction, lscTypedDescriptor } from "@spv2gen/machine";
+import { messageLanes } from "../virtual/message-lanes.ts";
 import { type Ref, Shape, refTo } from "../virtual/ref.ts";
 import { packSamplerUse, samplersWithoutHeader } from "../virtual/sampler-use.ts";
 import { Mode, Pseudo } from "../virtual/step.ts";
@@ -49,6 +50,9 @@ interface ImageMessage {
 function writeMessage(selector: Selector, value: Value, message: ImageMessage): void {
   const { code } = selector;
   const sources = message.sources.map((source) => selector.wholeElement(source, 0, Shape.Lanes32));
+  const partLanes = messageLanes(selector.device, message.unit, message.descriptor);
+  const { addresses, channels } = message;
+  selector.needs.staging.note(partLanes, 1, listOf(channels).length, addresses, sources.length - addresses);
   const step = selector.begin(Pseudo.Message, Mode.None, message.unit);
   code.setMessage(step, message.descriptor, message.extra, message.addresses);
   if (message.channels !== 0) {
@@ -63,6 +67,8 @@ export function selectTypedAccess(selector: Selector, value: Value): void {
   const { at, count, level } = addressOf(selector, value, 1);
   const address = level === undefined ? at.slice(0, count) : [...at, level];
   const writes = func.op(value) === Op.TypedWrite;
+  // The first data ports convert few formats when they read.
+  if (!writes && !selector.device.hasLoadStoreCache) return selectSamplerRead(selector, value);
   const channels = writes ? 0 : usedChannels(selector, value);
   if (!writes && channels === 0) return;
   const color = writes ? components.map((component) => func.arg(value, 2 + axes + component)) : [];

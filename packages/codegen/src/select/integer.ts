@@ -40,7 +40,7 @@ function foldIntoSum(selector: Selector, sum: Value, inner: Value, other: Ref): 
     const plain = integerSource(selector, inner, func.arg(inner, 1), D);
     return add3(selector, sum, first, op === Op.Sub ? selector.negated(plain) : plain, other);
   }
-  if (typeSize(viewType(other)) === 1) return false;
+  if (typeSize(viewType(other)) === 1 || selector.device.hasAlign16Ternary) return false;
   if (op === Op.Shl) {
     const count = selector.smallConstant(func.arg(inner, 1));
     if (count === undefined || count >>> 0 > 15) return false;
@@ -102,6 +102,7 @@ export function selectProduct(selector: Selector, value: Value): void {
   const left = selector.aligned(selector.inRegister(selector.as(func.arg(value, constantFirst), type)), 4);
   const right = selector.aligned(selector.as(func.arg(value, 1 - constantFirst), type), 4);
   const dst = selector.define(value, type);
+  if (op === Op.Mul && selector.device.hasDwordMultiply) return void selector.alu(Opcode.Mul, dst, left, right);
   const step = selector.begin(op === Op.Mul ? Pseudo.MultiplyLow : Pseudo.MultiplyHigh, selector.modeFor(dst));
   selector.result(step, dst);
   selector.code.addSource(step, left);

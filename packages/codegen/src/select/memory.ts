@@ -7,6 +7,7 @@ import {
   type Value,
   addressSpaceOf,
   bitsOf,
+  byteSizeOf,
   elementType,
   isPointer,
   lengthOf,
@@ -17,24 +18,26 @@ import {
   CacheControl,
   DataSize,
   DataType,
-  type Device,
   LscOperation,
   Opcode,
   SharedFunction,
+  constantCaching,
   lscDescriptor,
   lscOffsetFits,
   lscTransposed,
   typeSize,
 } from "@spv2gen/machine";
+import { messageLanes } from "../virtual/message-lanes.ts";
 import { type Ref, Shape, refTo, tempOf, viewType } from "../virtual/ref.ts";
 import { Mode, Pseudo, noStep } from "../virtual/step.ts";
 import { bindPart } from "./conversions.ts";
+import { offsetAddress } from "./pairs.ts";
 import { upperBound } from "./ranges.ts";
 import { type Selector, isWide, laneShapeFor, rawTypeFor } from "./selector.ts";
 
 const freshAddressReach = 8;
 
-const atomicOperations: Readonly<Record<AtomicOperation, LscOperation>> = {
+const atomicOperations: Readonly<Partial<Record<AtomicOperation, LscOperation>>> = {
   [AtomicOperation.Load]: LscOperation.AtomicOr,
   [AtomicOperation.Exchange]: LscOperation.AtomicStore,
   [AtomicOperation.Add]: LscOperation.AtomicAdd,
@@ -51,7 +54,7 @@ const atomicOperations: Readonly<Record<AtomicOperation, LscOperation>> = {
   [AtomicOperation.FMax]: LscOperation.AtomicFloatMax,
 };
 
-/** One access: what `writeMessage` needs to know of the instruction. */
+/** One access: what `writeMessages` needs to know of the instruction. */
 interface Access {
   readonly operation: LscOperation;
   readonly pointer: Value;
@@ -76,22 +79,28 @@ export function selectLoad(selector: Selector, value: Value): void {
   const isConstant =
     space === AddressSpace.Constant || (space === AddressSpace.Global && (func.flags(value) & Flag.Invariant) !== 0);
   const caching = isConstant
-    ? CacheControl.CachedConstant
+    ? constantCaching(selector.device)
     : space === AddressSpace.Private
       ? CacheControl.CachedCached
       : CacheControl.Default;
   const access: Access = { operation: LscOperation.Load, pointer, type, isUniform: !selector.diverges(value), caching };
-  if (!access.isUniform) return writeMessage(selector, access, selector.defineElements(value), []);
-  const block = selector.temp(Shape.Block);
-  writeMessage(selector, access, [block], []);
-  const parts = blockParts(block, type);
+  if (!access.isUniform) {
+    const results = selector.defineElements(value);
+    return writeMessages(selector, access, (first, end) => [results.slice(first, end), []]);
+  }
+  const parts: Ref[] = [];
+  writeMessages(selector, access, (first, end) => {
+    const block = selector.temp(Shape.Block);
+    parts.push(...blockParts(block, type, end - first));
+    return [[block], []];
+  });
   if (parts.length > 1) selector.bindElements(value, parts);
   else bindPart(selector, value, parts[0]!);
 }
 
-function blockParts(block: Ref, type: Type): Ref[] {
+function blockParts(block: Ref, type: Type, length: number): Ref[] {
   const raw = rawTypeFor(elementType(type));
-  return Array.from({ length: lengthOf(type) }, (_, index) => refTo(tempOf(block), raw, index * typeSize(raw)));
+  return Array.from({ length }, (_, index) => refTo(tempOf(block), raw, index * typeSize(raw)));
 }
 
 export function selectStore(selector: Selector, store: Value): void {
@@ -102,18 +111,19 @@ export function selectStore(selector: Selector, store: Value): void {
   const caching =
     spaceOf(selector, pointer) === AddressSpace.Private ? CacheControl.WriteBackWriteBack : CacheControl.Default;
   const isUniform = !selector.diverges(stored) && !selector.diverges(pointer);
-  const data: Ref[] = [];
-  if (!isUniform) {
-    for (let index = 0; index < lengthOf(type); index++)
-      data.push(selector.wholeElement(stored, index, laneShapeFor(type)));
-  } else if (lengthOf(type) === 1) data.push(selector.inShape(selector.ref(stored), Shape.Block));
-  else {
-    data.push(selector.temp(Shape.Block));
-    blockParts(data[0]!, type).forEach((part, index) =>
-      selector.move(part, selector.element(stored, index), index > 0 ? Mode.Updates : Mode.None),
-    );
-  }
-  writeMessage(selector, { operation: LscOperation.Store, pointer, type, isUniform, caching }, [], data);
+  writeMessages(selector, { operation: LscOperation.Store, pointer, type, isUniform, caching }, (first, end) => {
+    const data: Ref[] = [];
+    if (!isUniform) {
+      for (let index = first; index < end; index++) data.push(selector.wholeElement(stored, index, laneShapeFor(type)));
+    } else if (end - first === 1) data.push(selector.inShape(selector.element(stored, first), Shape.Block));
+    else {
+      data.push(selector.temp(Shape.Block));
+      blockParts(data[0]!, type, end - first).forEach((part, index) =>
+        selector.move(part, selector.element(stored, first + index), index > 0 ? Mode.Updates : Mode.None),
+      );
+    }
+    return [[], data];
+  });
 }
 
 export function selectAtomic(selector: Selector, value: Value): void {
@@ -134,51 +144,63 @@ export function selectAtomic(selector: Selector, value: Value): void {
   } else data.push(selector.wholeElement(operand, 0, shape));
   selector.needs.usesGlobalAtomics ||= spaceOf(selector, pointer) === AddressSpace.Global;
   const results = selector.flow.uses.count(value) > 0 ? [selector.define(value)] : [];
-  writeMessage(selector, { operation, pointer, type, isUniform: false, caching: CacheControl.Default }, results, data);
+  writeMessages(selector, { operation, pointer, type, isUniform: false, caching: CacheControl.Default }, () => [
+    results,
+    data,
+  ]);
 }
 
-/** What one message can move for each lane at any SIMD width. A longer vector takes several. */
-const bytesPerLane = ({ maxMessageRegisters, registerBytes, simdWidths }: Device): number =>
-  (maxMessageRegisters * registerBytes) / simdWidths.at(-1)!;
+/** How many elements one message moves at any SIMD width. A longer vector takes several. */
+function elementsPerMessage({ device, func }: Selector, { operation, pointer, type, isUniform }: Access): number {
+  const bytes = byteSizeOf(type);
+  const isBlockLoad = operation === LscOperation.Load && isWide(func.type(pointer)) && bytes % 16 === 0;
+  if (isUniform && (device.hasLoadStoreCache || isBlockLoad)) return lengthOf(type);
+  return (device.maxMessageRegisters * device.registerBytes * 8) / device.maxMessageLanes / bitsOf(type);
+}
 
-function writeMessage(selector: Selector, access: Access, results: readonly Ref[], data: readonly Ref[]): void {
-  const { func, code } = selector;
-  const { pointer, type, isUniform } = access;
+/** Makes the results and the data of the message for some elements. */
+type Operands = (first: number, end: number) => readonly [results: readonly Ref[], data: readonly Ref[]];
+
+function writeMessages(selector: Selector, access: Access, operandsOf: Operands): void {
+  const { func, code, device, needs } = selector;
+  const { operation, pointer, type, isUniform } = access;
   const space = spaceOf(selector, pointer);
+  const unit = space === AddressSpace.Local ? SharedFunction.Slm : SharedFunction.Ugm;
   const model = space === AddressSpace.Private ? AddressModel.SurfaceState : AddressModel.Flat;
   const sum = func.op(pointer) === Op.IntToPtr ? func.arg(pointer, 0) : pointer;
   const count = lengthOf(type);
   const elementBytes = bitsOf(type) / 8;
-  const perMessage = isUniform ? count : Math.min(count, bytesPerLane(selector.needs.device) / elementBytes);
+  const perMessage = elementsPerMessage(selector, access);
   const offset = foldableOffset(selector, sum, model, perMessage < count ? count * elementBytes : 0);
   const base = offset === 0 ? pointer : func.arg(sum, 0);
-  const address = isUniform
-    ? uniformAddress(selector, base)
-    : selector.inShape(selector.ref(base), laneShapeFor(func.type(pointer)));
+  const addressShape = isUniform ? Shape.Block : laneShapeFor(func.type(pointer));
   const addressSize = isWide(func.type(pointer)) ? AddressSize.A64 : AddressSize.A32;
   for (let first = 0; first < count; first += perMessage) {
     const end = Math.min(first + perMessage, count);
-    const descriptor = lscDescriptor(
-      access.operation,
-      model,
-      addressSize,
-      dataSizeFor(type),
-      end - first,
-      access.caching,
+    const [results, data] = operandsOf(first, end);
+    const bytes = offset + first * elementBytes;
+    const isFolded = lscOffsetFits(device, model, bytes);
+    const address = !isFolded
+      ? selector.inShape(offsetAddress(selector, selector.ref(base), bytes), addressShape)
+      : isUniform
+        ? uniformAddress(selector, base)
+        : selector.inShape(selector.ref(base), addressShape);
+    const descriptor = lscDescriptor(operation, model, addressSize, dataSizeFor(type), end - first, access.caching);
+    needs.staging.note(
+      messageLanes(device, unit, descriptor),
+      Math.ceil(elementBytes / 4),
+      results.length,
+      data.length,
     );
-    const step = selector.begin(
-      Pseudo.Message,
-      isUniform ? Mode.Scalar : Mode.None,
-      space === AddressSpace.Local ? SharedFunction.Slm : SharedFunction.Ugm,
-    );
+    const step = selector.begin(Pseudo.Message, isUniform ? Mode.Scalar : Mode.None, unit);
     code.setMessage(
       step,
-      isUniform && bitsOf(type) >= 32 ? lscTransposed(descriptor) : descriptor,
-      offset + first * elementBytes,
+      isUniform && elementBytes >= 4 ? lscTransposed(descriptor) : descriptor,
+      isFolded ? bytes : 0,
     );
-    for (const result of perMessage < count ? results.slice(first, end) : results) selector.result(step, result);
+    for (const result of results) selector.result(step, result);
     code.addSource(step, address);
-    for (const ref of perMessage < count ? data.slice(first, end) : data) code.addSource(step, ref);
+    for (const ref of data) code.addSource(step, ref);
   }
 }
 

@@ -1,7 +1,7 @@
 /** 64-bit values as two 32-bit halves. */
 import { Op, type Value } from "@spv2gen/ir";
 import { Condition, DataType, Opcode } from "@spv2gen/machine";
-import { type Ref, refTo, tempOf, typed } from "../virtual/ref.ts";
+import { type Ref, refTo, tempOf, typed, viewType } from "../virtual/ref.ts";
 import { Mode, Pseudo } from "../virtual/step.ts";
 import { compareIntoDword } from "./conditions.ts";
 import type { Selector } from "./selector.ts";
@@ -17,26 +17,52 @@ export function selectJoinPair(selector: Selector, value: Value): void {
   const { func } = selector;
   const low = selector.ref(func.arg(value, 0));
   const high = selector.ref(func.arg(value, 1));
-  const joined = tempOf(selector.define(value));
-  selector.move(refTo(joined, UD, 0), low);
-  selector.move(refTo(joined, UD, 4), high, Mode.Updates);
+  writeJoin(selector, selector.define(value), low, high);
+}
+
+function writeJoin(selector: Selector, whole: Ref, low: Ref, high: Ref): void {
+  selector.move(refTo(tempOf(whole), UD, 0), low);
+  selector.move(refTo(tempOf(whole), UD, 4), high, Mode.Updates);
+}
+
+/** An address of either width, some bytes further on. */
+export function offsetAddress(selector: Selector, address: Ref, bytes: number): Ref {
+  const type = viewType(address);
+  const result = selector.tempLike(address, type);
+  const addend = selector.immediate(UD, bytes);
+  if (type === UD || selector.device.hasInt64) selector.alu(Opcode.Add, result, address, addend);
+  else {
+    const [low, high] = [selector.tempLike(address, UD), selector.tempLike(address, UD)];
+    const half = (byte: number): Ref => selector.aligned(selector.part(address, UD, byte), 4);
+    writePairSum(selector, [low, high], [half(0), addend], [half(4), selector.immediate(UD, 0)], false);
+    writeJoin(selector, result, low, high);
+  }
+  return result;
 }
 
 /** `AddPair` and `SubPair`; `AddCarry` and `SubBorrow` have no high halves, and give the carry in their place. */
 export function selectPairSum(selector: Selector, value: Value): void {
-  const { func, code } = selector;
+  const { func } = selector;
   const op = func.op(value);
   const hasHighs = op === Op.AddPair || op === Op.SubPair;
-  const subtracts = op === Op.SubPair || op === Op.SubBorrow;
   const source = (index: number): Ref => selector.aligned(selector.ref(func.arg(value, index)), 4);
   const lows = [source(0), source(hasHighs ? 2 : 1)] as const;
   const highs = hasHighs ? [source(1), source(3)] : [];
-  const results = selector.defineElements(value);
-  if (!selector.diverges(value)) return scalarPairSum(selector, results, lows, highs, subtracts);
+  writePairSum(selector, selector.defineElements(value), lows, highs, op === Op.SubPair || op === Op.SubBorrow);
+}
+
+function writePairSum(
+  selector: Selector,
+  results: readonly Ref[],
+  lows: readonly [Ref, Ref],
+  highs: readonly Ref[],
+  subtracts: boolean,
+): void {
+  if (selector.isUniform(results[0]!)) return scalarPairSum(selector, results, lows, highs, subtracts);
   const sources = [selector.inRegister(lows[0]), lows[1], ...highs.map((high) => selector.inRegister(high))];
   const step = selector.begin(subtracts ? Pseudo.SubtractPair : Pseudo.AddPair);
   for (const result of results) selector.result(step, result);
-  for (const ref of sources) code.addSource(step, ref);
+  for (const ref of sources) selector.code.addSource(step, ref);
 }
 
 /** The accumulator's carry would need each scalar at the start of a register; a comparison does not. */
@@ -50,7 +76,14 @@ function scalarPairSum(
   const signed = (ref: Ref): Ref => (subtracts ? selector.negated(typed(ref, D)) : typed(ref, D));
   selector.alu(Opcode.Add, typed(low!, D), typed(a, D), signed(b));
   const carry = typed(compareIntoDword(selector, Condition.Less, subtracts ? a : low!, b), D);
-  if (highs.length === 0) selector.move(typed(high!, D), selector.negated(carry));
-  else
-    selector.alu(Opcode.Add3, typed(high!, D), typed(highs[0]!, D), signed(selector.negated(carry)), signed(highs[1]!));
+  if (highs.length === 0) return void selector.move(typed(high!, D), selector.negated(carry));
+  const terms = [typed(highs[0]!, D), signed(selector.negated(carry)), signed(highs[1]!)] as const;
+  if (selector.isImmediate(terms[2]) && selector.bitsOf(terms[2]) === 0)
+    selector.alu(Opcode.Add, typed(high!, D), terms[0], terms[1]);
+  else if (selector.device.hasAdd3) selector.alu(Opcode.Add3, typed(high!, D), ...terms);
+  else {
+    const partial = selector.tempLike(high!, D);
+    selector.alu(Opcode.Add, partial, terms[0], terms[1]);
+    selector.alu(Opcode.Add, typed(high!, D), partial, terms[2]);
+  }
 }

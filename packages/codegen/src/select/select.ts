@@ -11,6 +11,7 @@ import { selectCall, selectEntry, selectReturn } from "./calls.ts";
 import { selectChoice } from "./choice.ts";
 import { selectComparison } from "./conditions.ts";
 import * as conversions from "./conversions.ts";
+import { selectFence } from "./fences.ts";
 import * as float from "./float.ts";
 import { selectImageProperty, selectSamplerRead, selectTypedAccess } from "./images.ts";
 import * as integer from "./integer.ts";
@@ -19,7 +20,7 @@ import { selectBitField, selectBitScan, selectLogic } from "./logic.ts";
 import { selectAtomic, selectLoad, selectStore } from "./memory.ts";
 import { selectJoinPair, selectPairSum, selectSplitPair } from "./pairs.ts";
 import { type KernelNeeds, Selector } from "./selector.ts";
-import { selectBarrier, selectFence, selectLaneId, selectSystemValue } from "./system.ts";
+import { selectBarrier, selectLaneId, selectSystemValue } from "./system.ts";
 
 /** A function on virtual registers. */
 export interface Routine {
@@ -203,6 +204,8 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.FPTrunc:
     case Op.FPTruncNearestEven:
       return conversions.selectFloatResize(selector, value, Rounding.NearestEven);
+    case Op.FloatToBFloat:
+      return conversions.selectToBFloat(selector, value);
     case Op.FPTruncTowardZero:
       return conversions.selectFloatResize(selector, value, Rounding.TowardZero);
     case Op.FPTruncUp:
@@ -227,7 +230,7 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.ImageProperty:
       return selectImageProperty(selector, value);
     case Op.MemoryFence:
-      return selectFence(selector, value);
+      return selectFence(selector, func.immediate(value));
     case Op.Barrier:
       return selectBarrier(selector);
     case Op.SystemValue:

@@ -18,6 +18,7 @@ import {
 import { DataType, type Device } from "@spv2gen/machine";
 import type { Flow } from "../flow/flow.ts";
 import type { Payload } from "../payload.ts";
+import type { StagingNeeds } from "../virtual/message-lanes.ts";
 import { type Ref, Shape, noRef, refTo, typed } from "../virtual/ref.ts";
 import { Pseudo } from "../virtual/step.ts";
 import { FlagCache } from "./flags.ts";
@@ -31,6 +32,8 @@ export interface KernelNeeds {
   readonly routines: Map<number, number>;
   /** Dwords for each lane of the largest argument list or result. */
   passedUnits: number;
+  readonly flagCount: number;
+  readonly staging: StagingNeeds;
   usesFloats: boolean;
   usesBarrier: boolean;
   usesGlobalAtomics: boolean;
@@ -71,11 +74,11 @@ export class Selector extends StepWriter {
   readonly #elements: Ref[] = [noRef];
 
   constructor(flow: Flow, needs: KernelNeeds) {
-    super((flow.uses.instructionCount * 1.25) | 0);
+    super(needs.device, (flow.uses.instructionCount * 1.25) | 0);
     this.func = flow.func;
     this.flow = flow;
     this.needs = needs;
-    this.flags = new FlagCache(needs.device.flagRegisters);
+    this.flags = new FlagCache(needs.flagCount);
     this.#refs = new Int32Array(flow.func.valueBound);
     this.#firstSteps = new Int32Array(flow.func.valueBound);
     this.simdSize = refTo(this.code.addTemp(Shape.Immediate), DataType.UD);
@@ -101,6 +104,10 @@ export class Selector extends StepWriter {
     return true;
   }
 
+  /** Whether the rest of a narrow value's dword is zero. */
+  isZeroExtended(value: Value): boolean {
+    return this.func.op(value) === Op.Load && this.device.hasLoadStoreCache;
+  }
   /** Whether a ref is all of a temp that holds just one value of this type. */
   isWholeTemp(ref: Ref, type: Type): boolean {
     const shape = this.code.shapeOf(ref);

@@ -54,7 +54,7 @@ export function narrowView(selector: Selector, value: Value): Ref {
     case Op.SExt: {
       const source = func.arg(value, 0);
       const bits = bitsOf(func.type(source));
-      if (bits === 1 || (op === Op.ZExt && func.op(source) === Op.Load)) return noRef;
+      if (bits === 1 || (op === Op.ZExt && selector.isZeroExtended(source))) return noRef;
       const isCut = func.op(source) === Op.Trunc && func.block(source) === selector.block;
       return lowBitsView(selector, isCut ? func.arg(source, 0) : source, bits, op === Op.SExt);
     }

@@ -1,5 +1,6 @@
 import {
   DataType,
+  type Device,
   Modifier,
   Opcode,
   OpcodeTrait,
@@ -37,12 +38,14 @@ const unsignedTypeOfSize = (bytes: number): DataType => DataType.UB + 31 - Math.
 
 /** Appends steps, copying any source that the hardware cannot read where it is. Patterns need not know those rules. */
 export class StepWriter {
+  readonly device: Device;
   readonly code: VirtualCode;
   #blockStart = 0;
   /** Recent copies, by a hash of what they copy. */
   readonly #copies = new Int32Array(copyCacheSize).fill(noStep);
 
-  constructor(expectedSteps: number) {
+  constructor(device: Device, expectedSteps: number) {
+    this.device = device;
     this.code = new VirtualCode(expectedSteps);
   }
 

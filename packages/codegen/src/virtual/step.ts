@@ -23,6 +23,7 @@ export enum Pseudo {
   AddPair,
   SubtractPair,
   LaneId,
+  ThreadNumber,
   MoveBlock,
   /** The address of the global that `detail` numbers. */
   Address,
@@ -75,6 +76,8 @@ export enum Mode {
   Inverted = 1 << 5,
   /** The allocator added it, to move a whole temp. */
   Moves = 1 << 6,
+  /** Its guard holds if it does for any lane. */
+  AnyLane = 1 << 7,
 }
 
 /** The mode bits that make a step depend on a flag register. */

@@ -49,11 +49,7 @@ export function direct(emitter: Emitter, pointer: Value): Value {
 
 /** This hardware thread's share of the private buffer, which the driver sizes for every thread of the chip. */
 export function threadFrames(emitter: Emitter): Value {
-  const { unitsPerCore, threadsPerUnit } = emitter.device;
-  const state = emitter.term(emitter.nullary(Op.SystemValue, Type.I32, SystemValue.ThreadState));
-  const field = (place: number, count: number): Term => state.lshr(place).and(count - 1);
-  const threads = threadsPerUnit[0]!;
-  const slot = field(8, 256).mul(unitsPerCore).add(field(4, unitsPerCore)).mul(threads).add(field(0, threads));
+  const slot = emitter.term(emitter.nullary(Op.SystemValue, Type.I32, SystemValue.ThreadNumber));
   const lanesBefore = slot.mul(emitter.term(emitter.nullary(Op.SimdSize, Type.I32)));
   const offset = lanesBefore.resize(Type.I64, false).mul(emitter.layout.globalFrameBytes);
   const base = emitter.nullary(Op.SystemValue, Type.GlobalPointer, SystemValue.PrivateBase);

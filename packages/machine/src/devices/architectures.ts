@@ -1,7 +1,7 @@
 /** Each design, as its differences from the one before. The facts are IGC's (`visa/HWCaps.inc`) and the driver's. */
 import type { Architecture } from "../device.ts";
 import { gen9Layout } from "../encoding/gen9.ts";
-import { xe2Layout } from "../encoding/xe2.ts";
+import { xe2Layout, xe3Layout, xeHpcLayout, xeHpgLayout, xeLpLayout } from "../encoding/xe.ts";
 import { SharedFunction } from "../opcodes.ts";
 import { workaroundsOf } from "./workarounds.ts";
 
@@ -16,6 +16,7 @@ export const gen9: Architecture = {
   simdWidths: [8, 16, 32],
   flagRegisters: 2,
   addressSubregisters: 16,
+  scalarRegisterBytes: 0,
 
   hasSoftwareScoreboard: false,
   inOrderPipes: 0,
@@ -23,7 +24,6 @@ export const gen9: Architecture = {
   maxDistance: 0,
   hasOutOfOrderMath: false,
   hasOutOfOrderDoubles: false,
-  hasWideLongPipe: false,
 
   hasInt64: true,
   hasInt64Logic: true,
@@ -72,6 +72,7 @@ export const gen9: Architecture = {
   numbersGroupThreads: false,
   inlineDataBytes: 0,
   hasNamedBarriers: false,
+  hasActiveOnlyBarriers: false,
   barrierIdMask: 0x8f000000,
   threadNumberFields: [{ source: "r0.5", shift: 0, width: 9, weight: 1 }],
   endOfThreadUnit: SharedFunction.ThreadSpawner,
@@ -131,7 +132,7 @@ export const xeLp: Architecture = {
     "nopAfterEnd",
     "guardNoMask",
   ),
-  layout: () => xe2Layout,
+  layout: xeLpLayout,
 };
 
 export const xeHpg: Architecture = {
@@ -142,7 +143,6 @@ export const xeHpg: Architecture = {
   accumulatorCounts: [4, 8],
   inOrderPipes: 3,
   tokenCounts: [16, 16],
-  hasWideLongPipe: true,
   hasAdd3: true,
   hasBfn: true,
   hasSystolic: true,
@@ -176,7 +176,7 @@ export const xeHpg: Architecture = {
     "selectBeforeEnd",
     "startWithNoMask",
   ),
-  layout: () => xe2Layout,
+  layout: xeHpgLayout,
 };
 
 export const xeLpg: Architecture = {
@@ -231,7 +231,7 @@ export const xeHpc: Architecture = {
   inlineDataBytes: 0,
   unitsPerCore: 8,
   workarounds: workaroundsOf("separateSendResult", "clearAddressRegister", "nopAfterEnd", "startWithNoMask"),
-  layout: () => xe2Layout,
+  layout: xeHpcLayout,
 };
 
 export const xeHpcVectorOnly: Architecture = { ...xeHpc, hasSystolic: false, systolicLanes: 0 };
@@ -244,13 +244,13 @@ export const xe2: Architecture = {
     { source: "sr0.0", shift: 4, width: 3, weight: 8 },
     { source: "msg0.0", shift: 0, width: 8, weight: 64 },
   ],
-  hasWideLongPipe: false,
   restrictsPacking: true,
+  hasActiveOnlyBarriers: true,
   hasImages: true,
   hasMessageOffsets: true,
   inlineDataBytes: 32,
   workarounds: workaroundsOf("clearAddressRegister", "separateMultiplies", "repeatTypedFences"),
-  layout: () => xe2Layout,
+  layout: xe2Layout,
 };
 
 export const xe3: Architecture = {
@@ -265,7 +265,8 @@ export const xe3: Architecture = {
   threadsPerUnit: [10, 10, 10, 8, 6, 5, 4],
   accumulatorCounts: [4, 4, 4, 4, 4, 4, 8],
   tokenCounts: [32, 32, 32, 32, 32, 32, 32],
+  scalarRegisterBytes: 32,
   endOfThreadRegisters: 0,
   workarounds: workaroundsOf("clearAddressRegister", "separateMultiplies"),
-  layout: () => xe2Layout,
+  layout: xe3Layout,
 };

@@ -78,6 +78,10 @@ export enum CacheControl {
   WriteBackWriteBack = 14,
 }
 
+/** For memory that no kernel writes. The constant cache came with the immediate offsets. */
+export const constantCaching = (device: Device): CacheControl =>
+  device.hasMessageOffsets ? CacheControl.CachedConstant : CacheControl.CachedCached;
+
 export enum FenceScope {
   Group,
   Local,
@@ -95,6 +99,8 @@ export enum FenceFlush {
   Discard,
   Clean,
   LastLevel,
+  /** Xe-HPG's way to flush nothing and keep a wide scope, which `None` would narrow to the group. */
+  Nothing,
 }
 
 const operation = bits(5, 0);

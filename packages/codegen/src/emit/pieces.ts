@@ -1,0 +1,76 @@
+/** Cuts an instruction that is too wide for the device into those that it has. */
+import {
+  DataType,
+  type Device,
+  Instruction,
+  InstructionOption,
+  type Operand,
+  Predicate,
+  byteOf,
+  destinationRegion,
+  horizontalStrideOf,
+  isGeneral,
+  isImmediate,
+  linearStrideOf,
+  region,
+  registerOf,
+  typeOf,
+  typeSize,
+  verticalStrideOf,
+  withPlace,
+  withRegion,
+  withType,
+} from "@spv2gen/machine";
+
+const { UD } = DataType;
+
+export const copyOf = (instruction: Instruction): Instruction => Object.assign(new Instruction(), instruction);
+
+function moved(operand: Operand, bytes: number, { registerBytes }: Device): Operand {
+  if (!isGeneral(operand)) return operand;
+  const byte = byteOf(operand) + bytes;
+  return withPlace(operand, registerOf(operand) + Math.floor(byte / registerBytes), byte % registerBytes);
+}
+
+const sourcePitch = (source: Operand, lanes: number): number =>
+  isGeneral(source) ? linearStrideOf(source, lanes) * typeSize(typeOf(source)) : 0;
+
+/** No operand of a piece spans more than two registers. It has one or two sources, with evenly spaced lanes if it is cut. */
+export function byLanes(whole: Instruction, device: Device): Instruction[] {
+  const { dst, src0, src1 } = whole;
+  const dstPitch = horizontalStrideOf(dst) * typeSize(typeOf(dst));
+  const [pitch0, pitch1] = [sourcePitch(src0, whole.lanes), sourcePitch(src1, whole.lanes)];
+  const lanes = (2 * device.registerBytes) / Math.max(4, dstPitch, pitch0, pitch1);
+  if (lanes >= whole.lanes) return [whole];
+  return Array.from({ length: whole.lanes / lanes }, (_, index) => {
+    const piece = copyOf(whole);
+    const lane = index * lanes;
+    piece.lanes = lanes;
+    piece.firstLane += lane;
+    piece.dst = moved(dst, lane * dstPitch, device);
+    piece.src0 = moved(src0, lane * pitch0, device);
+    piece.src1 = moved(src1, lane * pitch1, device);
+    return piece;
+  });
+}
+
+/** A move of 64-bit integers, as moves of their dwords. */
+export function byDwords(move: Instruction, device: Device): Instruction[] {
+  const { dst, src0, lanes } = move;
+  const stride = isImmediate(src0) ? 0 : verticalStrideOf(src0);
+  const ignoresLanes = move.options & InstructionOption.NoMask && move.predicate === Predicate.None;
+  if (lanes === 1 && ignoresLanes && !isImmediate(src0)) {
+    move.lanes = 2;
+    move.dst = withRegion(withType(dst, UD), destinationRegion(1));
+    move.src0 = withRegion(withType(src0, UD), region(1, 1, 0));
+    return [move];
+  }
+  return [move.immediate, move.immediateHigh].map((bits, half) => {
+    const piece = copyOf(move);
+    piece.dst = withRegion(withType(moved(dst, half * 4, device), UD), destinationRegion(lanes === 1 ? 1 : 2));
+    piece.src0 = withRegion(withType(moved(src0, half * 4, device), UD), region(2 * stride, 1, 0));
+    piece.immediate = bits;
+    piece.immediateHigh = 0;
+    return piece;
+  });
+}

@@ -1,0 +1,138 @@
+/** How a thread waits for memory and for others, knows its place, and ends. */
+import {
+  ArchitectureRegister,
+  DataPortFlush,
+  DataType,
+  FenceFlush,
+  FenceScope,
+  dataPortFence,
+  localMemorySurface,
+  lscFenceDescriptor,
+  InstructionOption,
+  Opcode,
+  type Operand,
+  SharedFunction,
+  SyncFunction,
+  architecture,
+  barrierDescriptor,
+  endOfThreadDescriptor,
+  general,
+  immediate,
+  isLscUnit,
+  noOperand,
+  scalarRegion,
+} from "@spv2gen/machine";
+import { scratchByte } from "../payload.ts";
+import { Mode } from "../virtual/step.ts";
+import { type Emitter, consecutive, packed } from "./emitter.ts";
+import { createSend, noRegister } from "./sends.ts";
+
+const { F, UB, UD, UW } = DataType;
+
+export const header = (byte: number, type = UD): Operand => general(0, byte, type, scalarRegion);
+const nowhere: Operand = architecture(ArchitectureRegister.Null, 0, UD, packed);
+const headerDwords = 8;
+
+/** A fence is done when it writes its register, so reading that register waits for it. */
+export function emitFence(emitter: Emitter, unit: SharedFunction, descriptor: number): void {
+  const { stream, plan } = emitter;
+  const send = createSend(emitter, unit, Mode.Scalar, descriptor, plan.temporary, 0);
+  if (!isLscUnit(unit)) send.lanes = headerDwords;
+  stream.add(send);
+  stream.unmasked(Opcode.Mov, headerDwords, nowhere, emitter.temporary(0, UD, consecutive));
+}
+
+/** Barrier 0, with this thread as both producer and consumer. */
+const barrierKind = 0x100;
+const barrierByte = 8;
+/** The byte of `r0` that counts the group's threads, and where the message wants it, twice. */
+const threadCountByte = 11;
+const barrierCountsByte = 10;
+
+export function emitBarrier(emitter: Emitter): void {
+  emitBarrierSignal(emitter);
+  emitBarrierWait(emitter);
+}
+
+const notification = (shape = scalarRegion): Operand => architecture(ArchitectureRegister.Notification, 0, UD, shape);
+
+function emitBarrierSignal(emitter: Emitter): void {
+  const { stream, plan, device } = emitter;
+  if (device.hasNamedBarriers) {
+    const kind = device.hasActiveOnlyBarriers ? barrierKind : 0;
+    stream.unmasked(Opcode.Mov, 1, emitter.temporary(barrierByte, UD, packed), immediate(UD), noOperand, kind);
+    stream.unmasked(Opcode.Mov, 2, emitter.temporary(barrierCountsByte, UB, packed), header(threadCountByte, UB));
+  } else {
+    const whole = emitter.temporary(0, UD, packed);
+    stream.unmasked(Opcode.And, headerDwords, whole, header(barrierByte), immediate(UD), device.barrierIdMask | 0);
+  }
+  if (device.workarounds.clearNotificationBeforeBarrier)
+    stream.unmasked(Opcode.Mov, 1, notification(packed), immediate(UD));
+  stream.add(createSend(emitter, SharedFunction.Gateway, Mode.Scalar, barrierDescriptor, noRegister, plan.temporary));
+}
+
+function emitBarrierWait({ stream, device }: Emitter): void {
+  if (!device.hasSoftwareScoreboard) return stream.unmasked(Opcode.Wait, 1, noOperand, notification());
+  const id = device.hasDataPort ? noOperand : immediate(UD);
+  const wait = stream.create(Opcode.Sync, 1, InstructionOption.NoMask, noOperand, id);
+  wait.subfunction = SyncFunction.Barrier;
+  stream.add(wait);
+}
+
+const threadNumberSources = {
+  "r0.5": header(scratchByte),
+  "sr0.0": architecture(ArchitectureRegister.State, 0, UD, scalarRegion),
+  "msg0.0": architecture(ArchitectureRegister.Message, 0, UD, scalarRegion),
+};
+
+/** Leaves the thread's number on the chip in the temporary's first dword, and spoils the second. */
+export function emitThreadNumber(emitter: Emitter): Operand {
+  const { stream, device } = emitter;
+  const read = (byte: number): Operand => emitter.temporary(byte, UD, scalarRegion);
+  device.threadNumberFields.forEach(({ source, shift, width, weight }, index) => {
+    const byte = index === 0 ? 0 : 4;
+    const field = emitter.temporary(byte, UD, packed);
+    stream.unmasked(Opcode.Mov, 1, field, threadNumberSources[source]);
+    if (shift > 0) stream.unmasked(Opcode.Shr, 1, field, read(byte), immediate(UD), shift);
+    stream.unmasked(Opcode.And, 1, field, read(byte), immediate(UD), 2 ** width - 1);
+    if (weight > 1) stream.unmasked(Opcode.Mul, 1, field, read(byte), immediate(UW), weight);
+    if (index > 0) stream.unmasked(Opcode.Add, 1, emitter.temporary(0, UD, packed), read(0), read(4));
+  });
+  return read(0);
+}
+
+/** Some devices may lose a write that is in flight when its thread ends. */
+function emitFinalFences(emitter: Emitter): void {
+  const { fenceWritesBeforeEnd, fenceUncachedWritesBeforeEnd } = emitter.device.workarounds;
+  if (fenceUncachedWritesBeforeEnd && emitter.writesGlobal)
+    emitFence(emitter, SharedFunction.Ugm, lscFenceDescriptor(FenceScope.Tile, FenceFlush.Nothing));
+  if (!fenceWritesBeforeEnd) return;
+  const fence = (surface: number): void => {
+    const { unit, descriptor } = dataPortFence(surface, DataPortFlush.None);
+    emitFence(emitter, unit, descriptor);
+  };
+  if (emitter.writesGlobal) fence(0);
+  if (emitter.writesLocal) fence(localMemorySurface);
+}
+
+/** The temporary is at the end of the file, where the hardware wants this message's copy of `r0`. */
+export function emitEndOfThread(emitter: Emitter): void {
+  const { stream, plan, device } = emitter;
+  const { workarounds } = device;
+  emitFinalFences(emitter);
+  const copy = emitter.temporary(0, UD, packed);
+  stream.unmasked(Opcode.Mov, device.registerBytes / 4, copy, general(0, 0, UD, consecutive));
+  if (workarounds.clearAccumulatorBeforeEnd)
+    stream.unmasked(Opcode.Mov, 16, architecture(ArchitectureRegister.Accumulator, 0, F, packed), immediate(F));
+  const send = createSend(
+    emitter,
+    device.endOfThreadUnit,
+    Mode.Scalar,
+    endOfThreadDescriptor,
+    noRegister,
+    plan.temporary,
+  );
+  send.options |= InstructionOption.EndOfThread;
+  stream.add(send);
+  if (workarounds.nopAfterEnd) stream.add(stream.create(Opcode.Nop, 1, InstructionOption.None));
+}

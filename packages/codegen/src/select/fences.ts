@@ -1,0 +1,60 @@
+import { Fence, fenceScope } from "@spv2gen/ir";
+import {
+  DataPortFlush,
+  FenceFlush,
+  FenceScope,
+  SharedFunction,
+  dataPortFence,
+  localMemorySurface,
+  lscFenceDescriptor,
+  samplerFlushDescriptor,
+} from "@spv2gen/machine";
+import { Mode, Pseudo } from "../virtual/step.ts";
+import type { Selector } from "./selector.ts";
+
+function writeFence(selector: Selector, unit: SharedFunction, descriptor: number): void {
+  selector.code.setMessage(selector.begin(Pseudo.Fence, Mode.Scalar, unit), descriptor, 0);
+}
+
+/** `fence` has the bits of `Fence`. */
+export function selectFence(selector: Selector, fence: number): void {
+  const { needs, device } = selector;
+  const leavesGroup = fenceScope(fence) >= Fence.Device;
+  // A work-group shares its first-level cache. Past it, a reader must drop what that cache holds.
+  const invalidates = leavesGroup && (fence & Fence.Acquire) !== 0;
+  const fencesImages = (fence & Fence.Image) !== 0 && needs.payload.bindings.images.length > 0;
+  needs.usesImageFence ||= fencesImages;
+  if (!device.hasLoadStoreCache) return selectDataPortFence(selector, fence, invalidates, fencesImages);
+  if (fence & Fence.Local)
+    writeFence(selector, SharedFunction.Slm, lscFenceDescriptor(FenceScope.Group, FenceFlush.None));
+  if (fence & Fence.Global) {
+    const plain = leavesGroup && device.workarounds.fenceUncachedWritesBeforeEnd ? FenceFlush.Nothing : FenceFlush.None;
+    const flush = invalidates ? FenceFlush.Invalidate : plain;
+    writeFence(
+      selector,
+      SharedFunction.Ugm,
+      lscFenceDescriptor(leavesGroup ? FenceScope.Gpu : FenceScope.Group, flush),
+    );
+  }
+  const times = !fencesImages ? 0 : device.workarounds.repeatTypedFences ? 2 : 1;
+  for (let time = 0; time < times; time++)
+    writeFence(selector, SharedFunction.Tgm, lscFenceDescriptor(FenceScope.Gpu, FenceFlush.Evict));
+}
+
+function selectDataPortFence(selector: Selector, fence: number, invalidates: boolean, fencesImages: boolean): void {
+  const { hasSeparateLocalMemory } = selector.device;
+  const write = (surface: number, flush: DataPortFlush): void => {
+    const { unit, descriptor } = dataPortFence(surface, flush);
+    writeFence(selector, unit, descriptor);
+  };
+  if (!hasSeparateLocalMemory) {
+    if (fence & (Fence.Local | Fence.Global) || fencesImages)
+      write(0, fencesImages ? DataPortFlush.LastLevelData : DataPortFlush.None);
+  } else {
+    if (fence & Fence.Local) write(localMemorySurface, DataPortFlush.None);
+    if (fence & Fence.Global || fencesImages)
+      write(0, invalidates || fencesImages ? DataPortFlush.FirstLevel : DataPortFlush.None);
+  }
+  // Images are read through the sampler there.
+  if (fencesImages) writeFence(selector, SharedFunction.Sampler, samplerFlushDescriptor);
+}
