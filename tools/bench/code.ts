@@ -1,7 +1,7 @@
 /** What each application kernel executes, on the launches of the `apps` conformance check. */
 import type { Statistics } from "@spv2gen/simulator";
 import { type Measurement, runModule } from "../conformance/apps/check.ts";
-import type { Compiler } from "../conformance/binaries.ts";
+import { type Compiler, igcFor } from "../conformance/binaries.ts";
 import type { CorpusModule } from "../peers/corpus.ts";
 import { loadCompile } from "./library.ts";
 import { geometricMean, rounded } from "./numbers.ts";
@@ -40,7 +40,7 @@ export async function measureCode(
   for (const module of modules) {
     const measurements: Measurement[] = [];
     try {
-      for (const { name, status, detail = "" } of await runModule(module, compiler, measurements)) {
+      for (const { name, status, detail = "" } of await runModule(module, compiler, measurements, igcFor(device))) {
         if (status === "failed") leaveOut(name, detail);
         if (status === "excused") withoutLaunch++;
       }
@@ -53,10 +53,11 @@ export async function measureCode(
 }
 
 const ratioOf = ({ ours, igc }: KernelRun, measure: Measure): number => ours[measure] / igc[measure];
+export const slotRatios = (runs: readonly KernelRun[]): number[] => runs.map((run) => ratioOf(run, "slots"));
 const farWorse = 1.5;
 
 function meansOf(label: string, runs: readonly KernelRun[]): Row {
-  const slots = runs.map((run) => ratioOf(run, "slots"));
+  const slots = slotRatios(runs);
   const means = measures.map(
     (measure) => [runMeasures[measure], rounded(geometricMean(runs.map((run) => ratioOf(run, measure))))] as const,
   );

@@ -7,6 +7,8 @@ import { corpusModules } from "../peers/corpus.ts";
 import { inTemporaryFolder } from "../peers/tools.ts";
 import { buildCompiler, isRevision } from "./build.ts";
 import { comparisonTables } from "./compare.ts";
+import { benchedDevices } from "./devices.ts";
+import { pageWith } from "./page.ts";
 import { plotOf } from "./plot.ts";
 import { type Part, type Plan, type Results, measurePlan, parts, reportOf } from "./results.ts";
 import { shapes } from "./shapes.ts";
@@ -14,7 +16,7 @@ import { markdownOf } from "./table.ts";
 import { hasWarmTimes } from "./time-tables.ts";
 
 interface Options {
-  readonly device: string;
+  readonly device?: readonly string[];
   readonly only?: string;
   readonly every: number;
   readonly repeats: number;
@@ -37,7 +39,9 @@ const isPart = (name: string): name is Part => parts.some((part) => part === nam
 program
   .description("Measures spv2gen beside IGC, and prints Markdown tables. Run it on an idle machine.")
   .argument("[names...]", `parts (${parts.join(", ")}), suites (apps, piglit) or groups (hashcat, vload, ...)`)
-  .option("--device <name>", "the device to compile for", checkedDevice)
+  .option("--device <names>", `the device (default: ${checkedDevice}); a list limits the devices part`, (text) =>
+    text.split(","),
+  )
   .option("--only <pattern>", "only the modules and growth shapes whose name matches")
   .option("--every <n>", "only every nth module", count, 1)
   .option("--repeats <n>", "run each process of the time part n times, and take the median", count, 1)
@@ -45,7 +49,7 @@ program
   .option("--compare <source>", "print the changes since this git revision or these saved results", source)
   .option("--json <file>", "also save every measurement", output)
   .option("--plot <file>", "also draw compile time against input size, as SVG", output)
-  .option("--docs", "also put the tables and the plot in docs/performance.md")
+  .option("--docs", "also rewrite the figures of these parts in docs/performance.md")
   .parse();
 const options = program.opts<Options>();
 
@@ -57,17 +61,20 @@ function planOf(names: readonly string[]): Plan {
     if (!known.some(({ suite, group }) => suite === name || group === name))
       program.error(`there is no part, suite or group named ${name}`);
   const plan: Plan = {
-    parts: named.length > 0 ? named : sets.length > 0 ? ["time"] : parts,
+    parts: named.length > 0 ? named : sets.length > 0 ? ["time"] : parts.filter((part) => part !== "devices"),
     modules: known
       .filter(({ suite, group }) => sets.length === 0 || sets.includes(suite) || sets.includes(group))
       .filter(({ name }) => only.test(name))
       .filter((_, index) => index % options.every === 0),
     shapes: Object.keys(shapes).filter((shape) => only.test(shape)),
+    devices: options.device ?? benchedDevices,
   };
   if (plan.modules.length === 0 && !(plan.parts.includes("growth") && plan.shapes.length > 0))
     program.error("there is nothing to measure");
-  if (options.device !== checkedDevice && (plan.parts.includes("code") || plan.parts.includes("spills")))
-    program.error(`the code and spills parts are for ${checkedDevice} alone`);
+  if (plan.devices.length > 1 && options.device && plan.parts.some((part) => part !== "devices"))
+    program.error("only the devices part takes several devices");
+  if (options.docs && (sets.length > 0 || options.only !== undefined || options.every > 1))
+    program.error("--docs needs every module and shape of a part");
   return plan;
 }
 
@@ -78,7 +85,12 @@ async function resultsOf(name: string | undefined): Promise<Results> {
   }
   const plan = planOf(program.args);
   return inTemporaryFolder(async (folder) =>
-    measurePlan(plan, { ...options, folder, build: await buildCompiler(folder, name) }),
+    measurePlan(plan, {
+      repeats: options.repeats,
+      device: options.device?.[0] ?? checkedDevice,
+      folder,
+      build: await buildCompiler(folder, name),
+    }),
   );
 }
 
@@ -88,15 +100,10 @@ function writePlot(path: string, { time = [] }: Results): void {
   writeFileSync(path, plotOf(modules));
 }
 
-/** The figures are the page's last section. */
 function writeDocs(results: Results): void {
-  const missing = parts.filter((part) => !results[part]);
-  if (missing.length > 0) program.error(`--docs needs every part, and these were not run: ${missing.join(", ")}`);
-  const [path, heading] = [join(repository, "docs/performance.md"), "\n## Figures\n"];
-  const [method] = readFileSync(path, "utf8").split(heading);
-  writePlot(join(repository, "docs/compile-time.svg"), results);
-  const picture = "![Compile time against input size, for spv2gen and IGC](compile-time.svg)";
-  writeFileSync(path, `${method}${heading}\n${picture}\n\n${reportOf(results)}`);
+  const path = join(repository, "docs/performance.md");
+  if (results.time) writePlot(join(repository, "docs/compile-time.svg"), results);
+  writeFileSync(path, pageWith(readFileSync(path, "utf8"), results));
 }
 
 const earlier = options.compare === undefined ? undefined : await resultsOf(options.compare);

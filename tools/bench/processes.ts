@@ -1,7 +1,8 @@
 /** The cost of whole processes: ours and ocloc's. */
 import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { oclocArguments } from "../peers/igc.ts";
+import { oclocArguments, oclocFor, oclocInput } from "../peers/igc.ts";
 import { peerPath } from "../peers/tools.ts";
 import type { Build } from "./build.ts";
 import { medianBy } from "./numbers.ts";
@@ -60,11 +61,15 @@ export function succeeded(what: string, measurement: Measurement): Cost {
   return measurement;
 }
 
+export const ourOutputs = ({ folder }: Setting): string => join(folder, "ours");
+
 export function measureOurs(inputs: readonly string[], setting: Setting): Measurement {
-  const options = ["--device", setting.device, "--jobs", "1", "--out-dir", join(setting.folder, "ours")];
+  const options = ["--device", setting.device, "--jobs", "1", "--out-dir", ourOutputs(setting)];
   return measure([process.execPath, setting.build.command, ...inputs, ...options], setting);
 }
 
 export function measureOcloc(input: string, setting: Setting): Measurement {
-  return measure([peerPath("ocloc"), ...oclocArguments(input, "theirs", setting.device)], setting);
+  const { device, folder } = setting;
+  writeFileSync(join(folder, "theirs.spv"), oclocInput(readFileSync(input), device));
+  return measure([peerPath(oclocFor(device)), ...oclocArguments("theirs.spv", "theirs", device)], setting);
 }

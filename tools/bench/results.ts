@@ -2,21 +2,24 @@
 import { availableParallelism, cpus } from "node:os";
 import type { CorpusModule } from "../peers/corpus.ts";
 import { type CodeResults, codeTables, measureCode } from "./code.ts";
+import { type DeviceResults, devicesTable, measureDevice } from "./devices.ts";
 import { type Growth, growthTables, measureGrowth } from "./growth.ts";
 import type { Setting } from "./processes.ts";
 import { type KernelSpills, measureSpills, spillTables } from "./spills.ts";
 import { type Start, type StartResults, measureEmpty, measureSmall, startTable } from "./start.ts";
-import { markdownOf } from "./table.ts";
+import { type Table, markdownOf } from "./table.ts";
 import { timeTables } from "./time-tables.ts";
 import { type LeaveOut, type SuiteTimes, measureSuite } from "./time.ts";
 
-export const parts = ["time", "start", "growth", "code", "spills"] as const;
+export const parts = ["time", "start", "growth", "code", "spills", "devices"] as const;
 export type Part = (typeof parts)[number];
 
 export interface Plan {
   readonly parts: readonly Part[];
   readonly modules: readonly CorpusModule[];
   readonly shapes: readonly string[];
+  /** For the devices part. */
+  readonly devices: readonly string[];
 }
 
 export interface Results {
@@ -29,6 +32,7 @@ export interface Results {
   readonly growth?: readonly Growth[];
   readonly code?: CodeResults;
   readonly spills?: readonly KernelSpills[];
+  readonly devices?: readonly DeviceResults[];
 }
 
 export async function measurePlan(plan: Plan, setting: Setting): Promise<Results> {
@@ -63,17 +67,31 @@ export async function measurePlan(plan: Plan, setting: Setting): Promise<Results
     // These come last: they grow this process, and a large process is slow to start others.
     spills: await ifPlanned("spills", (leaveOut) => measureSpills(apps, setting, leaveOut)),
     code: await ifPlanned("code", (leaveOut) => measureCode(apps, setting, leaveOut)),
+    devices: await ifPlanned("devices", async (leaveOut) => {
+      const measured: DeviceResults[] = [];
+      for (const device of plan.devices) {
+        measured.push(await measureDevice(apps, { ...setting, device }, leaveOut));
+        console.error(`${setting.build.name}: ${device} is done`);
+      }
+      return measured;
+    }),
   };
 }
 
-export function reportOf({ build, device, machine, leftOut, time, start, growth, code, spills }: Results): string {
-  const tables = [
-    ...timeTables(time ?? []),
-    ...(start ? [startTable(start)] : []),
-    ...growthTables(growth ?? []),
-    ...(code ? codeTables(code) : []),
-    ...spillTables(spills ?? []),
-    { title: "Left out", rows: leftOut.map(({ part, name, reason }) => ({ Part: part, Name: name, Reason: reason })) },
-  ];
-  return `Commit \`${build}\`, for \`${device}\`, on ${machine}.\n\n${markdownOf(tables)}`;
+export function reportOf(results: Results, shown: readonly Part[] = parts): string {
+  const { build, device, machine, leftOut, time, start, growth, code, spills, devices } = results;
+  const tables: Record<Part, readonly Table[]> = {
+    time: timeTables(time ?? []),
+    start: start ? [startTable(start)] : [],
+    growth: growthTables(growth ?? []),
+    code: code ? codeTables(code) : [],
+    spills: spillTables(spills ?? []),
+    devices: [devicesTable(devices ?? [], build)],
+  };
+  const rows = leftOut
+    .filter(({ part }) => shown.includes(part))
+    .map(({ part, name, reason }) => ({ Part: part, Name: name, Reason: reason }));
+  const text = markdownOf([...shown.flatMap((part) => tables[part]), { title: "Left out", rows }]);
+  const isForOne = shown.some((part) => part !== "devices" && results[part]);
+  return `${text}\nCommit \`${build}\`, ${isForOne ? `for \`${device}\`, ` : ""}on ${machine}.\n`;
 }

@@ -1,7 +1,7 @@
 /** Each application kernel's statistics, and the bytes that IGC spills in it. Nothing is run. */
 import { readFileSync } from "node:fs";
 import type { KernelStatistics } from "@spv2gen/compiler";
-import { binaryOfFile, igc } from "../conformance/binaries.ts";
+import { binaryOfFile, igcFor } from "../conformance/binaries.ts";
 import type { CorpusModule } from "../peers/corpus.ts";
 import { loadCompile } from "./library.ts";
 import { rounded, sum } from "./numbers.ts";
@@ -39,7 +39,7 @@ export async function measureSpills(
   const kernels: KernelSpills[] = [];
   for (const { name: module, path } of modules) {
     try {
-      const sizes = spillSizesOf(await binaryOfFile(igc, path));
+      const sizes = spillSizesOf(await binaryOfFile(igcFor(device), path));
       for (const ours of compile(readFileSync(path), { device }).kernels)
         kernels.push({ module, kernel: `${module} ${ours.name}`, ours, igcSpillBytes: sizes.get(ours.name) ?? 0 });
     } catch (error) {

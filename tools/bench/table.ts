@@ -31,3 +31,16 @@ export function markdownOf(tables: readonly Table[]): string {
     .map(tableText)
     .join("\n");
 }
+
+/** The rows of the one table in a text that `markdownOf` wrote. */
+export function rowsIn(text: string): Row[] {
+  const cellsOf = (line: string): string[] =>
+    line
+      .slice(2, -2)
+      .split(" | ")
+      .map((cell) => cell.trim());
+  const valueOf = (cell: string): number | string =>
+    cell === "-" ? NaN : /^[\d,.]+$/.test(cell) ? Number(cell.replaceAll(",", "")) : cell;
+  const [headings = [], , ...rows] = (text.match(/^\|.*\|$/gm) ?? []).map(cellsOf);
+  return rows.map((cells) => Object.fromEntries(cells.map((cell, column) => [headings[column]!, valueOf(cell)])));
+}

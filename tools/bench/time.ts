@@ -38,16 +38,21 @@ function measureHalves(paths: readonly string[], setting: Setting): WarmTime[] {
   return paths.map((_, index) => times[index % 2]![index >> 1]!);
 }
 
+/** Groups share base names, which would clash in the batch's one output folder. */
+export function uniqueCopyOf({ name, path }: CorpusModule, { folder }: Setting): string {
+  const copy = join(folder, `${name.replace("/", "-")}.spv`);
+  copyFileSync(path, copy);
+  return copy;
+}
+
 export function measureSuite(
   modules: readonly CorpusModule[],
   emptyOcloc: Cost,
   setting: Setting,
   leaveOut: LeaveOut,
 ): SuiteTimes {
-  const cold = modules.flatMap(({ name: module, path: original }) => {
-    // Groups share base names, which would clash in the batch's one output folder.
-    const path = join(setting.folder, `${module.replace("/", "-")}.spv`);
-    copyFileSync(original, path);
+  const cold = modules.flatMap((original) => {
+    const [module, path] = [original.name, uniqueCopyOf(original, setting)];
     const ours = measureOurs([path], setting);
     const ocloc = ours.failure === undefined ? measureOcloc(path, setting) : undefined;
     if (ocloc !== undefined && ocloc.failure === undefined) return [{ module, path, ours, ocloc }];

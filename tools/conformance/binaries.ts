@@ -13,14 +13,16 @@ export interface Compiler {
   readonly whyPending?: (module: string) => string | undefined;
 }
 
-export const igc: Compiler = {
+export const igcFor = (device: string): Compiler => ({
   possessive: "IGC's",
   async binaryOf(spirv) {
-    const result = await igcBinary(spirv, checkedDevice);
+    const result = await igcBinary(spirv, device);
     if ("refusal" in result) throw new Error(`IGC refuses the module: ${result.refusal}`);
     return new Uint8Array(await readFile(result.path));
   },
-};
+});
+
+export const igc: Compiler = igcFor(checkedDevice);
 
 /** `SPV2GEN_OPTIONS` adds options of `compile`, as JSON: `{"simd": 16, "optimize": false}`. */
 export const ours: Compiler = {

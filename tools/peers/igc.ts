@@ -8,6 +8,9 @@ import { peersFolder, runPeer } from "./tools.ts";
 /** Today's ocloc has dropped Gen9. */
 export const oclocFor = (device: string): string => (device === "skl" ? "ocloc-gen9" : "ocloc");
 
+export const oclocInput = (spirv: Uint8Array, device: string): Uint8Array =>
+  oclocFor(device) === "ocloc" ? spirv : forOlderIgc(spirv);
+
 export function oclocArguments(input: string, output: string, device: string): string[] {
   const format = oclocFor(device) === "ocloc" ? ["-stateful_address_mode", "bindful"] : ["--format", "zebin"];
   const mode = ["-spirv_input", ...format, "-output_no_suffix", "-q"];
@@ -28,7 +31,7 @@ export async function igcBinary(spirv: Uint8Array, device = "bmg"): Promise<IgcR
   await mkdir(folder, { recursive: true });
   const work = await mkdtemp(join(folder, "work-"));
   try {
-    await writeFile(join(work, "module.spv"), oclocFor(device) === "ocloc" ? spirv : forOlderIgc(spirv));
+    await writeFile(join(work, "module.spv"), oclocInput(spirv, device));
     const { ok, stdout, stderr } = await runPeer(
       oclocFor(device),
       oclocArguments("module.spv", "module", device),

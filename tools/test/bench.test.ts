@@ -3,11 +3,12 @@ import { expect, test } from "vitest";
 import { codeTables } from "../bench/code.ts";
 import { comparisonTables } from "../bench/compare.ts";
 import { growthTables } from "../bench/growth.ts";
+import { pageWith } from "../bench/page.ts";
 import { plotOf } from "../bench/plot.ts";
 import { shapes } from "../bench/shapes.ts";
 import { spillSizesOf } from "../bench/spills.ts";
 import { isHeldOut } from "../bench/split.ts";
-import { markdownOf } from "../bench/table.ts";
+import { markdownOf, rowsIn } from "../bench/table.ts";
 import { hasWarmTimes, timeTables } from "../bench/time-tables.ts";
 
 const names = Array.from({ length: 3000 }, (_, index) => `group/module${index}`);
@@ -94,6 +95,31 @@ test.each(Object.keys(shapes))("the code of the %s shape grows with its size", (
     ),
   );
   expect(many).toBeGreaterThan(6 * few);
+});
+
+test("the page is rewritten one part, and one device, at a time", () => {
+  const code = { runs: [run(small, "a", 50), run(large, "b", 200)], withoutLaunch: 0 };
+  const measured = (device, batchMs) => ({
+    device,
+    modules: 2,
+    weRefuse: 1,
+    igcRefuses: 0,
+    batchMs,
+    oclocMs: 60_000,
+    code,
+    failures: 0,
+  });
+  const results = (build, parts) => ({ build, device: "bmg", machine: "m", leftOut: [], ...parts });
+  let page = "# Method\n\n<!-- part: start -->\n\nold start\n\n<!-- part: code -->\n\nold code\n";
+  page = pageWith(page, results("one", { devices: [measured("ptl", 5000), measured("dg2", 1000)] }));
+  page = pageWith(page, results("two", { devices: [measured("dg2", 4000), measured("skl", 3000)] }));
+  expect(rowsIn(page)).toMatchObject([
+    { Device: "skl", "ocloc / spv2gen": 20, "Slots / IGC's": 1, "Worst slots": 2, Commit: "`two`" },
+    { Device: "dg2", "ocloc / spv2gen": 15, Commit: "`two`" },
+    { Device: "ptl", "ocloc ms": 60_000, "ocloc / spv2gen": 12, Commit: "`one`" },
+  ]);
+  expect(pageWith(page, results("three", { code }))).toMatch(/^# Method.*old start.*### Code.*`three`.*\| skl/s);
+  expect(pageWith(page, results("three", { code }))).not.toContain("old code");
 });
 
 test("spill sizes belong to the kernel above them", () => {

@@ -57,9 +57,10 @@ export async function runModule(
   module: CorpusModule,
   compiler: Compiler | undefined,
   measurements: Measurement[],
+  peer: Compiler = igc,
 ): Promise<Outcome[]> {
   const other = compiler && loadProgram(await binaryOfFile(compiler, module.path));
-  const loaded = loadProgram(await binaryOfFile(igc, module.path));
+  const loaded = loadProgram(await binaryOfFile(peer, module.path));
   const referenceOf = referencesOf(module, loaded);
   return loaded.program.kernels.map((kernel): Outcome => {
     const name = `${module.name} ${kernel.name}`;

@@ -2,7 +2,7 @@
 import type { VirtualCode } from "../virtual/code.ts";
 import type { Temp } from "../virtual/ref.ts";
 import { Pseudo, type Step } from "../virtual/step.ts";
-import { noPlace, transient } from "./bank.ts";
+import { noPlace } from "./bank.ts";
 import type { LiveRoutine } from "./lifetimes.ts";
 import type { Residence } from "./residence.ts";
 
