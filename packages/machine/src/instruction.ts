@@ -1,5 +1,5 @@
 import { Opcode } from "./opcodes.ts";
-import { type Operand, noOperand } from "./operand.ts";
+import { ArchitectureRegister, type Operand, isArchitecture, noOperand } from "./operand.ts";
 
 export enum Predicate {
   None,
@@ -51,6 +51,8 @@ export enum Pipe {
   Float,
   Long,
   Math,
+  /** Moves of immediates to `s0`. */
+  Scalar,
 }
 
 export enum TokenUse {
@@ -90,6 +92,8 @@ export enum InstructionOption {
   Breakpoint = 1 << 12,
   /** `NoAccSBSet`, which takes the place of every scoreboard wait. */
   NoAccumulatorScoreboard = 1 << 13,
+  /** The two threads of a fused pair send their messages one after the other. */
+  Serialize = 1 << 14,
   /** Gen9: the execution unit turns to another thread after this instruction. */
   Switch = 1 << 20,
   /** Gen9's `NoDDClr`: the destination stays marked as busy, for a later write to another part of it to clear. */
@@ -154,6 +158,10 @@ export function sizeOf(instruction: Instruction): number {
 export function sourceOf(instruction: Instruction, index: number): Operand {
   return index === 0 ? instruction.src0 : index === 1 ? instruction.src1 : instruction.src2;
 }
+
+/** Whether a send takes its payload from the registers whose numbers are the bytes of `s0`, from src0's byte on. */
+export const isGatherSend = ({ opcode, src0 }: Instruction): boolean =>
+  (opcode === Opcode.Send || opcode === Opcode.Sendc) && isArchitecture(src0, ArchitectureRegister.Scalar);
 
 /** The bits of `extendedDescriptor` that number a dword of `a0`, under `ExtendedDescriptorInRegister`. */
 export const addressDwordMask = 7;

@@ -38,6 +38,8 @@ export enum ArchitectureRegister {
   Timestamp = 0xc0,
   FlowControl = 0xd0,
   Debug = 0xf0,
+  /** `s0`. The number is our own: the devices that have it give it the stack pointer's. */
+  Scalar = 0xe0,
 }
 
 export enum DataType {

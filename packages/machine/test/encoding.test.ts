@@ -137,14 +137,14 @@ describe("encoding", () => {
   test("only some distances share an instruction with a token", () => {
     const carried = (opcode: Opcode, use: TokenUse) =>
       [Pipe.Inferred, Pipe.All, Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math].filter((pipe) =>
-        canCarry(bmg, opcode, pipe, use),
+        canCarry(bmg, instructionOf("rol", { opcode }), pipe, use),
       );
     expect(carried(Opcode.Add, TokenUse.None)).toHaveLength(6);
     expect(carried(Opcode.Add, TokenUse.WaitForDestination)).toEqual([Pipe.Inferred, Pipe.All]);
     expect(carried(Opcode.Add, TokenUse.WaitForSources)).toEqual([Pipe.Inferred]);
     expect(carried(Opcode.Send, TokenUse.Set)).toEqual([Pipe.All, Pipe.Integer, Pipe.Float]);
     expect(carried(Opcode.Send, TokenUse.None)).toEqual([]);
-    expect(canCarry(bmg, Opcode.Math, undefined, TokenUse.Set)).toBe(false);
+    expect(canCarry(bmg, instructionOf("math"), undefined, TokenUse.Set)).toBe(false);
   });
 });
 

@@ -13,12 +13,12 @@ test.each([
   ["sync.nop", undefined, undefined],
   ["send.ugm", undefined, undefined],
 ])("the pipes of %s", (start, pipe, inferred) => {
-  expect([pipeOf(instructionOf(start)), inferredPipeOf(instructionOf(start))]).toEqual([pipe, inferred]);
+  expect([pipeOf(instructionOf(start), bmg), inferredPipeOf(instructionOf(start), bmg)]).toEqual([pipe, inferred]);
 });
 
 test("only sends and dpas are out of order", () => {
   const starts = ["send.ugm", "dpas", "math.sqt", "sync.nop"];
-  expect(starts.filter((start) => isOutOfOrder(instructionOf(start)))).toEqual(["send.ugm", "dpas"]);
+  expect(starts.filter((start) => isOutOfOrder(instructionOf(start), bmg))).toEqual(["send.ugm", "dpas"]);
 });
 
 /** Ranges as `FILE first byte+bytes`, reads before the arrow and writes after it. */

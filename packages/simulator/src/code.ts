@@ -82,8 +82,8 @@ export class Step {
     this.mergedWords =
       format === Format.Basic && typeSize(typeOf(instruction.dst)) === 1 ? wordsWritten(this.accesses) : undefined;
     this.touchesControl = footprint.touchesControl;
-    this.pipe = pipeOf(instruction);
-    this.awaitedPipe = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction) : instruction.pipe;
+    this.pipe = pipeOf(instruction, device);
+    this.awaitedPipe = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction, device) : instruction.pipe;
     this.isSend = format === Format.Send;
     this.slots = slotsOf(instruction, device);
     this.issueCost = issueCostOf(instruction, device);

@@ -6,7 +6,16 @@ import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
 import { checkedDevice } from "../binaries.ts";
 
 export const device: Device = findDevice(checkedDevice);
-const platform = "-p=2";
+/** By core family. */
+const platforms: Readonly<Record<number, string>> = {
+  12: "9",
+  18: "12p1",
+  0xc07: "12p71",
+  0xc08: "12p72",
+  0xc09: "2",
+  0x1e00: "3",
+};
+const platform = `-p=${platforms[device.coreFamily]}`;
 
 function runIga(flags: readonly string[], input: Uint8Array | string): Promise<Buffer> {
   return inTemporaryFolder(async (folder) => {

@@ -147,7 +147,7 @@ export class InstructionSource {
   #waits(instruction: Instruction): void {
     const pipe = this.#usually(undefined, Pipe.Inferred, Pipe.All, Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math);
     const tokenUse = this.#pick([TokenUse.None, TokenUse.Set, TokenUse.WaitForSources, TokenUse.WaitForDestination]);
-    if (!machine.canCarry(device, instruction.opcode, pipe, tokenUse)) return;
+    if (!machine.canCarry(device, instruction, pipe, tokenUse)) return;
     Object.assign(instruction, { tokenUse, token: this.#below(32) });
     if (pipe !== undefined) Object.assign(instruction, { pipe, distance: 1 + this.#below(device.maxDistance) });
   }

@@ -7,11 +7,13 @@ import {
   Predicate,
   compactedBytes,
   fullBytes,
+  isGatherSend,
   sizeOf,
 } from "../instruction.ts";
 import { Format, OpcodeTrait, formatOf, hasTrait, isMathMacro } from "../opcode-table.ts";
 import { Opcode, SharedFunction, SubBytePrecision, dpasShape } from "../opcodes.ts";
 import {
+  ArchitectureRegister,
   DataType,
   Modifier,
   type Operand,
@@ -30,6 +32,7 @@ import {
   scalarRegion,
   typeSize,
   withModifier,
+  withPlace,
   withRegion,
 } from "../operand.ts";
 import { compactorOf } from "./compaction.ts";
@@ -76,10 +79,14 @@ class Decoder {
 
     for (const { option, field, formats } of layout.options)
       if (formats & (1 << format) && this.#get(field)) instruction.options |= option;
+    if (format !== Format.Bare) this.#body(instruction, format);
     if (!readScoreboardCode(this.#get(layout.scoreboard), instruction, this.#device))
       this.#fail("its scoreboard field is reserved");
-    if (format === Format.Bare) return instruction;
+    return instruction;
+  }
 
+  #body(instruction: Instruction, format: Format): void {
+    const layout = this.#layout;
     instruction.lanes = this.#value(layout.lanes, layout.laneCounts, "execution size");
     instruction.firstLane = this.#get(layout.firstLane);
     instruction.predicate = this.#value(layout.predicate, layout.predicates, "predicate");
@@ -87,7 +94,6 @@ class Decoder {
     this.#operands(instruction, format);
     if (instruction.predicate !== Predicate.None || instruction.condition !== Condition.None)
       instruction.flag = this.#get(layout.flag);
-    return instruction;
   }
 
   #operands(instruction: Instruction, format: Format): void {
@@ -132,7 +138,12 @@ class Decoder {
   }
 
   #register(fields: OperandFields, byte: number, type: DataType, shape: Region): Operand {
-    return (this.#get(fields.isGeneral) ? general : architecture)(this.#get(fields.register), byte, type, shape);
+    const register = this.#get(fields.register);
+    if (this.#get(fields.isGeneral)) return general(register, byte, type, shape);
+    if (register >> 4 === ArchitectureRegister.Scalar >> 4) this.#fail(`architecture register ${register} is reserved`);
+    const isScalar =
+      register === (ArchitectureRegister.StackPointer as number) && this.#layout.send.gatherByte !== undefined;
+    return architecture(isScalar ? ArchitectureRegister.Scalar : register, byte, type, shape);
   }
 
   #place(fields: OperandFields, type: DataType, shape: Region): Operand {
@@ -248,15 +259,18 @@ class Decoder {
     instruction.dst = this.#register(basic.dst, 0, DataType.UB, scalarRegion);
     instruction.src0 = this.#register(basic.src0, 0, DataType.UB, scalarRegion);
     instruction.src1 = this.#register(basic.src1, 0, DataType.UB, scalarRegion);
-    instruction.src1Length = this.#get(send.src1Length);
+    if (isGatherSend(instruction))
+      instruction.src0 = withPlace(instruction.src0, ArchitectureRegister.Scalar, this.#get(send.gatherByte!));
+    else instruction.src1Length = this.#get(send.src1Length);
     if (!(instruction.options & InstructionOption.DescriptorInRegister))
       instruction.descriptor = this.#get(send.descriptor);
     if (instruction.options & InstructionOption.ExtendedDescriptorInRegister) {
       instruction.extendedDescriptor = this.#take(send.addressDword);
-      if (unit !== SharedFunction.Ugm) {
+      if (unit !== SharedFunction.Ugm || !send.keepsOffset) {
         if (this.#take(send.bindlessSurfaceOffset)) instruction.options |= InstructionOption.BindlessSurfaceOffset;
         else instruction.src1Length = 0;
       }
+      if (!send.keepsOffset) return;
     }
     instruction.extendedDescriptor |= this.#get(send.extendedDescriptor);
   }

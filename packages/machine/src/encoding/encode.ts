@@ -36,7 +36,7 @@ export class Encoder {
   /** Fills `words`: the first two if it may and can compact the instruction, and then returns true. */
   encode(instruction: Instruction, mayCompact: boolean): boolean {
     const shape = this.#shapes.of(instruction);
-    const waits = scoreboardCode(instruction, this.#device);
+    const waits = scoreboardCode(instruction, this.#device, this.#layout);
     if (shape === undefined || waits === noCode) this.fail(instruction, "cannot be encoded");
     const { words } = this;
     const { immediateType } = shape;

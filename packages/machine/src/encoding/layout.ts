@@ -91,6 +91,13 @@ export interface SendFields {
   /** These two lie over bits of the extended descriptor, when that is in a register. */
   readonly addressDword: Field;
   readonly bindlessSurfaceOffset: Field;
+  /**
+   * Some of the extended descriptor stays in the instruction when the rest is in a register. Global memory messages
+   * then always have `src1Length` in the instruction, and no `bindlessSurfaceOffset`.
+   */
+  readonly keepsOffset?: boolean;
+  /** Where there is an `s0`: the byte of it that a gathering send starts from, in place of `src1Length`. */
+  readonly gatherByte?: Field;
 }
 
 /** A field of the compacted form, and the bits of the full form that it stands for. */

@@ -1,13 +1,18 @@
 /** The scoreboard field of an instruction: a distance, a token, or one of the pairs that the hardware has. */
 import type { Device } from "../device.ts";
+import { isOutOfOrder } from "../execution/pipes.ts";
 import { type Instruction, InstructionOption, Pipe, TokenUse } from "../instruction.ts";
-import { Opcode } from "../opcodes.ts";
+import { Format, formatOf } from "../opcode-table.ts";
 import { noCode } from "./field.ts";
+import type { Layout } from "./layout.ts";
 
 /** The field means different things on these kinds of instruction. */
 export enum ScoreboardClass {
   InOrder,
-  Systolic,
+  /** `dpas`, and `math` where it holds a token. */
+  OutOfOrder,
+  /** Its field has no known meaning for a distance with a token. */
+  OutOfOrderDouble,
   Send,
   /** A send that ends the thread. */
   LastSend,
@@ -24,12 +29,12 @@ export interface ScoreboardForm {
 }
 
 const indexOf = (kind: ScoreboardClass, pipe: Pipe | undefined, use: TokenUse): number =>
-  (((pipe === undefined ? 0 : pipe + 1) << 2) | use) * 4 + kind;
+  (((pipe === undefined ? 0 : pipe + 1) << 2) | use) * 8 + kind;
 
 export class ScoreboardForms {
   readonly all: readonly ScoreboardForm[];
   readonly #byUse: (ScoreboardForm | undefined)[] = Array.from({
-    length: indexOf(ScoreboardClass.LastSend, Pipe.Math, TokenUse.WaitForDestination) + 1,
+    length: indexOf(ScoreboardClass.LastSend, Pipe.Scalar, TokenUse.WaitForDestination) + 1,
   });
 
   constructor(forms: readonly ScoreboardForm[]) {
@@ -43,41 +48,52 @@ export class ScoreboardForms {
   }
 }
 
-function classOf(opcode: Opcode, options: number): ScoreboardClass {
-  if (opcode === Opcode.Send || opcode === Opcode.Sendc)
-    return options & InstructionOption.EndOfThread ? ScoreboardClass.LastSend : ScoreboardClass.Send;
-  return opcode === Opcode.Dpas ? ScoreboardClass.Systolic : ScoreboardClass.InOrder;
+function classOf(instruction: Instruction, device: Device): ScoreboardClass {
+  if (!isOutOfOrder(instruction, device)) return ScoreboardClass.InOrder;
+  const format = formatOf(instruction.opcode);
+  if (format === Format.Send)
+    return instruction.options & InstructionOption.EndOfThread ? ScoreboardClass.LastSend : ScoreboardClass.Send;
+  return format === Format.Math || format === Format.Systolic
+    ? ScoreboardClass.OutOfOrder
+    : ScoreboardClass.OutOfOrderDouble;
 }
 
-/** Whether one instruction can hold a distance in `pipe` (`undefined` for no distance) together with this token use. */
-export function canCarry(device: Device, opcode: Opcode, pipe: Pipe | undefined, tokenUse: TokenUse): boolean {
-  return device.layout().scoreboardForms.find(classOf(opcode, InstructionOption.None), pipe, tokenUse) !== undefined;
+/** Whether the instruction can hold a distance in `pipe` (`undefined` for no distance) together with this token use. */
+export function canCarry(
+  device: Device,
+  instruction: Instruction,
+  pipe: Pipe | undefined,
+  tokenUse: TokenUse,
+): boolean {
+  return device.layout().scoreboardForms.find(classOf(instruction, device), pipe, tokenUse) !== undefined;
 }
 
-export function scoreboardCode(instruction: Instruction, device: Device): number {
+export function scoreboardCode(instruction: Instruction, device: Device, layout: Layout): number {
   const { distance, tokenUse } = instruction;
   const waits = distance !== 0 || tokenUse !== TokenUse.None;
   if (instruction.options & InstructionOption.NoAccumulatorScoreboard)
-    return waits ? noCode : device.layout().noAccumulatorScoreboardCode;
+    return waits ? noCode : layout.noAccumulatorScoreboardCode;
   if (!waits) return 0;
   const token = tokenUse === TokenUse.None ? 0 : instruction.token;
-  const kind = classOf(instruction.opcode, instruction.options);
-  const form = device.layout().scoreboardForms.find(kind, distance === 0 ? undefined : instruction.pipe, tokenUse);
-  if (form === undefined || distance >>> 0 > device.maxDistance || token & ~device.layout().tokenMask) return noCode;
+  const pipe = distance === 0 ? undefined : instruction.pipe;
+  const form = layout.scoreboardForms.find(classOf(instruction, device), pipe, tokenUse);
+  if (form === undefined || distance >>> 0 > device.maxDistance || token & ~layout.tokenMask) return noCode;
   return form.code | (distance << form.distanceShift) | token;
 }
 
-/** False if the code means nothing on this instruction. */
+/** False if the code means nothing on this instruction, whose operands are decoded already. */
 export function readScoreboardCode(code: number, instruction: Instruction, device: Device): boolean {
-  if (code === device.layout().noAccumulatorScoreboardCode) {
+  if (code === 0) return true;
+  const layout = device.layout();
+  if (code === layout.noAccumulatorScoreboardCode) {
     instruction.options |= InstructionOption.NoAccumulatorScoreboard;
     return true;
   }
-  const kind = classOf(instruction.opcode, instruction.options);
-  for (const form of device.layout().scoreboardForms.all) {
+  const kind = classOf(instruction, device);
+  for (const form of layout.scoreboardForms.all) {
     const distanceMask = form.pipe === undefined ? 0 : device.maxDistance << form.distanceShift;
-    const tokenMask = form.tokenUse === TokenUse.None ? 0 : device.layout().tokenMask;
-    if (!form.classes.includes(kind) || (code & ~(distanceMask | tokenMask)) !== form.code) continue;
+    const tokenMask = form.tokenUse === TokenUse.None ? 0 : layout.tokenMask;
+    if ((code & ~(distanceMask | tokenMask)) !== form.code || !form.classes.includes(kind)) continue;
     instruction.distance = (code & distanceMask) >> form.distanceShift;
     instruction.pipe = form.pipe ?? Pipe.Inferred;
     instruction.token = code & tokenMask;

@@ -1,7 +1,15 @@
-import { Condition, type Instruction, InstructionOption, Predicate, addressDwordMask } from "../instruction.ts";
+import {
+  Condition,
+  type Instruction,
+  InstructionOption,
+  Predicate,
+  addressDwordMask,
+  isGatherSend,
+} from "../instruction.ts";
 import { Format, OpcodeTrait, formatOf, hasRegisterTarget, hasTrait, isMathMacro } from "../opcode-table.ts";
 import { Opcode, SharedFunction, dpasDepthOf, dpasPrecisionOf, dpasRepeatOf } from "../opcodes.ts";
 import {
+  ArchitectureRegister,
   type Operand,
   RegisterFile,
   addressOffsetOf,
@@ -9,6 +17,7 @@ import {
   byteOf,
   fileOf,
   horizontalStrideOf,
+  isArchitecture,
   isImmediate,
   isNull,
   linearStrideOf,
@@ -19,7 +28,7 @@ import {
   widthOf,
 } from "../operand.ts";
 import { storedSourceCountOf } from "./dialect.ts";
-import { bitCountOf, newWords, overflowWord, placed, put } from "./field.ts";
+import { absent, bitCountOf, newWords, overflowWord, placed, put } from "./field.ts";
 import { hidesCondition, isWideImmediate, shortImmediateBits } from "./immediates.ts";
 import type { Layout, OperandFields } from "./layout.ts";
 import { macroSource, storedSource } from "./ternary-regions.ts";
@@ -98,7 +107,11 @@ export class ShapeEncoder {
   #register(fields: OperandFields, operand: Operand): void {
     // Indirect and immediate operands overflow the one bit.
     put(this.full, fields.isGeneral, fileOf(operand));
-    if (fileOf(operand) !== RegisterFile.General) put(this.full, fields.register, registerOf(operand));
+    if (fileOf(operand) === RegisterFile.General) return;
+    const isScalar = isArchitecture(operand, ArchitectureRegister.Scalar);
+    if (isScalar || isArchitecture(operand, ArchitectureRegister.StackPointer))
+      this.#require(isScalar === (this.#layout.send.gatherByte !== undefined));
+    put(this.full, fields.register, isScalar ? ArchitectureRegister.StackPointer : registerOf(operand));
   }
 
   #direct(fields: OperandFields, operand: Operand): void {
@@ -247,7 +260,11 @@ export class ShapeEncoder {
     this.#register(basic.dst, instruction.dst);
     this.#register(basic.src0, instruction.src0);
     this.#register(basic.src1, instruction.src1);
-    this.#require(byteOf((instruction.dst | instruction.src0 | instruction.src1) as Operand) === 0);
+    this.#require(byteOf((instruction.dst | instruction.src1) as Operand) === 0);
+    if (send.gatherByte && isGatherSend(instruction)) {
+      this.#require(instruction.src1Length === 0);
+      put(words, send.gatherByte, byteOf(instruction.src0));
+    } else this.#require(byteOf(instruction.src0) === 0);
     put(words, send.src1Length, instruction.src1Length);
     if (!(options & InstructionOption.DescriptorInRegister)) put(words, send.descriptor, instruction.descriptor);
     const bindless = (options & InstructionOption.BindlessSurfaceOffset) !== 0;
@@ -255,11 +272,11 @@ export class ShapeEncoder {
       this.#require(!bindless);
       return put(words, send.extendedDescriptor, extendedDescriptor);
     }
-    put(words, send.extendedDescriptor, extendedDescriptor & ~addressDwordMask);
+    put(words, send.keepsOffset ? send.extendedDescriptor : absent, extendedDescriptor & ~addressDwordMask);
     const { addressDword, bindlessSurfaceOffset } = send;
     this.#require((words[addressDword.word]! & placed(addressDword, -1)) === 0);
     put(words, addressDword, extendedDescriptor & addressDwordMask);
-    if (unit === SharedFunction.Ugm) return this.#require(!bindless);
+    if (unit === SharedFunction.Ugm && send.keepsOffset) return this.#require(!bindless);
     // Without that option, the register holds the length of src1.
     this.#require((words[bindlessSurfaceOffset.word]! & placed(bindlessSurfaceOffset, -1)) === 0);
     this.#require(bindless || instruction.src1Length === 0);

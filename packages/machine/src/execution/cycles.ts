@@ -19,7 +19,7 @@ function tokensOf({ src0, immediate }: Instruction): number {
  * branch is taken. It stalls at the code's scoreboard waits, at a busy pipe, and at a flag that is not yet written.
  */
 export function estimateCycles(instructions: readonly Instruction[], device: Device): number {
-  const pipes = [Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math].map((kind) => ({
+  const pipes = [Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math, Pipe.Scalar].map((kind) => ({
     kind,
     freeAt: 0,
     doneAt: [] as number[],
@@ -33,7 +33,7 @@ export function estimateCycles(instructions: readonly Instruction[], device: Dev
     // The padding after the code.
     if (opcode === Opcode.Illegal) continue;
     if (distance > 0) {
-      const awaited = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction) : instruction.pipe;
+      const awaited = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction, device) : instruction.pipe;
       for (const { kind, doneAt } of pipes)
         if (awaited === Pipe.All || awaited === kind) clock = Math.max(clock, doneAt.at(-distance) ?? 0);
     }
@@ -47,7 +47,7 @@ export function estimateCycles(instructions: readonly Instruction[], device: Dev
     }
     if (instruction.predicate !== Predicate.None) clock = Math.max(clock, flagWrittenAt[flag]!);
 
-    const kind = pipeOf(instruction);
+    const kind = pipeOf(instruction, device);
     if (kind !== undefined) {
       const pipe = pipes[kind - Pipe.Integer]!;
       clock = Math.max(clock, pipe.freeAt);

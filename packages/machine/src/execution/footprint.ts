@@ -5,9 +5,11 @@ import {
   InstructionOption,
   Predicate,
   addressDwordMask,
+  predicateGroupOf,
   sourceOf,
 } from "../instruction.ts";
-import { dstLengthOf, maxDstLength, maxSrc0Length, src0LengthOf } from "../messages/descriptor.ts";
+import { resultLengthOf } from "../messages/block-2d.ts";
+import { maxDstLength, maxSrc0Length, src0LengthOf } from "../messages/descriptor.ts";
 import {
   Format,
   OpcodeTrait,
@@ -25,6 +27,7 @@ import {
   addressSubregisterOf,
   byteOf,
   fileOf,
+  isArchitecture,
   isFloatType,
   perRowAddress,
   registerOf,
@@ -56,12 +59,13 @@ const controlRegisters = [
 
 /**
  * The bytes that an instruction reads and writes, as ranges of one flat space: the general registers, then the
- * accumulators, the flags and `a0`. A range runs from an operand's first byte to its last, whatever its stride.
+ * accumulators, the flags, `a0` and `s0`. A range runs from an operand's first byte to its last, whatever its stride.
  */
 export class Footprint {
   readonly accumulatorBase: number;
   readonly flagBase: number;
   readonly addressBase: number;
+  readonly scalarBase: number;
   readonly size: number;
 
   count = 0;
@@ -71,7 +75,7 @@ export class Footprint {
   readonly writes: Uint8Array = new Uint8Array(mostRanges);
   /** It uses a register that no scoreboard covers, such as `cr0`: it and the next instruction need `A@1`. */
   touchesControl = false;
-  /** The general registers that `a0` points to are not among the ranges, but for the reach below. */
+  /** The general registers that `a0` or `s0` points to are not among the ranges, but for the reach below. */
   readsIndirect = false;
   writesIndirect = false;
   /** The bytes that an indirect source may read, for a user who knows them to set. */
@@ -86,14 +90,15 @@ export class Footprint {
     this.accumulatorBase = device.registerCounts.at(-1)! * device.registerBytes;
     this.flagBase = this.accumulatorBase + accumulatorNumbers * device.registerBytes;
     this.addressBase = this.flagBase + device.flagRegisters * flagBytes;
-    this.size = this.addressBase + device.addressSubregisters * addressBytes;
+    this.scalarBase = this.addressBase + device.addressSubregisters * addressBytes;
+    this.size = this.scalarBase + device.scalarRegisterBytes;
   }
 
   /** Describes this instruction in place of the last. */
   of(instruction: Instruction): this {
     this.count = this.#writing = 0;
     this.touchesControl = this.readsIndirect = this.writesIndirect = false;
-    if (instruction.predicate !== Predicate.None) this.#addFlag(instruction);
+    if (instruction.predicate !== Predicate.None) this.#addPredicate(instruction);
     switch (formatOf(instruction.opcode)) {
       case Format.Bare:
         break;
@@ -123,6 +128,15 @@ export class Footprint {
     this.writes[index] = this.#writing;
   }
 
+  #addPredicate(instruction: Instruction): void {
+    const { predicate, flag, firstLane, lanes } = instruction;
+    if (predicate === Predicate.AnyVertical || predicate === Predicate.AllVertical)
+      return this.#add(this.flagBase, 2 * flagBytes);
+    const group = predicateGroupOf(predicate);
+    if (group <= lanes) return this.#addFlag(instruction);
+    this.#add(this.flagBase + flag * 2 + ((firstLane & -group) >> 3), (group + 7) >> 3);
+  }
+
   #addFlag({ flag, firstLane, lanes }: Instruction): void {
     this.#add(this.flagBase + flag * 2 + (firstLane >> 3), (lanes + 7) >> 3);
   }
@@ -144,6 +158,7 @@ export class Footprint {
     if (kind === ArchitectureRegister.Accumulator) this.#addAccumulator(number, operand, byte, bytes);
     else if (kind === ArchitectureRegister.Flag) this.#add(this.flagBase + number * flagBytes + byte, bytes);
     else if (kind === ArchitectureRegister.Address) this.#add(this.addressBase + byte, bytes);
+    else if (kind === ArchitectureRegister.Scalar) this.#add(this.scalarBase + byte, bytes);
     else if (kind !== ArchitectureRegister.Null && controlRegisters.includes(kind)) this.touchesControl = true;
   }
 
@@ -172,19 +187,24 @@ export class Footprint {
 
     this.#writing = 1;
     this.#addOperand(dst, macro ? 0 : byteOf(dst), extent);
-    if (hasTrait(opcode, OpcodeTrait.WritesAccumulator)) this.#addAccumulator(0, dst, 0, extent);
+    if (hasTrait(opcode, OpcodeTrait.WritesAccumulator) || instruction.options & InstructionOption.AccumulatorWrite)
+      this.#addAccumulator(0, dst, 0, extent);
     if (writesFlag(instruction)) this.#addFlag(instruction);
   }
 
-  #send({ options, descriptor, extendedDescriptor, dst, src0, src1, src1Length }: Instruction): void {
+  #send(instruction: Instruction): void {
+    const { options, descriptor, extendedDescriptor, dst, src0, src1, src1Length } = instruction;
     const inRegister = (options & InstructionOption.DescriptorInRegister) !== 0;
     if (inRegister) this.#add(this.addressBase, 4);
     if (options & InstructionOption.ExtendedDescriptorInRegister)
       this.#add(this.addressBase + (extendedDescriptor & addressDwordMask) * 4, 4);
-    this.#addRegisters(src0, inRegister ? maxSrc0Length : src0LengthOf(descriptor));
+    const src0Length = inRegister ? maxSrc0Length : src0LengthOf(descriptor);
+    this.readsIndirect = isArchitecture(src0, ArchitectureRegister.Scalar);
+    if (this.readsIndirect) this.#addOperand(src0, byteOf(src0), src0Length);
+    else this.#addRegisters(src0, src0Length);
     this.#addRegisters(src1, src1Length);
     this.#writing = 1;
-    this.#addRegisters(dst, inRegister ? maxDstLength : dstLengthOf(descriptor));
+    this.#addRegisters(dst, inRegister ? maxDstLength : resultLengthOf(instruction));
   }
 
   #addRegisters(first: Operand, registers: number): void {

@@ -1,12 +1,16 @@
-/** Estimates in clocks, after the tables that IGC's scheduler uses for Xe2. None was measured on a GPU. */
+/** Estimates in clocks, after the tables that IGC's scheduler uses. None was measured on a GPU. */
 import type { Device } from "../device.ts";
-import { type Instruction, Pipe } from "../instruction.ts";
+import { valueIn } from "../encoding/field.ts";
+import type { Instruction } from "../instruction.ts";
+import { binding } from "../messages/data-port-fields.ts";
+import { localMemorySurface } from "../messages/data-port-reader.ts";
 import { src0LengthOf } from "../messages/descriptor.ts";
 import { LscOperation, lscOperationOf } from "../messages/lsc.ts";
 import { Format, formatOf, sourceCountOf } from "../opcode-table.ts";
-import { SharedFunction, dpasRepeatOf } from "../opcodes.ts";
+import { Opcode, SharedFunction, dpasRepeatOf } from "../opcodes.ts";
 import {
   ArchitectureRegister,
+  DataType,
   RegisterFile,
   fileOf,
   isArchitecture,
@@ -16,7 +20,6 @@ import {
   verticalStrideOf,
 } from "../operand.ts";
 import { writesFlag } from "./footprint.ts";
-import { pipeOf } from "./pipes.ts";
 
 /** Memory messages are taken to miss the first-level cache and to hit the last. */
 const latencies = {
@@ -31,6 +34,7 @@ const latencies = {
   wideLocalMemory: 45,
   localFence: 23,
   memory: 200,
+  dataPort: 146,
   fence: 35,
   typedFence: 60,
   sampler: 214,
@@ -78,6 +82,10 @@ function messageLatency({ subfunction, descriptor, lanes }: Instruction, device:
       return fence ? latencies.fence : latencies.memory;
     case SharedFunction.Tgm:
       return fence ? latencies.typedFence : latencies.memory;
+    case SharedFunction.DataCache0:
+    case SharedFunction.DataCache1:
+    case SharedFunction.ConstantCache:
+      return valueIn(descriptor, binding) === localMemorySurface ? latencies.localMemory : latencies.dataPort;
     case SharedFunction.Sampler:
       return latencies.sampler;
     case SharedFunction.Gateway:
@@ -88,10 +96,9 @@ function messageLatency({ subfunction, descriptor, lanes }: Instruction, device:
 }
 
 function arithmeticLatency(instruction: Instruction): number {
-  const pipe = pipeOf(instruction);
-  if (pipe === Pipe.Math) return latencies.math;
-  if (pipe === Pipe.Long) return latencies.double;
-  const { dst } = instruction;
+  const { dst, opcode } = instruction;
+  if (opcode === Opcode.Math) return latencies.math;
+  if (typeOf(dst) === DataType.DF) return latencies.double;
   if (writesFlag(instruction) || isArchitecture(dst, ArchitectureRegister.Flag)) return latencies.flagOrAddress;
   if (isArchitecture(dst, ArchitectureRegister.Address)) return latencies.flagOrAddress;
   return isArchitecture(dst, ArchitectureRegister.Accumulator) ? latencies.accumulator : latencies.arithmetic;

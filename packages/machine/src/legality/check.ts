@@ -54,7 +54,7 @@ export function checkCode(instructions: readonly Instruction[], device: Device, 
   let previous: Instruction | undefined;
   for (const [index, instruction] of instructions.entries()) {
     const broken = checkLegality(instruction, device, registerCount);
-    if (pipeOf(instruction) === Pipe.Integer) {
+    if (pipeOf(instruction, device) === Pipe.Integer) {
       if (previous && needsMultiplySeparator(previous, instruction, device))
         broken.push("multiply-conflict: a multiplication does not share src1 with the integer instruction before it");
       previous = instruction;

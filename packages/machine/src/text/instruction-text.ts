@@ -1,6 +1,7 @@
 /** Assembly text in the syntax of Intel's assembler, `iga64`. */
 import type { Device } from "../device.ts";
 import { storedSourceCountOf } from "../encoding/dialect.ts";
+import type { SendFields } from "../encoding/layout.ts";
 import { storedSource } from "../encoding/ternary-regions.ts";
 import {
   Condition,
@@ -10,6 +11,7 @@ import {
   Predicate,
   TokenUse,
   addressDwordMask,
+  isGatherSend,
   sourceOf,
 } from "../instruction.ts";
 import {
@@ -51,7 +53,7 @@ import { describeMessage } from "./message-text.ts";
 import { macroPlaceText, modifierText, placeText, regionText, registerText, typeText } from "./operand-text.ts";
 
 const conditionNames = ["", "eq", "ne", "gt", "ge", "lt", "le", "", "ov", "un", "eo"];
-const pipeNames: Readonly<Record<Pipe, string>> = ["", "A", "I", "F", "L", "M"];
+const pipeNames: Readonly<Record<Pipe, string>> = ["", "A", "I", "F", "L", "M", "S"];
 const predicateSuffixes = [
   "",
   "",
@@ -100,6 +102,7 @@ const optionNames: readonly (readonly [InstructionOption, string])[] = [
   [InstructionOption.NoDependencyCheck, "NoDDChk"],
   [InstructionOption.NoDependencyClear, "NoDDClr"],
   [InstructionOption.NoSourceDependency, "NoSrcDepSet"],
+  [InstructionOption.Serialize, "Serialize"],
   [InstructionOption.Switch, "Switch"],
   [InstructionOption.BindlessSurfaceOffset, "ExBSO"],
   [InstructionOption.NoAccumulatorScoreboard, "NoAccSBSet"],
@@ -176,19 +179,25 @@ function systolicOperands(instruction: Instruction): string[] {
   });
 }
 
-function sendOperands(instruction: Instruction): string[] {
-  const { options, extendedDescriptor, descriptor } = instruction;
+/** Where there is no `ExBSO`, the length of src1 is written as these bits of the extended descriptor. */
+const src1LengthShift = 6;
+
+function sendOperands(instruction: Instruction, fields: SendFields): string[] {
+  const { options, extendedDescriptor, descriptor, src0, src1, src1Length } = instruction;
   const unit: SharedFunction = instruction.subfunction;
   const inRegister = (options & InstructionOption.ExtendedDescriptorInRegister) !== 0;
-  const hasLength = !inRegister || unit === SharedFunction.Ugm || options & InstructionOption.BindlessSurfaceOffset;
+  const hasLength = inRegister
+    ? (unit === SharedFunction.Ugm && fields.keepsOffset) || options & InstructionOption.BindlessSurfaceOffset
+    : fields.bindlessSurfaceOffset.width > 0;
   const offset = extendedDescriptor & ~addressDwordMask;
   return [
     registerText(instruction.dst),
-    registerText(instruction.src0),
-    registerText(instruction.src1) + (hasLength ? `:${instruction.src1Length}` : ""),
+    ...(isGatherSend(instruction)
+      ? [`r[${placeText(src0)}]`]
+      : [registerText(src0), registerText(src1) + (hasLength ? `:${src1Length}` : "")]),
     inRegister
       ? `${offset ? `${hex(offset)}:` : ""}a0.${extendedDescriptor & addressDwordMask}`
-      : hex(extendedDescriptor),
+      : hex(extendedDescriptor | (hasLength ? 0 : src1Length << src1LengthShift)),
     options & InstructionOption.DescriptorInRegister ? "a0.0" : hex(descriptor, 8),
   ];
 }
@@ -222,7 +231,7 @@ function operandsOf(instruction: Instruction, device: Device, label: (target: nu
       return [placeText(instruction.src0) + regionText(instruction.src0) + typeText(instruction.src0)];
     case Format.Send:
       if (device.layout().dialect) return gen9SendOperands(instruction, device.layout());
-      return sendOperands(instruction);
+      return sendOperands(instruction, device.layout().send);
     case Format.Branch:
       return branchOperands(instruction, label);
     case Format.Systolic:

@@ -35,6 +35,7 @@ const architectureNames: Readonly<Record<ArchitectureRegister, string>> = {
   [ArchitectureRegister.Timestamp]: "tm",
   [ArchitectureRegister.FlowControl]: "fc",
   [ArchitectureRegister.Debug]: "dbg",
+  [ArchitectureRegister.Scalar]: "s",
 };
 
 /** There is one of each of these, so their names have no number. */
