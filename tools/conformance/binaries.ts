@@ -1,10 +1,34 @@
 /** The two compilers whose binaries the checks compare. Each throws when it refuses a module. */
 import { readFile } from "node:fs/promises";
+import { type Device, findDevice } from "@spv2gen/machine";
+import { CompileError } from "@spv2gen/stage";
 import { igcBinary } from "../peers/igc.ts";
-import type { Job } from "./check.ts";
+import { Excused, type Job } from "./check.ts";
 import { whyPending } from "./pending.ts";
 
 export const checkedDevice: string = process.env.SPV2GEN_DEVICE ?? "bmg";
+export const device: Device = findDevice(checkedDevice);
+
+/** Whether a refusal, by our compiler or by the launcher, is of something that the device cannot offer. */
+export function isBeyondDevice(message: string): boolean {
+  const exceeds = (pattern: RegExp, limit: number): boolean =>
+    (pattern
+      .exec(message)?.[1]!
+      .split(",")
+      .reduce((product, factor) => product * Number(factor), 1) ?? 0) > limit;
+  return (
+    (!device.hasImages && /has no images/.test(message)) ||
+    exceeds(/(\d+) bytes of local memory/, device.maxLocalMemoryBytes) ||
+    exceeds(/(?:a work-group of|the local size) ([\d,]+) is/, device.maxGroupSize)
+  );
+}
+
+/** The line of IGC's log that says why. */
+function igcRefusal(log: string): Error {
+  if (log === "") return new Error("IGC was stopped");
+  const reason = log.split("\n").find((line) => /error|unsupported/i.test(line)) ?? log;
+  return new Excused(`IGC refuses the module: ${reason.trim()}`);
+}
 
 export interface Compiler {
   /** "our" or "IGC's", for a check's claim. */
@@ -17,7 +41,7 @@ export const igcFor = (device: string): Compiler => ({
   possessive: "IGC's",
   async binaryOf(spirv) {
     const result = await igcBinary(spirv, device);
-    if ("refusal" in result) throw new Error(`IGC refuses the module: ${result.refusal}`);
+    if ("refusal" in result) throw igcRefusal(result.refusal);
     return new Uint8Array(await readFile(result.path));
   },
 });
@@ -30,8 +54,12 @@ export const ours: Compiler = {
   whyPending,
   async binaryOf(spirv) {
     const { compile } = await import("@spv2gen/compiler");
-    return compile(spirv, { device: checkedDevice, verify: true, ...JSON.parse(process.env.SPV2GEN_OPTIONS ?? "{}") })
-      .output;
+    const options = JSON.parse(process.env.SPV2GEN_OPTIONS ?? "{}");
+    try {
+      return compile(spirv, { device: checkedDevice, verify: true, ...options }).output;
+    } catch (error) {
+      throw error instanceof CompileError && isBeyondDevice(error.message) ? new Excused(error.message) : error;
+    }
   },
 };
 

@@ -5,6 +5,9 @@ export interface Outcome {
   readonly detail?: string;
 }
 
+/** Thrown by a job whose subject cannot be had on the checked device. The message says why. */
+export class Excused extends Error {}
+
 /** One independent piece of a check, usually a module. */
 export interface Job {
   readonly name: string;

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { program } from "commander";
 import pMap from "p-map";
-import type { Job, Outcome } from "./check.ts";
+import { Excused, type Job, type Outcome } from "./check.ts";
 import { checks } from "./checks/index.ts";
 
 interface Options {
@@ -25,6 +25,7 @@ async function outcomesOf(job: Job): Promise<readonly Outcome[]> {
   try {
     return await job.run();
   } catch (error) {
+    if (error instanceof Excused) return [{ name: job.name, status: "excused", detail: error.message }];
     return [{ name: job.name, status: "failed", detail: error instanceof Error ? error.stack : String(error) }];
   }
 }

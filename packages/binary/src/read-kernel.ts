@@ -101,7 +101,7 @@ function readPayload({
     const implicit = implicitArgumentKinds.find((kind) => kind === type);
     if (offset < 0 || size < 0 || row.addrmode === "bindless")
       refuse("unsupported", `${type} is bindless or has no place in the payload`, { function: name });
-    if (implicit) return { kind: implicit, offset, size };
+    if (implicit) return { kind: implicit, offset, size, ...(row.bti_value >= 0 && { binding: row.bti_value }) };
     const property = argumentPropertyKinds.find((kind) => kind === type);
     if (!property && !["arg_byvalue", "arg_bypointer", "buffer_address"].includes(type))
       refuse("unsupported", `the payload argument ${type}`, { function: name });

@@ -47,7 +47,7 @@ function kernelEntry(kernel: Kernel): string {
   const bindings: string[] = [];
   for (const argument of kernel.payload) {
     if ("offset" in argument) checkLimit("payloadBytes", argument.offset + argument.size, { function: kernel.name });
-    if ("binding" in argument && argument.binding !== undefined)
+    if ("index" in argument && "binding" in argument && argument.binding !== undefined)
       bindings.push(`bti_value: ${argument.binding}${and}arg_index: ${argument.index}`);
   }
   return (
@@ -100,8 +100,13 @@ function payloadEntries(argument: PayloadArgument): string | string[] {
       return `${pointer(0, 0, "stateful", "image", argument.access)}${and}image_type: ${argument.imageType}`;
     case "sampler":
       return `${pointer(0, 0, "stateful", "sampler", "readwrite")}${and}sampler_index: ${argument.samplerIndex}${and}sampler_type: texture`;
-    default:
-      return row(argument.kind, argument.offset, argument.size);
+    default: {
+      const binding = "binding" in argument ? argument.binding : undefined;
+      return (
+        row(argument.kind, argument.offset, argument.size) +
+        (binding === undefined ? "" : `${and}bti_value: ${binding}`)
+      );
+    }
   }
 }
 

@@ -31,6 +31,7 @@ const payloadRow = z.object({
   addrspace: z.optional(z.string()),
   access_type: z.prefault(z.enum(accessModes), "readwrite"),
   sampler_index: z.prefault(short, "-1"),
+  bti_value: z.prefault(short, "-1"),
   source_offset: z.prefault(short, "0"),
   slm_alignment: z.prefault(amount, "16"),
   image_type: z.prefault(z.enum(imageTypes), "image_2d"),

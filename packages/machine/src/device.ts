@@ -38,6 +38,8 @@ export interface ScoreboardFeatures {
   /** Scoreboard tokens that a kernel may use, for each of `registerCounts`. */
   readonly tokenCounts: readonly number[];
   readonly maxDistance: number;
+  /** A send reads its descriptor from `a0` with its payload, and not as it starts. */
+  readonly sendsReadAddressLate: boolean;
   /** `math` holds a token. */
   readonly hasOutOfOrderMath: boolean;
   /** An instruction with a double operand runs in the math unit, and holds a token. */

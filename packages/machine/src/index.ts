@@ -15,6 +15,7 @@ export * from "./instruction.ts";
 export * from "./legality/check.ts";
 export * from "./legality/multiply-conflict.ts";
 export type { Rule } from "./legality/rule.ts";
+export { hwordBytes } from "./messages/data-port-fields.ts";
 export * from "./messages/data-port-reader.ts";
 export * from "./messages/data-port.ts";
 export * from "./messages/block-2d.ts";

@@ -242,6 +242,8 @@ export const implicitArgumentKinds = [
 /** A fact about the launch. The first five kinds are one to three 32-bit numbers, as `size` says. */
 export interface ImplicitArgument extends PayloadPlace {
   readonly kind: (typeof implicitArgumentKinds)[number];
+  /** Present when the kernel also reaches the program's constants or variables through the binding table. */
+  readonly binding?: number;
 }
 
 export const addressingModes = ["none", "clamp_border", "clamp_edge", "repeat", "mirror"] as const;

@@ -6,6 +6,7 @@ export enum Storage {
   Accumulator,
   Flag,
   Address,
+  Scalar,
 }
 
 export interface Range {
@@ -32,11 +33,14 @@ export class Accesses {
 }
 
 export function rangesOf(footprint: Footprint): Range[] {
-  const { accumulatorBase, flagBase, addressBase } = footprint;
+  const { accumulatorBase, flagBase, addressBase, scalarBase } = footprint;
   return Array.from({ length: footprint.count }, (_, index) => {
     const start = footprint.start[index]!;
     const storage: Storage =
-      Number(start >= accumulatorBase) + Number(start >= flagBase) + Number(start >= addressBase);
+      Number(start >= accumulatorBase) +
+      Number(start >= flagBase) +
+      Number(start >= addressBase) +
+      Number(start >= scalarBase);
     return { start, end: footprint.end[index]!, storage, writes: footprint.writes[index] === 1 };
   });
 }

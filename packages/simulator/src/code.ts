@@ -1,5 +1,6 @@
 /** A kernel's instructions, each decoded and prepared when a thread first reaches it. */
 import {
+  Condition,
   Footprint,
   Format,
   type Instruction,
@@ -12,6 +13,9 @@ import {
   decodeAt,
   formatOf,
   inferredPipeOf,
+  isGatherSend,
+  isNull,
+  isOutOfOrder,
   issueCostOf,
   latencyOf,
   pipeOf,
@@ -30,6 +34,7 @@ import type { Location } from "./execute/operands.ts";
 import { prepareSync } from "./execute/sync.ts";
 import { prepareSystolic } from "./execute/systolic.ts";
 import { fault, hex } from "./fault.ts";
+import { gatherPayload } from "./messages/gather.ts";
 import { prepareSend } from "./messages/send.ts";
 import { Place, type Shape } from "./registers.ts";
 import { slotsOf } from "./slots.ts";
@@ -37,6 +42,10 @@ import type { Thread } from "./thread.ts";
 
 /** Where a kernel's code starts, within the 4 GiB that instruction pointers reach. */
 export const codeAddress = 0x10000;
+
+/** Such a `mov` only waits, or parts two reads of one register. Whatever it reads does no harm. */
+const discardsResult = ({ opcode, dst, condition }: Instruction): boolean =>
+  opcode === Opcode.Mov && isNull(dst) && condition === Condition.None;
 
 export class Step {
   readonly instruction: Instruction;
@@ -58,6 +67,7 @@ export class Step {
   readonly latency: number;
   readonly readLatency: number;
   readonly #indirect: readonly Location[] = [];
+  readonly #gathers: boolean;
   readonly #shape: Shape;
 
   /** `alsoReads` adds to what the instruction's operands access. */
@@ -78,9 +88,13 @@ export class Step {
     this.offset = offset;
     this.next = codeAddress + offset + sizeOf(instruction);
     this.#shape = shape;
-    this.accesses = new Accesses([...alsoReads, ...rangesOf(footprint.of(instruction))]);
+    const ranges = [...alsoReads, ...rangesOf(footprint.of(instruction))];
+    this.accesses = new Accesses(discardsResult(instruction) ? [] : ranges);
+    this.#gathers = isGatherSend(instruction);
     this.mergedWords =
-      format === Format.Basic && typeSize(typeOf(instruction.dst)) === 1 ? wordsWritten(this.accesses) : undefined;
+      format === Format.Basic && typeSize(typeOf(instruction.dst)) === 1 && !device.hasByteArithmetic
+        ? wordsWritten(this.accesses)
+        : undefined;
     this.touchesControl = footprint.touchesControl;
     this.pipe = pipeOf(instruction, device);
     this.awaitedPipe = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction, device) : instruction.pipe;
@@ -90,11 +104,12 @@ export class Step {
     this.latency = latencyOf(instruction, device);
     this.readLatency = this.isSend ? sourceReadLatencyOf(instruction) : 0;
 
-    if (this.isSend) {
-      if (instruction.tokenUse !== TokenUse.Set && !(instruction.options & InstructionOption.EndOfThread))
-        fault("missing scoreboard token: nothing can wait for this send");
-      this.run = prepareSend(instruction, shape);
-    } else if (format === Format.Bare) this.run = () => {};
+    const needsToken = device.hasSoftwareScoreboard && format !== Format.Systolic && isOutOfOrder(instruction, device);
+    if (needsToken && instruction.tokenUse !== TokenUse.Set && !(instruction.options & InstructionOption.EndOfThread))
+      fault("missing scoreboard token: nothing can wait for this instruction");
+
+    if (this.isSend) this.run = prepareSend(instruction, shape);
+    else if (format === Format.Bare) this.run = () => {};
     else if (format === Format.Sync) this.run = prepareSync(instruction);
     else if (format === Format.Branch) this.run = prepareBranch(instruction, codeAddress + offset, shape);
     else if (format === Format.Systolic) this.run = prepareSystolic(instruction, shape);
@@ -107,6 +122,8 @@ export class Step {
 
   /** Resolves the indirect operands, which `run` needs, and gives all that the instruction will access. */
   resolve(thread: Thread): Accesses {
+    if (this.#gathers)
+      return new Accesses([...this.accesses.ranges, ...gatherPayload(thread, this.instruction, this.#shape)]);
     if (this.#indirect.length === 0) return this.accesses;
     const enabled = (this.instruction.opcode === Opcode.Sel ? runningLanes : enabledLanes)(thread, this.instruction);
     const ranges = [...this.accesses.ranges];

@@ -3,7 +3,7 @@ import type { Triple } from "@spv2gen/machine";
 import { refuse, alignUp } from "@spv2gen/stage";
 import { codeAddress } from "./code.ts";
 import type { Dispatch } from "./driver/dispatch.ts";
-import { heapAddress, startThread } from "./driver/thread-header.ts";
+import { barrierIdOf, heapAddress, startThread } from "./driver/thread-header.ts";
 import { lowestLane } from "./execute/lanes.ts";
 import { Fault, fault, hex, unimplemented } from "./fault.ts";
 import type { Statistics, TraceStep } from "./launch.ts";
@@ -112,14 +112,20 @@ export class Group {
     statistics.messages += messages;
   }
 
-  /** `word` holds the barrier's id in byte 0, and the numbers of threads that signal and that wait in bytes 2 and 3. */
+  /**
+   * `word` holds a named barrier's id in byte 0, and the numbers of threads that signal and that wait in bytes 2 and 3.
+   * Older devices take the id that the thread was given.
+   */
   signalBarrier(thread: Thread, word: number): void {
     const threads = this.#threads.length;
-    if (!this.resources.kernel.barrierCount) fault("barrier mismatch: the kernel's metadata declares no barrier");
-    if ((word & 0xc0ff) !== 0) unimplemented(`named barriers (the message holds ${hex(word >>> 0)})`);
-    if (word >>> 16 !== threads * 0x101)
-      fault(`barrier mismatch: the message holds ${hex(word >>> 0)}, and the group has ${threads} threads`);
-    if (thread.signalled++ > thread.passed) fault("barrier mismatch: a second signal with no sync.bar between");
+    const { device, kernel } = this.resources;
+    const wrong = (fact: string): never => fault(`barrier mismatch: the message holds ${hex(word >>> 0)}, and ${fact}`);
+    if (!kernel.barrierCount) fault("barrier mismatch: the kernel's metadata declares no barrier");
+    if (!device.hasNamedBarriers) {
+      if (word !== barrierIdOf(device)) wrong(`the group's barrier is ${hex(barrierIdOf(device) >>> 0)}`);
+    } else if ((word & 0xc0ff) !== 0) unimplemented(`named barriers (the message holds ${hex(word >>> 0)})`);
+    else if (word >>> 16 !== threads * 0x101) wrong(`the group has ${threads} threads`);
+    if (thread.signalled++ > thread.passed) fault("barrier mismatch: a second signal with no wait between");
     this.#barrierTime = Math.max(this.#barrierTime, thread.scoreboard.clock);
     if (++this.#signals < threads) return;
     this.#signals = 0;
@@ -131,7 +137,7 @@ export class Group {
   }
 
   waitAtBarrier(thread: Thread): void {
-    if (++thread.passed > thread.signalled) fault("barrier mismatch: sync.bar with no signal before it");
+    if (++thread.passed > thread.signalled) fault("barrier mismatch: a wait with no signal before it");
     if (thread.passed > this.#barriers) thread.status = Status.AtBarrier;
   }
 

@@ -8,7 +8,7 @@ import { blocksOf, geometryOf, groupCountOf, groupIdOf, volumeOf } from "./drive
 import { LinkedProgram } from "./driver/link.ts";
 import { localIdDimensionsOf } from "./driver/local-ids.ts";
 import { decodePrintf, newPrintfBuffer } from "./driver/printf.ts";
-import { hardwareThreads } from "./driver/thread-header.ts";
+import { hardwareThreadsOf } from "./driver/thread-header.ts";
 import { Group, type Progress } from "./group.ts";
 import type { Launch, RunResult } from "./launch.ts";
 import { AddressSpace, type Region } from "./memory.ts";
@@ -75,7 +75,11 @@ export class LoadedProgram {
     const geometry = geometryOf(launch, kernel, device);
     const memory = new AddressSpace(linked.memory);
     const { values, ...bound } = bindArguments(kernel, launch.arguments, memory, device);
-    const privateBytes = (kernel.privateBytes ?? 0) * hardwareThreads;
+    const bindingTable = [...bound.bindingTable];
+    for (const row of kernel.payload)
+      if ((row.kind === "const_base" || row.kind === "global_base") && row.binding !== undefined)
+        bindingTable[row.binding] = row.kind === "const_base" ? linked.constants : linked.globals;
+    const privateBytes = (kernel.privateBytes ?? 0) * hardwareThreadsOf(device);
     checkLimit("simulatedBytes", privateBytes, { function: kernel.name });
     const privateMemory = privateBytes > 0 ? memory.map("private memory", new Uint8Array(privateBytes)) : undefined;
     const prints =
@@ -92,7 +96,17 @@ export class LoadedProgram {
     const { implicitArgumentsVersion = 0 } = this.program;
     const setting = { device, kernel, geometry, memory, values, addresses, implicitArgumentsVersion };
     return {
-      resources: { device, kernel, code, memory, privateMemory, mathErrorSeed: launch.mathErrorSeed, ...bound },
+      resources: {
+        device,
+        kernel,
+        code,
+        memory,
+        privateMemory,
+        divergentBranches: new Set(),
+        mathErrorSeed: launch.mathErrorSeed,
+        ...bound,
+        bindingTable,
+      },
       dispatches: blocksOf(geometry).map((block) => dispatchOf(setting, block)),
       printfBuffer,
     };

@@ -19,7 +19,11 @@ export enum Place {
   State = 0x44c0,
   Control = 0x44e0,
   Timestamp = 0x4500,
-  End = 0x4540,
+  Notification = 0x4520,
+  Scalar = 0x4540,
+  /** No register: the payload of a gather send. */
+  Gathered = 0x4580,
+  End = 0x4980,
 }
 
 export class Registers {
@@ -38,7 +42,10 @@ export class Registers {
   readonly macroScales: Int32Array = new Int32Array(8 * 32);
 
   poison(): void {
-    this.i32.fill(poison, 0, Place.ChannelEnable / 4).fill(0, Place.ChannelEnable / 4);
+    this.i32
+      .fill(poison, 0, Place.ChannelEnable / 4)
+      .fill(0, Place.ChannelEnable / 4, Place.Scalar / 4)
+      .fill(poison, Place.Scalar / 4, Place.Gathered / 4);
     this.accumulatorExcess.fill(poison);
     this.macroScales.fill(poison >> 24);
   }
@@ -82,6 +89,10 @@ export function architectureExtent(register: number, { device, registerCount }: 
       return file(Place.Control, 12);
     case ArchitectureRegister.Timestamp:
       return file(Place.Timestamp, 20);
+    case ArchitectureRegister.Scalar:
+      return file(Place.Scalar, device.scalarRegisterBytes);
+    case ArchitectureRegister.Notification:
+      return file(Place.Notification, 12);
     default:
       return unimplemented(`architecture register ${hex(register)}`);
   }

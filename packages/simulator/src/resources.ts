@@ -14,5 +14,7 @@ export interface Resources {
   readonly localMemoryBytes: number;
   /** Of all hardware threads. */
   readonly privateMemory: Region | undefined;
+  /** The addresses of the branches at which a thread's lanes have parted, on a device with fused threads. */
+  readonly divergentBranches: Set<number>;
   readonly mathErrorSeed: number | undefined;
 }

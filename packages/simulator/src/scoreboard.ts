@@ -32,12 +32,21 @@ class InOrderPipe {
   }
 }
 
-export class Scoreboard {
+export interface Scoreboard {
   /** When the next instruction can start. */
+  clock: number;
+  reset(): void;
+  issue(step: Step, accesses: Accesses): void;
+  waitForTokens(tokens: number, onlySources: boolean): void;
+  branchTaken(): void;
+}
+
+export class SoftwareScoreboard implements Scoreboard {
   clock = 0;
-  readonly #registerBytes: number;
-  readonly #pipes = [Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math].map((kind) => new InOrderPipe(kind));
+  readonly #device: Device;
+  readonly #pipes: readonly InOrderPipe[];
   readonly #holders: Step[] = [];
+  readonly #heldAccesses: Accesses[] = [];
   readonly #tokenTimes = new Float64Array(32);
   /** Tokens whose holder may not have read its sources, and may not be done. */
   #reading = 0;
@@ -45,7 +54,9 @@ export class Scoreboard {
   #afterControl = false;
 
   constructor(device: Device) {
-    this.#registerBytes = device.registerBytes;
+    this.#device = device;
+    const count = device.inOrderPipes + Number(device.scalarRegisterBytes > 0);
+    this.#pipes = Array.from({ length: count }, (_, index) => new InOrderPipe(Pipe.Integer + index));
   }
 
   reset(): void {
@@ -79,7 +90,7 @@ export class Scoreboard {
       }
     }
     for (let rest = this.#running; rest !== 0; rest &= rest - 1) {
-      const earlier = this.#holders[lowestLane(rest)]!.accesses;
+      const earlier = this.#heldAccesses[lowestLane(rest)]!;
       if ((earlier.writeBits & (readBits | writeBits)) | (earlier.readBits & writeBits))
         this.#checkToken(lowestLane(rest), step, accesses);
     }
@@ -88,6 +99,7 @@ export class Scoreboard {
     if (step.pipe !== undefined) this.#enter(this.#pipes[step.pipe - Pipe.Integer]!, step, accesses);
     else if (tokenUse === TokenUse.Set) {
       this.#holders[token] = step;
+      this.#heldAccesses[token] = accesses;
       this.#tokenTimes[token] = this.clock;
       this.#reading |= 1 << token;
       this.#running |= 1 << token;
@@ -162,7 +174,7 @@ export class Scoreboard {
         const later = accesses.ranges[laterIndex]!;
         if (!conflict(earlier, later)) continue;
         const readsResult = !later.writes;
-        if (readsResult && later.storage !== Storage.General) {
+        if (readsResult && later.storage !== Storage.General && later.storage !== Storage.Scalar) {
           // Hardware stalls for these by itself. Within a pipe it forwards the value, before the writer is done.
           if (!samePipe) return this.#finish(pipe, number);
           this.clock = Math.max(this.clock, pipe.finishTimes[slot]!);
@@ -186,16 +198,21 @@ export class Scoreboard {
   #checkToken(token: number, step: Step, accesses: Accesses): void {
     const holder = this.#holders[token]!;
     const reading = ((this.#reading >> token) & 1) !== 0 && !staysBehind(step, holder);
-    for (const earlier of holder.accesses.ranges)
+    for (const earlier of this.#heldAccesses[token]!.ranges)
       for (const later of accesses.ranges)
-        if (conflict(earlier, later) && (earlier.writes || (reading && needsWaitToOverwrite(earlier))))
+        if (conflict(earlier, later) && (earlier.writes || (reading && this.#isReadLate(earlier))))
           this.#missing(`$${token}.${earlier.writes ? "dst" : "src"}`, holder, earlier, later);
+  }
+
+  #isReadLate(range: Range): boolean {
+    return range.storage === Storage.Address ? this.#device.sendsReadAddressLate : needsWaitToOverwrite(range);
   }
 
   #missing(wait: string, earlierStep: Step, earlier: Range, later: Range): never {
     const byte = Math.max(earlier.start, later.start);
-    const general = `r${Math.floor(byte / this.#registerBytes)} (byte ${byte % this.#registerBytes})`;
-    const place = [general, "an accumulator", "a flag", "a0"][later.storage]!;
+    const { registerBytes } = this.#device;
+    const general = `r${Math.floor(byte / registerBytes)} (byte ${byte % registerBytes})`;
+    const place = [general, "an accumulator", "a flag", "a0", "s0"][later.storage]!;
     const other = `"${earlierStep.text}" at ${hex(earlierStep.offset)}`;
     return fault(
       `missing scoreboard wait ${wait}: ${later.writes ? "writes" : "reads"} ${place}, which ${other} may still be ${earlier.writes ? "writing" : "reading"}`,

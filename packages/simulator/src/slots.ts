@@ -6,7 +6,7 @@ import {
   RegisterFile,
   byteOf,
   destinationExtent,
-  dstLengthOf,
+  resultLengthOf,
   fileOf,
   formatOf,
   isImmediate,
@@ -25,7 +25,7 @@ export function slotsOf(instruction: Instruction, { registerBytes }: Device): nu
   const { dst, src0, src1, src2, lanes, descriptor } = instruction;
   const format = formatOf(instruction.opcode);
   if (format === Format.Send)
-    return Math.max(1, src0LengthOf(descriptor), dstLengthOf(descriptor), instruction.src1Length);
+    return Math.max(1, src0LengthOf(descriptor), resultLengthOf(instruction), instruction.src1Length);
   if (format === Format.Branch) return 1;
   const span = (operand: Operand, extent: number): number => {
     if (isNull(operand) || isImmediate(operand)) return 1;

@@ -1,10 +1,11 @@
 import { maxLanes } from "./execute/lanes.ts";
 import { unimplemented } from "./fault.ts";
 import type { Group } from "./group.ts";
+import { HardwareScoreboard } from "./hardware-scoreboard.ts";
 import { Region, fillWithPoison, poisoned } from "./memory.ts";
 import { Rounding } from "./numbers/formats.ts";
 import { Place, Registers } from "./registers.ts";
-import { Scoreboard } from "./scoreboard.ts";
+import { type Scoreboard, SoftwareScoreboard } from "./scoreboard.ts";
 
 export enum Status {
   Running,
@@ -24,6 +25,8 @@ export class Thread {
   readonly registers: Registers = new Registers();
   readonly scoreboard: Scoreboard;
   readonly scratch: readonly Region[];
+  /** What r0.5 says of its scratch memory. */
+  scratchAddress = 0;
   status: Status = Status.Ended;
   /** Of the next instruction, from the moment that one starts. */
   ip = 0;
@@ -36,6 +39,8 @@ export class Thread {
   readonly waitingAt: Float64Array = new Float64Array(maxLanes);
   /** The lanes that entered the current call and have not returned. */
   callMask = 0;
+  /** Up to this address, a fused partner may have gone another way. */
+  divergentUntil = 0;
   /** How many barriers the thread has signalled, and how many it has passed. */
   signalled = 0;
   passed = 0;
@@ -48,7 +53,7 @@ export class Thread {
     const { device, kernel } = group.resources;
     this.group = group;
     this.index = index;
-    this.scoreboard = new Scoreboard(device);
+    this.scoreboard = device.hasSoftwareScoreboard ? new SoftwareScoreboard(device) : new HardwareScoreboard(device);
     this.scratch = [kernel.scratchBytes, kernel.secondScratchBytes].map(
       (size) => new Region("scratch memory", poisoned(size ?? 0)),
     );
@@ -62,7 +67,7 @@ export class Thread {
     this.ip = ip;
     this.active = lanes;
     this.callMask = -1;
-    this.waiting = this.signalled = this.passed = 0;
+    this.waiting = this.divergentUntil = this.signalled = this.passed = 0;
     this.controlChanged();
   }
 

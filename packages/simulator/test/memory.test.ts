@@ -162,7 +162,7 @@ describe("barriers", () => {
       `(W) and (ne)f0 null:ud r0.2:ud 1:uw; (W) (f0) jmpi end; ${barrier}; end:`,
       setup,
     ],
-    ["sync.bar with no signal", "(W) sync.barrier 0:ud", setup],
+    ["a wait with no signal", "(W) sync.barrier 0:ud", setup],
     ["a second signal", `${signal}; ${signal}`, setup],
     ["the group has 2 threads", barrier.replace("r0.11", "r0.1"), setup],
     ["declares no barrier", barrier, { ...setup, metadata: {} }],

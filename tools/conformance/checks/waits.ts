@@ -14,23 +14,21 @@ import {
   decode,
   encode,
   fileOf,
-  findDevice,
   formatOf,
   registerOf,
   sizeOf,
 } from "@spv2gen/machine";
 import { loadProgram } from "@spv2gen/simulator";
 import { corpusModules } from "../../peers/corpus.ts";
-import { binaryOfFile, checkedDevice, igc } from "../binaries.ts";
-import type { Check, Outcome } from "../check.ts";
+import { binaryOfFile, device, igc } from "../binaries.ts";
+import { type Check, Excused, type Outcome } from "../check.ts";
 import { testsOf } from "../piglit/parse.ts";
 import { runCase } from "../piglit/run.ts";
 
-const device = findDevice(checkedDevice);
 const computes = ({ opcode }: Instruction): boolean => [Format.Basic, Format.Ternary].includes(formatOf(opcode));
 const isSend = ({ opcode }: Instruction): boolean => formatOf(opcode) === Format.Send;
 const placeOf = (operand: Instruction["dst"]): number =>
-  fileOf(operand) === RegisterFile.General ? registerOf(operand) * 64 + byteOf(operand) : NaN;
+  fileOf(operand) === RegisterFile.General ? registerOf(operand) * device.registerBytes + byteOf(operand) : NaN;
 const readsResultOf = (reader: Instruction, writer: Instruction): boolean =>
   [reader.src0, reader.src1, reader.src2].some((source) => placeOf(source) === placeOf(writer.dst));
 
@@ -109,5 +107,8 @@ async function removeWaits(name: string, path: string): Promise<Outcome[]> {
 
 export const check: Check = {
   claim: "removing a needed wait from IGC's code faults there",
-  jobs: () => corpusModules("piglit").map(({ name, path }) => ({ name, run: () => removeWaits(name, path) })),
+  jobs: () =>
+    device.hasSoftwareScoreboard
+      ? corpusModules("piglit").map(({ name, path }) => ({ name, run: () => removeWaits(name, path) }))
+      : [{ name: "waits", run: () => Promise.reject(new Excused(`${device.name}'s hardware does the waiting`)) }],
 };

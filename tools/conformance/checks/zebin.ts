@@ -1,11 +1,11 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { writeZebin } from "@spv2gen/binary";
 import { readZebin } from "@spv2gen/binary/read";
 import { corpusModules } from "../../peers/corpus.ts";
-import { igcBinaryOfFile } from "../../peers/igc.ts";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
+import { binaryOfFile, checkedDevice, igc } from "../binaries.ts";
 import type { Check } from "../check.ts";
 import { problemOfValidatingIgcs } from "../validate.ts";
 
@@ -17,18 +17,20 @@ const launchFacts = (report: string): string[] =>
       /^kernel|^  (simd|groups|threads|barriers|slm-code|local-|max-|hardware-|walk-|arg(?!.*buffer))/.test(line),
     );
 
-async function problemOfRewriting(path: string): Promise<string | undefined> {
-  const program = readZebin(new Uint8Array(await readFile(path)));
+async function problemOfRewriting(binary: Uint8Array): Promise<string | undefined> {
+  const program = readZebin(binary);
   const rewritten = writeZebin(program);
   if (!isDeepStrictEqual(readZebin(rewritten), program)) return "the rewritten file reads back as another program";
   return inTemporaryFolder(async (folder) => {
     const copy = join(folder, "copy.bin");
+    const path = join(folder, "original.bin");
     await writeFile(copy, rewritten);
+    await writeFile(path, binary);
     const invalid = await problemOfValidatingIgcs(rewritten);
     if (invalid) return invalid;
-    const ours = await runPeer("neo-load", ["--device", "bmg", copy]);
+    const ours = await runPeer("neo-load", ["--device", checkedDevice, copy]);
     if (!ours.ok) return ours.stderr;
-    const original = await runPeer("neo-load", ["--device", "bmg", path]);
+    const original = await runPeer("neo-load", ["--device", checkedDevice, path]);
     return isDeepStrictEqual(launchFacts(ours.stdout), launchFacts(original.stdout))
       ? undefined
       : "the driver launches it differently";
@@ -41,8 +43,7 @@ export const check: Check = {
     corpusModules().map(({ name, path }) => ({
       name,
       async run() {
-        const binary = await igcBinaryOfFile(path);
-        const detail = "path" in binary ? await problemOfRewriting(binary.path) : `IGC refuses it: ${binary.refusal}`;
+        const detail = await problemOfRewriting(await binaryOfFile(igc, path));
         return [{ name, status: detail === undefined ? "passed" : "failed", detail }];
       },
     })),

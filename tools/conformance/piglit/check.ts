@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import { loadProgram } from "@spv2gen/simulator";
 import { CompileError } from "@spv2gen/stage";
 import { type CorpusModule, corpusModules } from "../../peers/corpus.ts";
-import type { Compiler } from "../binaries.ts";
-import type { Check, Outcome } from "../check.ts";
+import { type Compiler, isBeyondDevice } from "../binaries.ts";
+import { type Check, Excused, type Outcome } from "../check.ts";
 import { excuses } from "./excuses.ts";
 import { testsOf } from "./parse.ts";
 import { runCase } from "./run.ts";
@@ -22,6 +22,8 @@ async function runModule(entry: CorpusModule, compiler: Compiler, spirvOf: Spirv
   try {
     binary = await compiler.binaryOf(await spirvOf(entry));
   } catch (error) {
+    if (error instanceof Excused)
+      return tests.map((test) => ({ name: nameOf(test), status: "excused", detail: error.message }));
     // Each case counts as failed, and one says why.
     const reason = error instanceof CompileError ? error.message : (error as Error).stack;
     return tests.map((test, index) => ({
@@ -35,6 +37,7 @@ async function runModule(entry: CorpusModule, compiler: Compiler, spirvOf: Spirv
     const name = nameOf(test);
     const problems = runCase(loaded, test);
     if (problems.length === 0) return { name, status: "passed" };
+    if (problems.every(isBeyondDevice)) return { name, status: "excused", detail: problems[0] };
     const excuse = excuses.find((row) => row.test.test(name) && problems.every((problem) => row.outcome.test(problem)));
     const remaining = !excuse ? problems : excuse.repair ? runCase(loaded, test, excuse.repair) : [];
     if (remaining.length > 0) return { name, status: "failed", detail: remaining.join("; ").slice(0, longestDetail) };

@@ -46,9 +46,4 @@ export const excuses: readonly Excuse[] = [
     reason: "all work-items of a group write one local variable, a data race",
     repair: "one work-item to a group",
   },
-  {
-    test: /^execute\/program-tester-check-local-size-test-should-skip /,
-    outcome: /^invalid: the local size /,
-    reason: "it asks for a work-group of 2^60 items, so that piglit's runner skips it",
-  },
 ];

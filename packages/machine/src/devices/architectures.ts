@@ -22,6 +22,7 @@ export const gen9: Architecture = {
   inOrderPipes: 0,
   tokenCounts: [0],
   maxDistance: 0,
+  sendsReadAddressLate: false,
   hasOutOfOrderMath: false,
   hasOutOfOrderDoubles: false,
 
@@ -239,6 +240,7 @@ export const xeHpcVectorOnly: Architecture = { ...xeHpc, hasSystolic: false, sys
 export const xe2: Architecture = {
   ...xeHpc,
   coreFamily: 0x0c09,
+  sendsReadAddressLate: true,
   threadNumberFields: [
     { source: "sr0.0", shift: 0, width: 3, weight: 1 },
     { source: "sr0.0", shift: 4, width: 3, weight: 8 },

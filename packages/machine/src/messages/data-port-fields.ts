@@ -68,7 +68,7 @@ export const scratchMasksDwords: Field = bits(16);
 export const scratchCount: Field = bits(13, 12);
 export const scratchOffset: Field = bits(11, 0);
 
-/** Every device with a data port has registers of this size. */
+/** The size of a register, wherever the data port takes messages for lanes. */
 export const hwordBytes = 32;
 export const owordBytes = 16;
 /** By `blockSize`. Code 1 is the upper half of a register, which nothing here uses. */

@@ -11,7 +11,14 @@ import { maskOf } from "../execute/lanes.ts";
 import { type AddressSpace } from "../memory.ts";
 import type { BoundArguments } from "./arguments.ts";
 import { type Block, type Geometry, volumeOf } from "./geometry.ts";
-import { hardwareWalkOrder, localIdDimensionsOf, localIdTable, localIdsOf, walkOrders } from "./local-ids.ts";
+import {
+  hardwareWalkOrder,
+  localIdDimensionsOf,
+  localIdTable,
+  localIdsOf,
+  tiledLocalIds,
+  walkOrders,
+} from "./local-ids.ts";
 
 export interface Dispatch extends Block, Geometry {
   readonly threads: number;
@@ -25,7 +32,10 @@ export interface Dispatch extends Block, Geometry {
   /** From the start of the kernel's code. */
   readonly entryOffset: number;
   readonly inlineData: Uint8Array;
-  /** Any implicit-argument block, the rest of the cross-thread data, then any local ids. */
+  /**
+   * Any implicit-argument block, the rest of the cross-thread data, then any local ids. Where hardware loads the
+   * payload, the block is elsewhere and the payload holds its address.
+   */
   readonly indirectData: Uint8Array;
   /** Where in it the second and the third of those start. */
   readonly payloadOffset: number;
@@ -63,8 +73,12 @@ function inlineBytes(kernel: Kernel, device: Device): number {
 export const perThreadDataOffset = (kernel: Kernel, device: Device): number =>
   crossThreadBytes(kernel) - inlineBytes(kernel, device);
 
+const pointsToImplicitBlock = ({ payload }: Kernel): boolean =>
+  payload.some(({ kind }) => kind === "implicit_arg_buffer");
+
 export function implicitBlockRoom(kernel: Kernel, version: number): number {
-  const findsPayload = kernel.relocations?.some(({ symbol }) => symbol === crossThreadOffsetSymbol);
+  const findsPayload =
+    pointsToImplicitBlock(kernel) || kernel.relocations?.some(({ symbol }) => symbol === crossThreadOffsetSymbol);
   if (!kernel.needsImplicitArgumentBuffer && !(kernel.usesStackCalls && findsPayload)) return 0;
   return (
     implicitBlocks[version] ??
@@ -76,7 +90,11 @@ const wordsOf = (numbers: readonly number[]): Uint8Array => new Uint8Array(Uint3
 const longsOf = (numbers: readonly (number | bigint)[]): Uint8Array =>
   new Uint8Array(BigUint64Array.from(numbers, BigInt).buffer);
 
-function crossThreadData({ kernel, geometry, values, addresses }: Setting, size: Triple): Uint8Array {
+function crossThreadData(
+  { kernel, geometry, values }: Setting,
+  size: Triple,
+  addresses: Setting["addresses"],
+): Uint8Array {
   const numbers: Partial<Record<string, readonly number[]>> = {
     global_id_offset: geometry.offset,
     local_size: size,
@@ -102,15 +120,19 @@ function crossThreadData({ kernel, geometry, values, addresses }: Setting, size:
   return data;
 }
 
+const orderOf = (kernel: Kernel, hardwareWalk: number | undefined): Triple =>
+  hardwareWalk === undefined ? (kernel.walkOrder ?? walkOrders[0]!) : walkOrders[hardwareWalk]!;
+
 /** Functions that are called through the stack find the launch's facts here. */
 function implicitBlock(
-  { kernel, geometry, memory, addresses, implicitArgumentsVersion: version }: Setting,
+  { device, kernel, geometry, memory, addresses, implicitArgumentsVersion: version }: Setting,
   size: Triple,
   lanes: number,
 ): Uint8Array {
   const block = new Uint8Array(implicitBlockRoom(kernel, version));
   if (block.length === 0) return block;
-  const ids = localIdsOf(size, walkOrders[hardwareWalkOrder(size, 3, kernel.walkOrder) ?? 0]!, lanes);
+  const walkOrder = device.hardwareLoadsPayload ? undefined : hardwareWalkOrder(size, 3, kernel.walkOrder);
+  const ids = localIdsOf(size, orderOf(kernel, walkOrder), lanes);
   const table = memory.map(
     "the table of local ids",
     localIdTable(ids, kernel.simdWidth, 3, Math.max(32, 2 * kernel.simdWidth)),
@@ -131,11 +153,20 @@ export function dispatchOf(setting: Setting, block: Block): Dispatch {
   const threads = Math.ceil(items / simdWidth);
   const localIdDimensions = localIdDimensionsOf(kernel, device);
   const walkOrder =
-    localIdDimensions > 0 ? hardwareWalkOrder(block.size, localIdDimensions, kernel.walkOrder) : undefined;
+    localIdDimensions > 0 && !device.hardwareLoadsPayload
+      ? hardwareWalkOrder(block.size, localIdDimensions, kernel.walkOrder)
+      : undefined;
   const hardwareLocalIds = walkOrder !== undefined;
-  const localIds = localIdsOf(block.size, walkOrders[walkOrder ?? 0]!, threads * simdWidth);
+  const lanes = threads * simdWidth;
+  const tiled = hardwareLocalIds ? undefined : tiledLocalIds(kernel, device, block.size, lanes);
+  const localIds = tiled ?? localIdsOf(block.size, orderOf(kernel, walkOrder), lanes);
 
-  const crossThread = crossThreadData(setting, block.size);
+  const implicitArguments = implicitBlock(setting, block.size, lanes);
+  const pointed = pointsToImplicitBlock(kernel);
+  const crossThread = crossThreadData(setting, block.size, {
+    ...setting.addresses,
+    implicit_arg_buffer: pointed ? setting.memory.map("the implicit arguments", implicitArguments, false).address : 0n,
+  });
   const inline = inlineBytes(kernel, device);
   const perThread = localIdTable(
     localIds,
@@ -144,7 +175,12 @@ export function dispatchOf(setting: Setting, block: Block): Dispatch {
     alignUp(2 * simdWidth, device.registerBytes),
   );
   const secondEntry = Math.floor((kernel.secondEntryOffset ?? 0) / entryAlignment) * entryAlignment;
-  const implicit = implicitBlock(setting, block.size, localIds.length);
+  const implicit = device.hardwareLoadsPayload ? new Uint8Array() : implicitArguments;
+  const localIdsOffset = implicit.length + crossThread.length - inline;
+  const indirectData = new Uint8Array(localIdsOffset + perThread.length);
+  indirectData.set(implicit);
+  indirectData.set(crossThread.subarray(inline), implicit.length);
+  indirectData.set(perThread, localIdsOffset);
   return {
     ...geometry,
     ...block,
@@ -156,8 +192,8 @@ export function dispatchOf(setting: Setting, block: Block): Dispatch {
     localIds,
     entryOffset: hardwareLocalIds ? secondEntry : 0,
     payloadOffset: implicit.length,
-    localIdsOffset: implicit.length + crossThread.length - inline,
+    localIdsOffset,
     inlineData: crossThread.subarray(0, inline),
-    indirectData: Uint8Array.from([...implicit, ...crossThread.subarray(inline), ...perThread]),
+    indirectData,
   };
 }

@@ -44,6 +44,28 @@ export function localIdsOf(size: Triple, [fastest, second, slowest]: Triple, lan
   });
 }
 
+/**
+ * For a kernel with images and no buffers, the driver gives each thread a tile of the group: it goes down columns of 2
+ * or 4 work-items, in bands of 4 or 8 rows. Undefined where it does not, and where it would overrun its own table.
+ */
+export function tiledLocalIds(kernel: Kernel, device: Device, size: Triple, lanes: number): Triple[] | undefined {
+  const { simdWidth, payload, walkOrder = walkOrders[0]! } = kernel;
+  const [width, height, depth] = size;
+  const columnWidth = simdWidth === 8 ? 2 : 4;
+  const takes = (kind: string): boolean => payload.some((row) => row.kind === kind);
+  if (!takes("image") || takes("buffer") || walkOrder[0] !== 0 || walkOrder[1] !== 1) return undefined;
+  if (width % columnWidth !== 0 || height % 4 !== 0 || depth !== 1) return undefined;
+  if (localIdDimensionsOf(kernel, device) !== 3 || device.registerBytes > Math.max(32, 2 * simdWidth)) return undefined;
+  const bandRows = simdWidth === 32 ? 8 : 4;
+  return Array.from({ length: lanes }, (_, lane) => {
+    const item = lane % (width * height);
+    const top = Math.floor(item / (width * bandRows)) * bandRows;
+    const rows = Math.min(bandRows, height - top);
+    const run = Math.floor((item - top * width) / columnWidth);
+    return [Math.floor(run / rows) * columnWidth + (item % columnWidth), top + (run % rows), 0];
+  });
+}
+
 /** For each thread, a row of 16-bit ids for each dimension. */
 export function localIdTable(
   ids: readonly Triple[],

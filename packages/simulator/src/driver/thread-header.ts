@@ -1,16 +1,18 @@
 /** What hardware puts in a thread's registers before it starts. Bits that mean something else hold junk, not zeros. */
-import type { Triple } from "@spv2gen/machine";
-import { alignUp } from "@spv2gen/stage";
+import type { Device, ThreadNumberField, Triple } from "@spv2gen/machine";
+import { alignUp, refuse } from "@spv2gen/stage";
 import { codeAddress } from "../code.ts";
 import { maskOf } from "../execute/lanes.ts";
-import { fillWithPoison } from "../memory.ts";
-import { Place } from "../registers.ts";
+import { fillWithPoison, poison } from "../memory.ts";
+import { Place, type Registers } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import type { Dispatch } from "./dispatch.ts";
 
 /** Where the payload is, for messages with 32-bit addresses and no surface. */
 export const heapAddress = 0xffbc0180;
 export const samplerTableWord = 3;
+export const scratchWord = 5;
+export const scratchAddressMask = -1024;
 export const samplerTableAddress = 0x00012340;
 
 const scratchSurface = 0x00abc400;
@@ -21,46 +23,84 @@ export const scratchSurfaceOffsets: readonly number[] = [
   (scratchSurface >> 4) + surfaceStateBytes,
 ];
 
-/** `sr0` has room for 8 units of 8 threads in a core, whatever the register count. */
-const threadsPerUnit = 8;
-const threadsPerCore = 64;
+/** Without a scratch surface, each thread's memory is this far from the last one's, in 32-bit addresses. */
+const scratchSpacing = 0x200400;
+
 /** Groups take turns on cores 1 and 2, so that a kernel must read which one it is on. */
 const cores = 3;
-export const hardwareThreads: number = cores * threadsPerCore;
+/** Thread numbers leave room for the most threads that a unit can hold, whatever the register count. */
+const slotsPerUnit = (device: Device): number => Math.max(...device.threadsPerUnit);
+export const hardwareThreadsOf = (device: Device): number => cores * device.unitsPerCore * slotsPerUnit(device);
+
+function threadNumberOf(device: Device, index: number, groupNumber: number): number {
+  const { unitsPerCore } = device;
+  const core = 1 + (groupNumber % (cores - 1));
+  const unit = core * unitsPerCore + ((index + groupNumber) % unitsPerCore);
+  return unit * slotsPerUnit(device) + Math.floor(index / unitsPerCore);
+}
+
+const numberWords: Readonly<Record<ThreadNumberField["source"], number>> = {
+  "r0.5": scratchWord,
+  "sr0.0": Place.State / 4,
+  "msg0.0": Place.Message / 4,
+};
+
+function placeThreadNumber({ i32 }: Registers, { threadNumberFields }: Device, number: number): void {
+  for (let index = threadNumberFields.length - 1, rest = number; index >= 0; index--) {
+    const { source, shift, width, weight } = threadNumberFields[index]!;
+    const word = numberWords[source];
+    i32[word] = (i32[word]! & ~(maskOf(width) << shift)) | (Math.floor(rest / weight) << shift);
+    rest %= weight;
+  }
+}
+
+/** The bits of r0.2 that name the group's barrier, on a device whose barrier messages repeat them. */
+export const barrierIdOf = (device: Device): number => 0xa5000000 & device.barrierIdMask;
+
+/** The local ids that hardware makes or fetches, and after them the cross-thread data that it loads. */
+function loadPayload({ registers: { u8, u16 }, index, group }: Thread, dispatch: Dispatch): void {
+  const { device, kernel } = group.resources;
+  const { simdWidth } = kernel;
+  let next = device.registerBytes;
+  if (dispatch.hardwareLocalIds || device.hardwareLoadsPayload)
+    for (let axis = 0; axis < dispatch.localIdDimensions; axis++, next += alignUp(2 * simdWidth, device.registerBytes))
+      for (let lane = 0; lane < simdWidth; lane++)
+        u16[next / 2 + lane] = dispatch.localIds[index * simdWidth + lane]![axis]!;
+  // The driver has hardware fetch at least one register for each thread.
+  if (device.hardwareLoadsPayload) next = Math.max(next, 2 * device.registerBytes);
+  const data = device.hardwareLoadsPayload
+    ? dispatch.indirectData.subarray(0, dispatch.localIdsOffset)
+    : dispatch.inlineData;
+  if (next + data.length > kernel.registerCount * device.registerBytes)
+    refuse("invalid", "the kernel's arguments do not fit in its registers", { function: kernel.name });
+  u8.set(data, next);
+}
 
 export function startThread(thread: Thread, dispatch: Dispatch, group: Triple, groupNumber: number): void {
   const { device, kernel, privateMemory } = thread.group.resources;
-  const { index } = thread;
+  const { index, registers } = thread;
   const lanes = index === dispatch.threads - 1 ? dispatch.lastThreadMask : maskOf(kernel.simdWidth);
   thread.start(codeAddress + dispatch.entryOffset, lanes);
-  const { i32, u8, u16 } = thread.registers;
+  const { i32 } = registers;
+  const number = threadNumberOf(device, index, groupNumber);
+  thread.scratchAddress = device.hasScratchSurface ? scratchSurface : (number + 1) * scratchSpacing;
 
   i32[0] = heapAddress | 0x15;
   i32[1] = group[0];
-  i32[2] = (dispatch.threads << 24) | 0x5a00 | index;
+  i32[2] = device.hasNamedBarriers
+    ? (dispatch.threads << 24) | 0x5a00 | index
+    : barrierIdOf(device) | (poison & ~device.barrierIdMask);
   i32[samplerTableWord] = samplerTableAddress;
-  i32[4] = 0x00c0de00 | index;
-  i32[5] = scratchSurface | 0x155;
+  i32[4] = 0x00c0de00 | (device.hardwareLoadsPayload ? 0xe0 : index);
+  i32[scratchWord] = thread.scratchAddress | 0x355;
   i32[6] = group[1];
   i32[7] = group[2];
+  loadPayload(thread, dispatch);
 
-  let next = device.registerBytes;
-  if (dispatch.hardwareLocalIds)
-    for (
-      let axis = 0;
-      axis < dispatch.localIdDimensions;
-      axis++, next += alignUp(2 * kernel.simdWidth, device.registerBytes)
-    )
-      for (let lane = 0; lane < kernel.simdWidth; lane++)
-        u16[next / 2 + lane] = dispatch.localIds[index * kernel.simdWidth + lane]![axis]!;
-  u8.set(dispatch.inlineData, next);
-
-  const core = 1 + (groupNumber % (cores - 1));
-  const unit = (index + groupNumber) % device.unitsPerCore;
-  const slot = Math.floor(index / device.unitsPerCore);
-  i32.set([(core << 8) | (unit << 4) | slot, 0, lanes, lanes], Place.State / 4);
-  i32[Place.Message / 4] = core;
+  i32[Place.State / 4] = i32[Place.Message / 4] = poison;
+  i32[Place.State / 4 + 2] = i32[Place.State / 4 + 3] = lanes;
+  placeThreadNumber(registers, device, number);
   const size = kernel.privateBytes ?? 0;
-  const first = alignUp((core * threadsPerCore + unit * threadsPerUnit + slot) * size, 4);
+  const first = alignUp(number * size, 4);
   if (privateMemory) fillWithPoison(privateMemory.bytes.subarray(first, first + size));
 }

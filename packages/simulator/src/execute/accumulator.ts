@@ -6,9 +6,12 @@ import {
   ArchitectureRegister,
   DataType,
   type Instruction,
+  InstructionOption,
   Opcode,
+  OpcodeTrait,
   architecture,
   byteOf,
+  hasTrait,
   isFloatType,
   regionOf,
   typeOf,
@@ -39,6 +42,30 @@ export function keepExcess(
         Math.floor(low[lane]! * scale) + (high ? high[lane]! * twoTo32 * scale : 0);
 }
 
+/** Its lanes lie as the destination's do. */
+function implicitAccumulator(instruction: Instruction, shape: Shape): Location {
+  const { dst } = instruction;
+  const type = isFloatType(typeOf(dst)) ? typeOf(dst) : typeSize(typeOf(dst)) === 2 ? DataType.UW : DataType.UD;
+  const operand = architecture(ArchitectureRegister.Accumulator, byteOf(dst), type, regionOf(dst));
+  return new Location(operand, instruction, shape, true);
+}
+
+const asksToWrite = ({ options }: Instruction): boolean => (options & InstructionOption.AccumulatorWrite) !== 0;
+
+/** For an instruction that `AccWrEn` makes copy its result to the accumulator. */
+export function accumulatorWriter(
+  instruction: Instruction,
+  shape: Shape,
+): ((registers: Registers, enabled: number, high: Float64Array | undefined) => void) | undefined {
+  if (!shape.device.hasAccumulatorWriteControl || !asksToWrite(instruction)) return undefined;
+  if (hasTrait(instruction.opcode, OpcodeTrait.WritesAccumulator)) return undefined;
+  const accumulator = implicitAccumulator(instruction, shape);
+  return (registers, enabled, high) => {
+    scatter(registers, accumulator, enabled, result, result);
+    if (!isFloatType(accumulator.type)) keepExcess(registers, accumulator, enabled, result, high);
+  };
+}
+
 /** Computes `result` from the sources, and updates the accumulator's enabled lanes. */
 export function accumulatorOperation(
   instruction: Instruction,
@@ -46,16 +73,15 @@ export function accumulatorOperation(
 ): (thread: Thread, enabled: number) => void {
   const { opcode, dst, lanes: count } = instruction;
   const isFloat = isFloatType(typeOf(dst));
-  const type = isFloat ? typeOf(dst) : typeSize(typeOf(dst)) === 2 ? DataType.UW : DataType.UD;
-  // Its lanes lie as the destination's do.
-  const operand = architecture(ArchitectureRegister.Accumulator, byteOf(dst), type, regionOf(dst));
-  const accumulator = new Location(operand, instruction, shape, true);
+  const accumulator = implicitAccumulator(instruction, shape);
+  const writes = !shape.device.hasAccumulatorWriteControl || asksToWrite(instruction);
 
   const read = (registers: Registers): void => {
     gather(registers, accumulator, c, cHigh);
     for (let lane = 0; lane < count; lane++) cHigh[lane] = registers.accumulatorExcess[excessIndex(accumulator, lane)]!;
   };
   const write = (registers: Registers, enabled: number): void => {
+    if (!writes) return;
     scatter(registers, accumulator, enabled, c, cHigh);
     keepExcess(registers, accumulator, enabled, c, cHigh);
   };
@@ -82,11 +108,12 @@ export function accumulatorOperation(
   if (opcode === Opcode.Mac)
     return ({ registers }) => {
       read(registers);
-      const unit = 2 ** (8 * typeSize(type));
+      const unit = 2 ** (8 * accumulator.size);
       for (let lane = 0; lane < count; lane++) result[lane] = a[lane]! * b[lane]! + c[lane]! + cHigh[lane]! * unit;
     };
 
   // A `mul` has left src0 times the low word of src1 in the accumulator; these add src0 times its high word.
+  // Before `macl`, a `mach` that leaves the accumulator alone gives the low half.
   return ({ registers }, enabled) => {
     read(registers);
     for (let lane = 0; lane < count; lane++) {
@@ -95,7 +122,7 @@ export function accumulatorOperation(
       cHigh[lane]! += Math.floor(product / 0x10000);
     }
     carry(count, c, cHigh);
-    result.set(opcode === Opcode.Mach ? cHigh : c);
+    result.set(opcode === Opcode.Mach && writes ? cHigh : c);
     write(registers, enabled);
   };
 }

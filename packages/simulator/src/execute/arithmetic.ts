@@ -29,7 +29,7 @@ import { unimplemented } from "../fault.ts";
 import { formatOfType } from "../numbers/formats.ts";
 import { Place, type Shape } from "../registers.ts";
 import type { Thread } from "../thread.ts";
-import { accumulatorOperation, keepExcess } from "./accumulator.ts";
+import { accumulatorOperation, accumulatorWriter, keepExcess } from "./accumulator.ts";
 import { compare } from "./compare.ts";
 import { conversion, flushDenormals, wrapToType } from "./convert.ts";
 import { floatOperation } from "./float.ts";
@@ -52,7 +52,7 @@ import {
 import { macroOperation } from "./macros.ts";
 import { mathOperation } from "./math.ts";
 import { Domain, Location, Source, isWideType, scatter } from "./operands.ts";
-import { wideOperation } from "./wide.ts";
+import { orderWide, wideOperation } from "./wide.ts";
 
 export interface Arithmetic {
   readonly run: (thread: Thread) => void;
@@ -93,9 +93,12 @@ function choose(count: number, first: number): void {
 function selection(instruction: Instruction, domain: Domain): Compute {
   const { opcode, condition, lanes: count } = instruction;
   if (opcode === Opcode.Csel) return () => choose(count, compare(condition, count, c, zeros));
-  if (condition === Condition.None)
+  if (condition === Condition.None || domain === Domain.Wide)
     return (thread) => {
-      const first = predicatedLanes(thread, instruction);
+      const first =
+        condition === Condition.None
+          ? predicatedLanes(thread, instruction)
+          : compare(condition, count, orderWide(count), zeros);
       choose(count, first);
       if (domain === Domain.Wide)
         for (let lane = 0; lane < count; lane++) resultHigh[lane] = (first >> lane) & 1 ? aHigh[lane]! : bHigh[lane]!;
@@ -112,9 +115,10 @@ function selection(instruction: Instruction, domain: Domain): Compute {
   };
 }
 
-function comparison({ opcode, condition, dst, lanes: count }: Instruction): Compute {
+function comparison({ opcode, condition, dst, lanes: count }: Instruction, domain: Domain): Compute {
   return () => {
-    let bits = compare(condition, count, a, b);
+    let bits =
+      domain === Domain.Wide ? compare(condition, count, orderWide(count), zeros) : compare(condition, count, a, b);
     if (opcode === Opcode.Cmpn) {
       const secondIsNaN = compare(Condition.Unordered, count, b, b);
       bits = condition === Condition.NotEqual ? bits & ~secondIsNaN : bits | secondIsNaN;
@@ -128,20 +132,19 @@ const compares = (opcode: Opcode): boolean => opcode === Opcode.Cmp || opcode ==
 const selects = (opcode: Opcode): boolean => opcode === Opcode.Sel || opcode === Opcode.Csel;
 
 function computation(instruction: Instruction, domain: Domain, shape: Shape): Compute {
-  const { condition, lanes: count } = instruction;
+  const { lanes: count } = instruction;
   const opcode = instruction.opcode === Opcode.Movi ? Opcode.Mov : instruction.opcode;
   const missing = (): never =>
     unimplemented(`${opcodeTable[opcode].name} on ${["integers", "64-bit integers", "this type of float"][domain]}`);
-  if (compares(opcode) || selects(opcode)) {
-    if (domain === Domain.Wide && condition !== Condition.None) missing();
-    return compares(opcode) ? comparison(instruction) : selection(instruction, domain);
-  }
+  if (compares(opcode)) return comparison(instruction, domain);
+  if (selects(opcode))
+    return domain === Domain.Wide && opcode === Opcode.Csel ? missing() : selection(instruction, domain);
   if (isMathMacro(instruction)) return macroOperation(instruction);
   if (hasTrait(opcode, OpcodeTrait.ReadsAccumulator | OpcodeTrait.WritesAccumulator))
     return domain === Domain.Wide ? missing() : accumulatorOperation(instruction, shape);
   let operation;
-  if (domain === Domain.Float)
-    operation = opcode === Opcode.Math ? mathOperation(instruction) : floatOperation(opcode, instruction);
+  if (opcode === Opcode.Math) operation = mathOperation(instruction);
+  else if (domain === Domain.Float) operation = floatOperation(opcode, instruction);
   else operation = domain === Domain.Wide ? wideOperation(opcode, instruction) : narrowOperation(opcode, instruction);
   const operate = operation ?? missing();
   return (thread) => operate(count, thread);
@@ -184,7 +187,9 @@ export function prepareArithmetic(instruction: Instruction, shape: Shape): Arith
     isArchitecture(dst, ArchitectureRegister.Accumulator) && !isFloatType(typeOf(dst)) && !isWideType(typeOf(dst));
   const setsFlags = condition !== Condition.None && !selects(opcode);
   const setsControl = isArchitecture(dst, ArchitectureRegister.Control);
-  if (target.place >= Place.ChannelEnable && !setsControl) unimplemented("writing to this architecture register");
+  if (target.place >= Place.ChannelEnable && target.place < Place.Control)
+    unimplemented("writing to this architecture register");
+  const alsoWrites = accumulatorWriter(instruction, shape);
 
   const run = (thread: Thread): void => {
     const { registers } = thread;
@@ -196,6 +201,7 @@ export function prepareArithmetic(instruction: Instruction, shape: Shape): Arith
     convert?.(count, thread);
     if (stores) scatter(registers, target, enabled, result, resultHigh);
     if (keepsExcess) keepExcess(registers, target, enabled, result, domain === Domain.Wide ? resultHigh : undefined);
+    alsoWrites?.(registers, enabled, domain === Domain.Wide ? resultHigh : undefined);
     if (setsFlags) writeFlags(thread, instruction, enabled, bits ?? testResult(condition, count, typeOf(dst)));
     if (setsControl) thread.controlChanged();
   };

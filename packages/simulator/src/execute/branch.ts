@@ -6,6 +6,7 @@ import { type Instruction, InstructionOption, Opcode, RegisterFile, fileOf, isNu
 import { fault } from "../fault.ts";
 import type { Shape } from "../registers.ts";
 import type { Thread } from "../thread.ts";
+import { branchFused } from "./fused.ts";
 import { lowestLane, maskOf, predicatedLanes } from "./lanes.ts";
 import { Location } from "./operands.ts";
 
@@ -25,6 +26,8 @@ function wake(thread: Thread, address: number): void {
 }
 
 function jump(thread: Thread, address: number): void {
+  // A divergent stretch is left by any jump that is not forward within it.
+  if (address < thread.ip || address >= thread.divergentUntil) thread.divergentUntil = 0;
   thread.ip = address;
   wake(thread, address);
 }
@@ -50,12 +53,16 @@ export function prepareBranch(instruction: Instruction, address: number, shape: 
     const predicated = predicatedLanes(thread, instruction);
     return thread.active & (lanes === 1 && options & InstructionOption.NoMask ? -predicated : predicated << firstLane);
   };
+  const followsPartner = shape.device.workarounds.guardNoMask && opcode !== Opcode.Else;
+  const leave = (thread: Thread, leaving: number, target: number): void => {
+    park(thread, leaving, target);
+    if (followsPartner) branchFused(thread, address, next, uip, leaving);
+    continueOrJump(thread, next, jip);
+  };
   const leaveFor =
     (target: number) =>
-    (thread: Thread): void => {
-      park(thread, taking(thread), target);
-      continueOrJump(thread, next, jip);
-    };
+    (thread: Thread): void =>
+      leave(thread, taking(thread), target);
   const loopTo = (thread: Thread, target: number, otherwise: number): void => {
     const looping = taking(thread);
     if (looping === 0) return continueOrJump(thread, next, otherwise);
@@ -77,10 +84,7 @@ export function prepareBranch(instruction: Instruction, address: number, shape: 
         continueOrJump(thread, next, jip);
       };
     case Opcode.If:
-      return (thread) => {
-        park(thread, thread.active & ~taking(thread) & (maskOf(lanes) << firstLane), jip);
-        continueOrJump(thread, next, jip);
-      };
+      return (thread) => leave(thread, thread.active & ~taking(thread) & (maskOf(lanes) << firstLane), jip);
     case Opcode.Else:
       return leaveFor(options & InstructionOption.BranchControl ? uip : jip);
     case Opcode.While:
@@ -104,6 +108,7 @@ export function prepareBranch(instruction: Instruction, address: number, shape: 
         thread.registers.i32[link + 1] = thread.callMask;
         park(thread, thread.active & ~calling, next);
         thread.callMask = calling;
+        thread.divergentUntil = 0;
         thread.ip = target;
       };
     }

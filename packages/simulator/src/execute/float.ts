@@ -24,6 +24,7 @@ const narrow: Partial<Record<Opcode, Operation>> = {
   [Opcode.Mad]: (count, { rounding }) => {
     for (let lane = 0; lane < count; lane++) result[lane] = narrowSum(a[lane]!, b[lane]! * c[lane]!, rounding);
   },
+  [Opcode.Lrp]: eachLane((weight, x, y) => x * weight + y * (1 - weight)),
 };
 
 const doubles: Partial<Record<Opcode, Operation>> = {

@@ -4,7 +4,7 @@
  * A double holds every float, and every integer of up to 32 bits with room for the carries, so saturation and
  * comparison see true values. A 64-bit integer is `high * 2 ** 32 + low`, with `low` unsigned and `high` unbounded.
  */
-import { type Instruction, InstructionOption, Predicate } from "@spv2gen/machine";
+import { type Instruction, InstructionOption, Predicate, predicateGroupOf } from "@spv2gen/machine";
 import { fault } from "../fault.ts";
 import { Place } from "../registers.ts";
 import type { Thread } from "../thread.ts";
@@ -42,14 +42,40 @@ function flagShift({ flag, firstLane, lanes: count }: Instruction): number {
   return shift;
 }
 
+/** Gives every bit of each aligned group of `size` the value of any, or all, of the group's bits. */
+function combineGroups(word: number, size: number, needsAll: boolean): number {
+  const group = maskOf(size);
+  let combined = 0;
+  for (let shift = 0; shift < 32; shift += size) {
+    const bits = (word >> shift) & group;
+    if (needsAll ? bits === group : bits !== 0) combined |= group << shift;
+  }
+  return combined;
+}
+
+function combinedFlags({ registers: { i32 } }: Thread, instruction: Instruction): number {
+  const { predicate } = instruction;
+  const word = i32[flagWord(instruction)]!;
+  const shift = flagShift(instruction);
+  const all = maskOf(instruction.lanes);
+  if (predicate === Predicate.Any) return (word >> shift) & all ? all : 0;
+  if (predicate === Predicate.All) return (~word >> shift) & all ? 0 : all;
+  const other = i32[flagWord(instruction) ^ 1]!;
+  if (predicate === Predicate.AnyVertical) return (word | other) >> shift;
+  if (predicate === Predicate.AllVertical) return (word & other) >> shift;
+  return combineGroups(word, predicateGroupOf(predicate), (predicate - Predicate.Any2) % 2 === 1) >> shift;
+}
+
 /** The lanes whose predicate holds, running or not. */
 export function predicatedLanes(thread: Thread, instruction: Instruction): number {
+  const { predicate } = instruction;
   const all = maskOf(instruction.lanes);
-  if (instruction.predicate === Predicate.None) return all;
-  let bits = (thread.registers.i32[flagWord(instruction)]! >> flagShift(instruction)) & all;
-  if (instruction.predicate === Predicate.Any) bits = bits === 0 ? 0 : all;
-  else if (instruction.predicate === Predicate.All) bits = bits === all ? all : 0;
-  return instruction.options & InstructionOption.InvertPredicate ? bits ^ all : bits;
+  if (predicate === Predicate.None) return all;
+  const bits =
+    predicate === Predicate.Lane
+      ? thread.registers.i32[flagWord(instruction)]! >> flagShift(instruction)
+      : combinedFlags(thread, instruction);
+  return (instruction.options & InstructionOption.InvertPredicate ? ~bits : bits) & all;
 }
 
 export function enabledLanes(thread: Thread, instruction: Instruction): number {

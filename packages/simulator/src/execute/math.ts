@@ -1,5 +1,5 @@
 /** The math unit. It gives correctly rounded results, unless a launch asks for its documented errors. */
-import { type Instruction, MathFunction, typeOf } from "@spv2gen/machine";
+import { type Instruction, MathFunction, isSignedIntegerType, typeOf } from "@spv2gen/machine";
 import { unimplemented } from "../fault.ts";
 import {
   type FloatFormat,
@@ -11,10 +11,11 @@ import {
   singleBits,
   unitInLastPlace,
 } from "../numbers/formats.ts";
-import { type Operation, a, result } from "./lanes.ts";
+import { eachLane } from "./integer.ts";
+import { type Operation, a, b, result } from "./lanes.ts";
 
 interface MathRow {
-  readonly exact: (x: number) => number;
+  readonly exact: (x: number, y: number) => number;
   /** The largest error that Intel documents for the instruction, in the comments of its ESIMD headers. */
   readonly error: (x: number, exact: number, format: FloatFormat) => number;
 }
@@ -33,7 +34,18 @@ const functions: Partial<Record<MathFunction, MathRow>> = {
   [MathFunction.Rsqt]: { exact: (x) => 1 / Math.sqrt(x), error: ulps(4) },
   [MathFunction.Sin]: { exact: Math.sin, error: trigonometricError },
   [MathFunction.Cos]: { exact: Math.cos, error: trigonometricError },
+  [MathFunction.Fdiv]: { exact: (x, y) => x / y, error: ulps(2.5) },
+  // It is `exp` of a product with `log`, and ignores the base's sign.
+  [MathFunction.Pow]: { exact: (x, y) => (Math.abs(x) === 1 ? 1 : Math.abs(x) ** y), error: ulps(4) },
 };
+
+/** Division by zero gives the type's largest number, or for a negative dividend its least. */
+function integerDivision(operation: MathFunction, signed: boolean): Operation {
+  return eachLane((x, y) => {
+    if (y === 0) return !signed ? 2 ** 32 - 1 : x < 0 ? -(2 ** 31) : 2 ** 31 - 1;
+    return (operation === MathFunction.Iqot ? Math.trunc(x / y) : x % y) + 0;
+  });
+}
 
 /** Errs by nearly the whole bound, to the side that the input and the seed decide; so equal inputs agree. */
 function withError({ error }: MathRow, x: number, exact: number, format: FloatFormat, seed: number): number {
@@ -47,14 +59,16 @@ function withError({ error }: MathRow, x: number, exact: number, format: FloatFo
   return Math.abs(erring - exact) > bound || crossesZero ? nearest : erring;
 }
 
-export function mathOperation({ subfunction, dst }: Instruction): Operation {
-  const row =
-    functions[subfunction as MathFunction] ?? unimplemented(`math.${MathFunction[subfunction]!.toLowerCase()}`);
+export function mathOperation({ subfunction, dst, src0 }: Instruction): Operation {
+  const operation: MathFunction = subfunction;
+  if (operation === MathFunction.Iqot || operation === MathFunction.Irem)
+    return integerDivision(operation, isSignedIntegerType(typeOf(src0)));
+  const row = functions[operation] ?? unimplemented(`math.${MathFunction[subfunction]!.toLowerCase()}`);
   const format = formatOfType(typeOf(dst));
   return (count, thread) => {
     const seed = thread.group.resources.mathErrorSeed;
     for (let lane = 0; lane < count; lane++) {
-      const exact = row.exact(a[lane]!);
+      const exact = row.exact(a[lane]!, b[lane]!);
       result[lane] =
         seed === undefined
           ? roundToFormat(exact, format, Rounding.NearestEven)

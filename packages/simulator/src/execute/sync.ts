@@ -1,8 +1,9 @@
-import { type Instruction, SyncFunction, isImmediate, isNull } from "@spv2gen/machine";
+import { type Instruction, Opcode, SyncFunction, isImmediate, isNull } from "@spv2gen/machine";
 import { unimplemented } from "../fault.ts";
 import type { Thread } from "../thread.ts";
 
-export function prepareSync({ subfunction, src0, immediate }: Instruction): (thread: Thread) => void {
+export function prepareSync({ opcode, subfunction, src0, immediate }: Instruction): (thread: Thread) => void {
+  if (opcode === Opcode.Wait) return (thread) => thread.group.waitAtBarrier(thread);
   const operation: SyncFunction = subfunction;
   if (!isNull(src0) && !isImmediate(src0)) unimplemented("sync with a register operand");
   switch (operation) {

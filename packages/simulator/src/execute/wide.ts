@@ -4,17 +4,31 @@ import { twoTo32 } from "../memory.ts";
 import { type Operation, a, aHigh, b, bHigh, c, cHigh, result, resultHigh } from "./lanes.ts";
 import { carry, isWideType } from "./operands.ts";
 
-/** For the operations that are rare at this width. */
-function withBigIntegers(compute: (a: bigint, b: bigint, c: bigint) => bigint): Operation {
-  const joined = (low: number, high: number): bigint => (BigInt(high) << 32n) + BigInt(low);
+/** Adds `x` times `y`, which have at most 32 bits each, to the result. Each partial product is exact in a double. */
+function addProduct(count: number, x: Float64Array, xHigh: Float64Array, y: Float64Array, yHigh: Float64Array): void {
+  for (let lane = 0; lane < count; lane++) {
+    const left = x[lane]! + xHigh[lane]! * twoTo32;
+    const right = y[lane]! + yHigh[lane]! * twoTo32;
+    const upper = left * Math.floor(right / 0x10000);
+    result[lane]! += left * (right & 0xffff) + (upper & 0xffff) * 0x10000;
+    resultHigh[lane]! += Math.floor(upper / 0x10000);
+  }
+  carry(count, result, resultHigh);
+}
+
+function bitwise(compute: (x: number, y: number) => number): Operation {
   return (count) => {
     for (let lane = 0; lane < count; lane++) {
-      const third = compute.length > 2 ? joined(c[lane]!, cHigh[lane]!) : 0n;
-      const value = compute(joined(a[lane]!, aHigh[lane]!), joined(b[lane]!, bHigh[lane]!), third);
-      result[lane] = Number(BigInt.asUintN(32, value));
-      resultHigh[lane] = Number(BigInt.asIntN(53, value >> 32n));
+      result[lane] = compute(a[lane]!, b[lane]!) >>> 0;
+      resultHigh[lane] = compute(aHigh[lane]!, bHigh[lane]!);
     }
   };
+}
+
+/** Leaves in `c` a number that is below, at or above 0 as `a` is below, at or above `b`. */
+export function orderWide(count: number): Float64Array {
+  for (let lane = 0; lane < count; lane++) c[lane] = aHigh[lane]! - bHigh[lane]! || a[lane]! - b[lane]!;
+  return c;
 }
 
 function rotate(direction: number): Operation {
@@ -68,12 +82,24 @@ const operations: Partial<Record<Opcode, Operation>> = {
   },
   [Opcode.Rol]: rotate(1),
   [Opcode.Ror]: rotate(-1),
-  [Opcode.Mul]: withBigIntegers((x, y) => x * y),
-  [Opcode.Mad]: withBigIntegers((x, y, z) => x + y * z),
+  [Opcode.Not]: bitwise((x) => ~x),
+  [Opcode.And]: bitwise((x, y) => x & y),
+  [Opcode.Or]: bitwise((x, y) => x | y),
+  [Opcode.Xor]: bitwise((x, y) => x ^ y),
+  [Opcode.Mul]: (count) => {
+    for (let lane = 0; lane < count; lane++) result[lane] = resultHigh[lane] = 0;
+    addProduct(count, a, aHigh, b, bHigh);
+  },
+  [Opcode.Mad]: (count) => {
+    result.set(a);
+    resultHigh.set(aHigh);
+    addProduct(count, b, bHigh, c, cHigh);
+  },
 };
 
-/** Logic on 64 bits is missing here because no device has it. */
-export function wideOperation(opcode: Opcode, { dst, src0 }: Instruction): Operation | undefined {
+export function wideOperation(opcode: Opcode, { dst, src0, src1, src2 }: Instruction): Operation | undefined {
+  const factors = opcode === Opcode.Mul ? [src0, src1] : opcode === Opcode.Mad ? [src1, src2] : [];
+  if (factors.some((factor) => isWideType(typeOf(factor)))) return undefined;
   const countMask = isWideType(typeOf(dst)) || isWideType(typeOf(src0)) ? 63 : 31;
   if (opcode === Opcode.Shl) return shiftLeft(countMask);
   if (opcode === Opcode.Shr || opcode === Opcode.Asr) return shiftRight(opcode === Opcode.Asr, countMask);

@@ -10,6 +10,7 @@ import {
   lscAddressSizeOf,
   lscBindingOf,
   lscOffsetOf,
+  statelessSurface,
 } from "@spv2gen/machine";
 import { alignUp } from "@spv2gen/stage";
 import { scratchSurfaceOffsets } from "../driver/thread-header.ts";
@@ -30,7 +31,6 @@ export interface Access {
 export const laneRegions: Region[] = [];
 export const laneOffsets: Int32Array = new Int32Array(32);
 
-const statelessBinding = 255;
 const surfaceStateMask = ~63;
 /** Local memory ignores the bits above these, and IGC sets one to tell address 0 from a null pointer. */
 const localAddressMask = 0x0fffffff;
@@ -41,70 +41,122 @@ export function extendedDescriptorOf({ instruction }: Message, { registers }: Th
   return registers.i32[Place.Address / 4 + (extendedDescriptor & addressDwordMask)]!;
 }
 
-/** What a message with short addresses reaches. */
-function surfaceOf(message: Message, thread: Thread): Region {
-  const { group } = thread;
-  const unit: SharedFunction = message.instruction.subfunction;
-  if (unit === SharedFunction.Slm) return group.localMemory;
-  const model = lscAddressModelOf(message.descriptor);
-  const extended = extendedDescriptorOf(message, thread);
-  if (model === AddressModel.BindlessSurfaceState) unimplemented("bindless surfaces");
-  if (model === AddressModel.SurfaceState)
-    return (
-      thread.scratch[scratchSurfaceOffsets.indexOf(extended & surfaceStateMask)] ??
-      fault(`there is no surface state at ${hex(extended >>> 0)}`)
-    );
-  if (model === AddressModel.Flat || lscBindingOf(extended) === statelessBinding) return group.indirectData;
-  const bound = group.resources.bindingTable[lscBindingOf(extended)];
-  return bound instanceof Region
-    ? bound
-    : fault(`entry ${lscBindingOf(extended)} of the binding table is not a buffer`);
+/** Memory that short addresses reach, and the address of its first byte. */
+interface Window {
+  region: Region;
+  start: number;
 }
 
-/** Gives a function that fills `laneRegions` and `laneOffsets` for the enabled lanes. */
-export function prepareAddressing(
-  message: Message,
-  { verb, bytes, alignment }: Access,
-): (thread: Thread, enabled: number) => void {
+export type WindowOf = (thread: Thread) => Window;
+
+const window = { start: 0 } as Window;
+
+function windowOn(region: Region, start = 0): Window {
+  window.region = region;
+  window.start = start;
+  return window;
+}
+
+export const localMemoryWindow: WindowOf = ({ group }) => windowOn(group.localMemory);
+
+/** It starts at what r0.5 holds, whether that is an address or a surface state. */
+export const scratchWindow: WindowOf = ({ scratch, scratchAddress }) => windowOn(scratch[0]!, scratchAddress);
+
+/** The general-state heap holds the payload, or on a device with no scratch surface, scratch memory. */
+export const statelessWindow: WindowOf = (thread) => {
+  const { resources, indirectData } = thread.group;
+  return resources.device.hasScratchSurface ? windowOn(indirectData, indirectData.low) : scratchWindow(thread);
+};
+
+export function boundWindow({ group }: Thread, binding: number): Window {
+  const bound = group.resources.bindingTable[binding];
+  return bound instanceof Region ? windowOn(bound) : fault(`entry ${binding} of the binding table is not a buffer`);
+}
+
+function lscWindow(message: Message): WindowOf {
+  const unit: SharedFunction = message.instruction.subfunction;
+  if (unit === SharedFunction.Slm) return localMemoryWindow;
+  const model = lscAddressModelOf(message.descriptor);
+  if (model === AddressModel.BindlessSurfaceState) unimplemented("bindless surfaces");
+  return (thread) => {
+    const extended = extendedDescriptorOf(message, thread);
+    if (model === AddressModel.SurfaceState)
+      return windowOn(
+        thread.scratch[scratchSurfaceOffsets.indexOf(extended & surfaceStateMask)] ??
+          fault(`there is no surface state at ${hex(extended >>> 0)}`),
+      );
+    const binding = lscBindingOf(extended);
+    return model === AddressModel.Flat || binding === statelessSurface
+      ? statelessWindow(thread)
+      : boundWindow(thread, binding);
+  };
+}
+
+/** Where a message's addresses are, and what they mean. */
+export interface Addresses {
+  /** The register byte of the first. */
+  readonly start: number;
+  readonly bytes: number;
+  /** Undefined for flat 64-bit addresses. */
+  readonly windowOf: WindowOf | undefined;
+  /** A short address is multiplied by `unit`; then any address has the offset added. */
+  readonly unit: number;
+  readonly offsetOf: (thread: Thread) => number;
+}
+
+export function lscAddresses(message: Message): Addresses {
   const { descriptor, instruction, src0 } = message;
   const size = lscAddressSizeOf(descriptor);
-  const immediate = lscOffsetOf(lscAddressModelOf(descriptor), instruction.extendedDescriptor);
-  const first = src0.start / addressBytes(size);
-  requireSize(src0, instruction.lanes * addressBytes(size), "addresses");
+  const offset = lscOffsetOf(lscAddressModelOf(descriptor), instruction.extendedDescriptor);
+  const bytes = addressBytes(size);
+  requireSize(src0, instruction.lanes * bytes, "addresses");
+  const windowOf = size === AddressSize.A64 ? undefined : lscWindow(message);
+  return { start: src0.start, bytes, windowOf, unit: 1, offsetOf: () => offset };
+}
+
+/** Fills `laneRegions` and `laneOffsets` for the enabled lanes. */
+export type Locate = (thread: Thread, enabled: number) => void;
+
+export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment }: Access): Locate {
+  const { windowOf, unit, offsetOf } = addresses;
+  const first = addresses.start / addresses.bytes;
+  const loads = verb === "load";
 
   const place = (lane: number, region: Region, offset: number): void => {
     const { length } = region.bytes;
     // A compiler may widen a load, as from three elements to four. That is harmless within a cache line.
-    const end = verb === "load" && offset < length ? alignUp(length, cacheLineBytes) : length;
-    if (offset < 0 || offset + bytes > end) region.outOfBounds(verb, offset, bytes, lane);
+    if (offset < 0 || offset + bytes > length)
+      if (!loads || offset < 0 || offset >= length || offset + bytes > alignUp(length, cacheLineBytes))
+        region.outOfBounds(verb, offset, bytes, lane);
     if ((offset & (alignment - 1)) !== 0)
       fault(
         `misaligned: ${verb} at ${hex(region.address + BigInt(offset))} in ${region.name} needs ${alignment}-byte alignment`,
         lane,
       );
-    if (verb !== "load" && !region.writable) fault(`${verb} to ${region.name}, which is read-only`, lane);
+    if (!loads && !region.writable) fault(`${verb} to ${region.name}, which is read-only`, lane);
     laneRegions[lane] = region;
     laneOffsets[lane] = offset;
   };
 
-  if (size !== AddressSize.A64)
+  if (windowOf)
     return (thread, enabled) => {
-      const region = surfaceOf(message, thread);
-      const addresses = size === AddressSize.A16 ? thread.registers.u16 : thread.registers.u32;
-      // Only the payload is somewhere in its address space; every other surface starts at 0.
-      const start = region === thread.group.indirectData ? region.low : 0;
+      const { region, start } = windowOf(thread);
+      const offset = offsetOf(thread);
+      const values = addresses.bytes === 2 ? thread.registers.u16 : thread.registers.u32;
       const mask = region === thread.group.localMemory ? localAddressMask : -1;
       for (let rest = enabled; rest !== 0; rest &= rest - 1) {
         const lane = lowestLane(rest);
-        place(lane, region, (((addresses[first + lane]! + immediate) & mask) >>> 0) - start);
+        place(lane, region, (((values[first + lane]! * unit + offset) & mask) >>> 0) - start);
       }
     };
 
-  return ({ registers: { u32 }, group }, enabled) => {
-    const { memory } = group.resources;
+  return (thread, enabled) => {
+    const { u32 } = thread.registers;
+    const { memory } = thread.group.resources;
+    const offset = offsetOf(thread);
     for (let rest = enabled; rest !== 0; rest &= rest - 1) {
       const lane = lowestLane(rest);
-      const low = u32[2 * (first + lane)]! + immediate;
+      const low = u32[2 * (first + lane)]! + offset;
       const high = u32[2 * (first + lane) + 1]!;
       const region =
         memory.near(high) ??

@@ -24,7 +24,7 @@ import { Rounding, half, halfBits, halfFromBits, roundToFormat, singleFromBits }
 import type { Registers } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import { extendedDescriptorOf } from "./addressing.ts";
-import { type Handler, type Message, componentBytes, requireSize } from "./payload.ts";
+import { type Handler, type Message, componentBytes, prepareFence, requireSize } from "./payload.ts";
 import { elementsOf } from "./untyped.ts";
 
 const coordinates = new Float64Array(3);
@@ -40,6 +40,35 @@ function viewFor({ channel }: Surface, registers: Registers): Float32Array | Int
   return channel.held === "float" ? registers.f32 : channel.held === "signed" ? registers.i32 : registers.u32;
 }
 
+/** `parameters` and `data` are the register bytes at which u, v, r and the level, and each channel, start. */
+export function prepareTypedTransfer(
+  loads: boolean,
+  bindingOf: (thread: Thread) => number,
+  parameters: readonly number[],
+  channels: readonly number[],
+  data: readonly number[],
+): Handler {
+  return (thread, enabled) => {
+    const { registers } = thread;
+    const surface = surfaceAt(thread, bindingOf(thread));
+    const view = viewFor(surface, registers);
+    for (let rest = enabled; rest !== 0; rest &= rest - 1) {
+      const lane = lowestLane(rest);
+      const parameter = (index: number): number =>
+        index < parameters.length ? registers.i32[parameters[index]! / 4 + lane]! : 0;
+      for (let axis = 0; axis < coordinates.length; axis++) coordinates[axis] = parameter(axis);
+      if (parameter(coordinates.length) !== 0) fault("the image has no such level", lane);
+      surface.read(coordinates, color);
+      channels.forEach((channel, component) => {
+        const word = data[component]! / 4 + lane;
+        if (loads) view[word] = color[channel]!;
+        else color[channel] = view[word]!;
+      });
+      if (!loads) surface.write(coordinates, color);
+    }
+  };
+}
+
 export function prepareTyped(message: Message): Handler {
   const { descriptor, src0, src1, dst } = message;
   const operation = lscOperationOf(descriptor);
@@ -48,28 +77,16 @@ export function prepareTyped(message: Message): Handler {
     unimplemented(`the typed message ${LscOperation[operation] ?? operation}`);
   if (lscAddressModelOf(descriptor) !== AddressModel.BindingTable) unimplemented("bindless images");
   const channels = elementsOf(descriptor);
-  const stride = componentBytes(message, 4) / 4;
+  const stride = componentBytes(message, 4);
   const data = loads ? dst : src1;
-  requireSize(data, channels.length * stride * 4, "data");
-  return (thread, enabled) => {
-    const { registers } = thread;
-    const surface = surfaceAt(thread, lscBindingOf(extendedDescriptorOf(message, thread)));
-    const view = viewFor(surface, registers);
-    for (let rest = enabled; rest !== 0; rest &= rest - 1) {
-      const lane = lowestLane(rest);
-      const parameter = (index: number): number =>
-        index * stride * 4 < src0.size ? registers.i32[src0.start / 4 + index * stride + lane]! : 0;
-      for (let axis = 0; axis < coordinates.length; axis++) coordinates[axis] = parameter(axis);
-      if (parameter(coordinates.length) !== 0) fault("the image has no such level", lane);
-      surface.read(coordinates, color);
-      channels.forEach((channel, component) => {
-        const word = data.start / 4 + component * stride + lane;
-        if (loads) view[word] = color[channel]!;
-        else color[channel] = view[word]!;
-      });
-      if (!loads) surface.write(coordinates, color);
-    }
-  };
+  requireSize(data, channels.length * stride, "data");
+  return prepareTypedTransfer(
+    loads,
+    (thread) => lscBindingOf(extendedDescriptorOf(message, thread)),
+    Array.from({ length: Math.ceil(src0.size / stride) }, (_, index) => src0.start + index * stride),
+    channels,
+    channels.map((_, component) => data.start + component * stride),
+  );
 }
 
 /** Which parameter each of u, v and r is. */
@@ -86,6 +103,7 @@ const coordinateParameters: Partial<Record<SamplerOperation, readonly number[]>>
 export function prepareSampler(message: Message): Handler {
   const { descriptor, src0, src1, dst, device } = message;
   const operation = samplerOperationOf(descriptor);
+  if (operation === SamplerOperation.FlushCache) return prepareFence(message);
   const parameters =
     coordinateParameters[operation] ?? unimplemented(`the sampler message ${SamplerOperation[operation] ?? operation}`);
   const fetches = operation === SamplerOperation.Load || operation === SamplerOperation.LoadLevelZero;

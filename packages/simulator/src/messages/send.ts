@@ -5,45 +5,51 @@ import {
   LscOperation,
   SharedFunction,
   gatewayOperationOf,
+  isBlockMessage,
   lscOperationOf,
 } from "@spv2gen/machine";
 import { enabledLanes } from "../execute/lanes.ts";
 import { fault, unimplemented } from "../fault.ts";
-import { poison } from "../memory.ts";
 import type { Shape } from "../registers.ts";
 import type { Thread } from "../thread.ts";
+import { prepareBlock } from "./block-2d.ts";
+import { prepareDataPort } from "./data-port.ts";
 import { prepareSampler, prepareTyped } from "./images.ts";
-import { type Handler, type Message, messageOf, requireSize } from "./payload.ts";
+import { type Handler, type Message, messageOf, prepareFence, requireSize } from "./payload.ts";
 import { prepareUntyped } from "./untyped.ts";
 
 const barrierWord = 2;
 
-function prepareGateway({ descriptor, instruction, src0 }: Message): Handler {
+function prepareGateway({ descriptor, instruction, src0, device }: Message): Handler {
   const operation = gatewayOperationOf(descriptor);
   requireSize(src0, 1, "header");
-  if (operation === GatewayOperation.SignalBarrier)
+  const unit: SharedFunction = instruction.subfunction;
+  if (operation === GatewayOperation.SignalBarrier && unit === SharedFunction.Gateway)
     return (thread) => thread.group.signalBarrier(thread, thread.registers.i32[src0.start / 4 + barrierWord]!);
   if (operation !== GatewayOperation.EndOfThread) unimplemented(`gateway message ${String(operation)}`);
+  if (unit !== device.endOfThreadUnit)
+    fault(`on ${device.name}, the unit ${SharedFunction[unit]} does not end threads`);
   if (!(instruction.options & InstructionOption.EndOfThread)) fault("the end-of-thread message lacks the EOT option");
   return () => {};
-}
-
-/** Memory is always in order here, so a fence only answers. */
-function prepareFence({ dst }: Message): Handler {
-  return ({ registers }) => void registers.i32.fill(poison, dst.start / 4, (dst.start + dst.size) / 4);
 }
 
 function handlerOf(message: Message): Handler {
   const unit: SharedFunction = message.instruction.subfunction;
   switch (unit) {
     case SharedFunction.Gateway:
+    case SharedFunction.ThreadSpawner:
       return prepareGateway(message);
     case SharedFunction.Sampler:
       return prepareSampler(message);
+    case SharedFunction.DataCache0:
+    case SharedFunction.DataCache1:
+    case SharedFunction.ConstantCache:
+      return prepareDataPort(message);
     case SharedFunction.Ugm:
     case SharedFunction.Slm:
     case SharedFunction.Tgm:
       if (lscOperationOf(message.descriptor) === LscOperation.Fence) return prepareFence(message);
+      if (isBlockMessage(message.instruction)) return prepareBlock(message);
       return unit === SharedFunction.Tgm ? prepareTyped(message) : prepareUntyped(message);
     default:
       return unimplemented(`messages to the unit ${SharedFunction[unit]}`);
