@@ -95,7 +95,12 @@ export function registersPerBlock({ registerBytes }: Device, shape: BlockShape):
 }
 
 /** Complete with lengths. A load that returns no registers is a prefetch. */
-export function blockDescriptor(kind: LscOperation, shape: BlockShape, caching: CacheControl, returned: number): number {
+export function blockDescriptor(
+  kind: LscOperation,
+  shape: BlockShape,
+  caching: CacheControl,
+  returned: number,
+): number {
   const plain = lscDescriptor(kind, AddressModel.Flat, 0 as AddressSize, Math.log2(shape.elementBytes), 1, caching);
   const ordered = shape.order === BlockOrder.Transposed ? lscTransposed(plain) : plain | placed(packs, shape.order);
   return withLengths(ordered, 1, Math.min(returned, maxDstLength));

@@ -1,0 +1,85 @@
+import {
+  ArchitectureRegister,
+  BlockField,
+  DataType,
+  Opcode,
+  type Operand,
+  SharedFunction,
+  architecture,
+  general,
+  scalarRegion,
+  systolicShapeOf,
+  systolicTypeOf,
+  typeSize,
+  withRegion,
+  withType,
+} from "@spv2gen/machine";
+import { Shape, noRef, viewType } from "../virtual/ref.ts";
+import { rowStart } from "../virtual/rows.ts";
+import { Mode, Pseudo, type Step } from "../virtual/step.ts";
+import { type Emitter, consecutive, packed } from "./emitter.ts";
+import { createSend, noRegister, wholeRegisters } from "./sends.ts";
+
+const { UD } = DataType;
+
+/** Whatever the SIMD width, its operands are stretches of registers, and it has the lanes of the array. */
+export function emitDpas(emitter: Emitter, step: Step): void {
+  const { code, device } = emitter;
+  const form = code.descriptor(step);
+  const source = (row: number): Operand => {
+    const slot = rowStart(code, step, row);
+    const type = systolicTypeOf(form, 1 + row);
+    if (slot === rowStart(code, step, row + 1)) return architecture(ArchitectureRegister.Null, 0, type, scalarRegion);
+    return general(emitter.registerOf(slot), 0, type, scalarRegion);
+  };
+  const dpas = emitter.begin(Opcode.Dpas, Mode.None, device.systolicLanes, 0);
+  dpas.subfunction = systolicShapeOf(form);
+  dpas.dst = general(emitter.registerOf(code.resultSlot(step)), 0, systolicTypeOf(form, 0), packed);
+  dpas.src0 = source(0);
+  dpas.src1 = source(1);
+  dpas.src2 = source(2);
+  emitter.stream.add(dpas);
+}
+
+/** Messages share their payload. Each first writes the coordinates that it does not share, which nothing else reads. */
+export function emitBlockMessage(emitter: Emitter, step: Step): void {
+  const { code, stream } = emitter;
+  const payload = emitter.registerOf(rowStart(code, step, 0));
+  for (const axis of [0, 1]) {
+    const slot = code.sourceSlot(step) + axis;
+    if (code.ref(slot) === noRef) continue;
+    const field = general(payload, 4 * (BlockField.X + axis), UD, packed);
+    const source = emitter.source(slot, 0);
+    const firstLane = code.shapeOf(code.ref(slot)) === Shape.Immediate ? source : withRegion(source, scalarRegion);
+    stream.unmasked(Opcode.Mov, 1, field, firstLane, undefined, emitter.bitsOf(slot));
+  }
+  const dst = code.resultCount(step) > 0 ? emitter.registerOf(code.resultSlot(step)) : noRegister;
+  const send = createSend(emitter, SharedFunction.Ugm, Mode.Scalar, code.descriptor(step), dst, payload);
+  send.extendedDescriptor = code.offset(step);
+  send.src1Length = code.detail(step);
+  if (send.src1Length > 0) send.src1 = wholeRegisters(emitter.registerOf(rowStart(code, step, 1)));
+  stream.add(send);
+}
+
+/** `PackLanes` and `UnpackLanes`. A result that shares its register with a source is made in the workspace. */
+export function emitLanePacking(emitter: Emitter, step: Step): void {
+  const { code, stream, plan } = emitter;
+  const result = code.resultSlot(step);
+  const sources = Array.from({ length: code.sourceCount(step) }, (_, index) => code.sourceSlot(step) + index);
+  const target = sources.some((slot) => emitter.byteOf(slot) === emitter.byteOf(result)) ? result + 1 : result;
+  const narrow = viewType(code.ref(sources[0]!));
+  const partBytes = plan.lanes * typeSize(narrow);
+  const move = (dst: Operand, source: Operand): void => {
+    const instruction = emitter.begin(Opcode.Mov, Mode.None, plan.lanes, 0);
+    instruction.dst = dst;
+    instruction.src0 = source;
+    stream.addInPieces(instruction);
+  };
+  if (code.operation(step) === Pseudo.UnpackLanes) {
+    const part = emitter.byteOf(sources[0]!) + code.detail(step) * partBytes;
+    move(withType(emitter.destination(target, 0), UD), emitter.at(part, narrow, consecutive));
+  } else
+    for (const [part, slot] of sources.entries())
+      move(emitter.at(emitter.byteOf(target) + part * partBytes, narrow, packed), emitter.source(slot, 0));
+  if (target !== result) move(emitter.destination(result, 0), emitter.source(target, 0));
+}

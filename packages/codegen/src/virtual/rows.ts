@@ -1,0 +1,19 @@
+/** The operands of a message or a `dpas` lie in rows of consecutive registers: one of results, and up to three of sources. */
+import type { VirtualCode } from "./code.ts";
+import { type Operation, Pseudo, type Step } from "./step.ts";
+
+export const sourceRows = 3;
+/** A 2D block's x and y come before its rows, and lie anywhere. */
+const blockCoordinates = 2;
+
+export const hasRows = (operation: Operation): boolean => operation >= Pseudo.Message && operation <= Pseudo.Dpas;
+
+/** The first slot of a row of sources, which may be empty. Row `sourceRows` starts at the step's end. */
+export function rowStart(code: VirtualCode, step: Step, row: number): number {
+  const operation = code.operation(step);
+  const first = code.sourceSlot(step) + (operation === Pseudo.BlockMessage ? blockCoordinates : 0);
+  if (row < 2) return first + row * code.addressCount(step);
+  return row === 2 && operation === Pseudo.Dpas
+    ? first + code.addressCount(step) + code.offset(step)
+    : code.endSlot(step);
+}
