@@ -119,7 +119,9 @@ function plan(
   const { registerBytes } = device;
   const unitRegisters = (lanes * 4) / registerBytes;
   const scalarsPerRegister = registerBytes / 4;
-  const inlineData = 1 + payload.localIdDimensions * localIdRegisters(device, lanes);
+  // Hardware that fills the registers itself gives each thread one, even with no ids to put there.
+  const inlineData =
+    1 + Math.max(Number(device.hardwareLoadsPayload), payload.localIdDimensions * localIdRegisters(device, lanes));
   const loadedRegisters = Math.ceil(Math.max(0, payload.usedBytes - device.inlineDataBytes) / registerBytes);
   const scalarBank = inlineData + Number(device.inlineDataBytes > 0) + loadedRegisters;
   // It has room for a word for each lane.

@@ -81,6 +81,10 @@ export interface InstructionFeatures {
 
   /** Ternary instructions have no immediates and no strides, and their operands start at multiples of 16 bytes. */
   readonly hasAlign16Ternary: boolean;
+  /** A ternary instruction's destination starts at a multiple of this many bytes. */
+  readonly ternaryDestinationAlignment: number;
+  /** `<8;8,1>` is legal and compacts in more places than `<1;1,0>`. */
+  readonly prefersWideRegions: boolean;
   /** Float and 64-bit instructions cannot move a lane to another place in its register. */
   readonly fixesFloatLanePlaces: boolean;
   /** 64-bit instructions and 32 by 32-bit multiplies cannot. */
@@ -118,6 +122,8 @@ export interface MemoryFeatures {
   readonly hasLocalCompareExchange64: boolean;
   /** Scratch memory is a surface whose state r0.5 names, and not an offset in r0.5. */
   readonly hasScratchSurface: boolean;
+  /** A send whose extended descriptor is in `a0` needs `BindlessSurfaceOffset` to keep its own length of src1. */
+  readonly marksSurfaceOffsets: boolean;
   /** For each hardware thread. */
   readonly maxScratchBytes: number;
   readonly maxLocalMemoryBytes: number;

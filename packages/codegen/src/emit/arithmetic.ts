@@ -7,11 +7,13 @@ import {
   Opcode,
   type Operand,
   architecture,
+  byteOf,
   general,
   immediate,
   isFloatType,
   isImmediate,
   noOperand,
+  regionOf,
   scalarRegion,
   typeSize,
   withModifier,
@@ -19,10 +21,10 @@ import {
   withType,
 } from "@spv2gen/machine";
 import { blockDwords, pitchOf, viewModifier, viewType } from "../virtual/ref.ts";
-import { Mode, Pseudo, type Step, roundingOfMode } from "../virtual/step.ts";
+import { Mode, Pseudo, type Step, guardOfMode, roundingOfMode } from "../virtual/step.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 
-const { D, UD, UQ, UV, UW } = DataType;
+const { D, HF, UD, UQ, UV, UW } = DataType;
 
 export function emitAlu(emitter: Emitter, step: Step): void {
   const { code, stream } = emitter;
@@ -33,6 +35,7 @@ export function emitAlu(emitter: Emitter, step: Step): void {
   const type = viewType(code.ref(dst));
   if (opcode === Opcode.Mov && isIdle(emitter, step)) return;
   if (isFloatType(type)) emitter.useRounding(roundingOfMode(mode));
+  if (type === HF && count === 3 && emitter.device.hasAlign16Ternary) return emitPackedHalves(emitter, step);
   let widestPitch = Math.max(4, typeSize(type));
   for (let slot = dst; slot <= dst + count; slot++)
     widestPitch = Math.max(widestPitch, pitchOf(code.shapeOf(code.ref(slot))));
@@ -51,8 +54,33 @@ export function emitAlu(emitter: Emitter, step: Step): void {
     } else if (isImmediate(instruction.src0) && typeSize(viewType(code.ref(dst + 1))) === 8) {
       instruction.immediateHigh = code.highBits(code.tempAt(dst + 1));
     }
+    const detours = count === 3 && byteOf(instruction.dst) % emitter.device.ternaryDestinationAlignment !== 0;
+    if (detours) instruction.dst = emitter.temporary(0, type, regionOf(instruction.dst));
     if (type === UQ) stream.addInPieces(instruction);
     else stream.add(instruction);
+    if (detours) finishDetour(emitter, mode, dst, lane);
+  }
+}
+
+/** Where three sources cannot have a stride, the unused half of each lane's dword is computed too, and then dropped. */
+function emitPackedHalves(emitter: Emitter, step: Step): void {
+  const { code, stream } = emitter;
+  const mode = code.mode(step);
+  const dst = code.resultSlot(step);
+  const lanes = accumulatorLanes(emitter, mode);
+  const shape = lanes === 1 ? scalarRegion : consecutive;
+  for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
+    const source = (index: number): Operand => {
+      const operand = emitter.source(dst + index, lane);
+      return regionOf(operand) === scalarRegion ? operand : withRegion(operand, shape);
+    };
+    const both = emitter.begin(code.operation(step) as Opcode, Mode.AllLanes, lanes === 1 ? 1 : 2 * lanes, 0);
+    both.dst = emitter.temporary(0, HF, packed);
+    both.src0 = source(1);
+    both.src1 = source(2);
+    both.src2 = source(3);
+    stream.add(both);
+    finishDetour(emitter, mode, dst, lane);
   }
 }
 
@@ -78,8 +106,8 @@ const accumulatorLanes = (emitter: Emitter, mode: number): number =>
 
 function finishDetour(emitter: Emitter, mode: number, slot: number, lane: number): void {
   const lanes = accumulatorLanes(emitter, mode);
-  const move = emitter.begin(Opcode.Mov, mode, lanes, lane);
-  move.dst = withType(emitter.destination(slot, lane), UD);
+  const move = emitter.begin(Opcode.Mov, guardOfMode(mode) | (mode & Mode.Scalar), lanes, lane);
+  move.dst = withRegion(withType(emitter.destination(slot, lane), UD), packed);
   move.src0 = emitter.temporary(0, UD, lanes === 1 ? scalarRegion : consecutive);
   emitter.stream.add(move);
 }

@@ -1,6 +1,7 @@
 import { Rounding } from "@spv2gen/ir";
 import {
   ArchitectureRegister,
+  Condition,
   DataType,
   type Device,
   type Instruction,
@@ -58,6 +59,8 @@ export class Emitter {
   /** Whether the kernel may have written each memory by its end. */
   writesGlobal = false;
   writesLocal = false;
+  /** A bit for each flag register that it may have written. */
+  writtenFlags = 0;
   /** Set if spills are not in scratch memory. */
   spillBuffer: SpillBuffer | undefined = undefined;
   readonly #registerShift: number;
@@ -166,6 +169,8 @@ export class Emitter {
     if (mode & Mode.AnyLane) instruction.predicate = this.plan.lanes > 16 ? Predicate.Any32 : Predicate.Any16;
     instruction.condition = conditionOfMode(mode);
     instruction.flag = flagOfMode(mode) * this.plan.flagWords;
+    if (instruction.condition !== Condition.None && opcode !== Opcode.Sel)
+      this.writtenFlags |= 1 << (instruction.flag >> 1);
     return instruction;
   }
 
@@ -176,6 +181,7 @@ export class Emitter {
   /** The rounding mode is switched only when it must be, and is back to nearest-even at the end of every block. */
   useRounding(rounding: Rounding): void {
     if (rounding === this.#rounding) return;
+    if (this.device.hasOutOfOrderDoubles) this.stream.awaitResults();
     this.stream.unmasked(
       Opcode.Xor,
       1,

@@ -3,6 +3,7 @@ import {
   AddressModel,
   AddressSize,
   type DataPortMessage,
+  DataSize,
   InstructionOption,
   LscOperation,
   SharedFunction,
@@ -60,7 +61,10 @@ export function emitAccess(
     send.descriptor = withLscLengths(device, descriptor, lanes, returns);
     send.src1Length = lscSrc1Length(device, descriptor, lanes);
     send.extendedDescriptor = lscExtendedDescriptor(model, scratchSurfaceDword, offset);
-    if (model === AddressModel.SurfaceState) send.options |= InstructionOption.ExtendedDescriptorInRegister;
+    if (model === AddressModel.SurfaceState) {
+      send.options |= InstructionOption.ExtendedDescriptorInRegister;
+      if (device.marksSurfaceOffsets) send.options |= InstructionOption.BindlessSurfaceOffset;
+    }
     send.src1 = wholeRegisters(data);
     if (lanes === send.lanes && !device.workarounds.separateSendResult) return emitter.stream.add(send);
   } else {
@@ -70,8 +74,9 @@ export function emitAccess(
     send.descriptor = message.descriptor;
     send.src1Length = message.src1Length;
   }
-  const elements = lscElementsOf(descriptor);
-  const bytes = elementBytes(lscDataSizeOf(descriptor));
+  const isDwordOfBytes = lscDataSizeOf(descriptor) === DataSize.D8;
+  const elements = isDwordOfBytes ? 1 : lscElementsOf(descriptor);
+  const bytes = isDwordOfBytes ? 4 : elementBytes(lscDataSizeOf(descriptor));
   const inDwords = bytes === 8 && !isFlat && !device.hasLoadStoreCache;
   const rows = [
     rowOf(dst, elements, bytes, inDwords),
@@ -88,7 +93,7 @@ function dataPortFormOf(descriptor: number, surface: number, lanes: number, retu
   const writes = operation === LscOperation.Store;
   if (isLscAtomic(operation)) return dataPortAtomic(operation, surface, lanes, bytes, returns)!;
   if (isDataPortBlock(descriptor)) return dataPortBlock(writes, surface, bytes * elements);
-  if (bytes < 4) return dataPortBytes(writes, surface, lanes, bytes);
+  if (bytes < 4) return dataPortBytes(writes, surface, lanes, bytes * elements);
   if (bytes === 8 && surface === flatSurface) return dataPortFlatScattered(writes, lanes, bytes, elements);
   return dataPortUntyped(writes, surface, lanes, (bytes * elements) / 4);
 }

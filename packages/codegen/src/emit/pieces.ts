@@ -1,7 +1,10 @@
-/** Cuts an instruction that is too wide for the device into those that it has. */
+/** Respells an instruction as the device needs it: with fewer lanes, narrower types or other regions. */
 import {
   DataType,
   type Device,
+  Format,
+  formatOf,
+  widthOf,
   Instruction,
   InstructionOption,
   type Operand,
@@ -73,4 +76,23 @@ export function byDwords(move: Instruction, device: Device): Instruction[] {
     piece.immediateHigh = 0;
     return piece;
   });
+}
+
+const widestRow = 8;
+
+function withWideRegion(source: Operand, lanes: number, { registerBytes }: Device): Operand {
+  const stride = verticalStrideOf(source);
+  if (!isGeneral(source) || stride === 0 || stride > 4 || widthOf(source) !== 1) return source;
+  const pitch = stride * typeSize(typeOf(source));
+  const width = Math.min(lanes, widestRow, registerBytes / pitch);
+  // No row may cross a register's end.
+  return byteOf(source) % (width * pitch) < pitch ? withRegion(source, region(width * stride, width, stride)) : source;
+}
+
+/** Spells evenly spaced lanes as long rows, in place of rows of one. */
+export function widenRegions(instruction: Instruction, device: Device): void {
+  const format = formatOf(instruction.opcode);
+  if (instruction.lanes === 1 || (format !== Format.Basic && format !== Format.Math)) return;
+  instruction.src0 = withWideRegion(instruction.src0, instruction.lanes, device);
+  instruction.src1 = withWideRegion(instruction.src1, instruction.lanes, device);
 }

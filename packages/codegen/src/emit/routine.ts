@@ -7,6 +7,7 @@ import { Branches } from "./branches.ts";
 import { type Emitter, packed } from "./emitter.ts";
 import { emitImageMessage, isImageUnit } from "./images.ts";
 import type { LineRecorder } from "./lines.ts";
+import { emitBlockMessage, emitDpas, emitLanePacking } from "./matrices.ts";
 import { emitMessage } from "./messages.ts";
 import { emitCombination } from "./reductions.ts";
 import { emitBallot, emitReadLane, emitShuffle } from "./shuffles.ts";
@@ -94,6 +95,16 @@ export function emitRoutine(
       case Pseudo.Message:
         if (isImageUnit(code.detail(step))) emitImageMessage(emitter, step);
         else emitMessage(emitter, step);
+        break;
+      case Pseudo.BlockMessage:
+        emitBlockMessage(emitter, step);
+        break;
+      case Pseudo.Dpas:
+        emitDpas(emitter, step);
+        break;
+      case Pseudo.PackLanes:
+      case Pseudo.UnpackLanes:
+        emitLanePacking(emitter, step);
         break;
       case Pseudo.Fence:
         emitFence(emitter, code.detail(step), code.descriptor(step));

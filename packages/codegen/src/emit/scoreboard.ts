@@ -17,8 +17,11 @@ import {
 const pipes = [Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math];
 const pipeSlots = 8;
 
-/** Emits a `sync` that waits for the tokens of a mask; or, for none, for all in-order work. */
-export type TokenSync = (tokens: number, use: TokenUse) => void;
+/** Emits the `sync` instructions that wait for what an instruction cannot. */
+export interface Syncs {
+  readonly onTokens: (tokens: number, use: TokenUse) => void;
+  readonly onDistance: (pipe: Pipe, distance: number) => void;
+}
 
 /** A range of cells that a message in flight reads or writes, packed with its token. */
 type Claim = number;
@@ -44,7 +47,7 @@ const mostClaims = 96;
 export class Scoreboard {
   readonly #device: Device;
   readonly #footprint: Footprint;
-  readonly #sync: TokenSync;
+  readonly #sync: Syncs;
   readonly #tokenCount: number;
   /** Registers below this byte hold scalars, and are tracked by the dword; the rest, whole. */
   readonly #fineBytes: number;
@@ -73,7 +76,7 @@ export class Scoreboard {
   /** The last instruction used a control register, so whatever comes next must wait for it, even a `sync`. */
   #followsControl = false;
 
-  constructor(device: Device, tokenCount: number, fineRegisters: number, sync: TokenSync) {
+  constructor(device: Device, tokenCount: number, fineRegisters: number, sync: Syncs) {
     this.#device = device;
     this.#footprint = new Footprint(device);
     this.#sync = sync;
@@ -149,11 +152,11 @@ export class Scoreboard {
 
   #syncOn(writing: number, reading: number): void {
     if (this.#followsControl && (writing | reading) !== 0) {
-      this.#sync(0, TokenUse.None);
+      this.#sync.onDistance(this.#spellingOf(Pipe.All), 1);
       this.#followsControl = false;
     }
-    if (writing !== 0) this.#sync(writing, TokenUse.WaitForDestination);
-    if (reading !== 0) this.#sync(reading, TokenUse.WaitForSources);
+    if (writing !== 0) this.#sync.onTokens(writing, TokenUse.WaitForDestination);
+    if (reading !== 0) this.#sync.onTokens(reading, TokenUse.WaitForSources);
     this.#retire(writing, reading);
   }
 
@@ -170,13 +173,13 @@ export class Scoreboard {
       const writes = footprint.writes[range] === 1;
       const last = this.#cellOf(footprint.end[range]! - 1);
       for (let cell = this.#cellOf(footprint.start[range]!); cell <= last; cell++) {
-        // The hardware itself orders a read of an accumulator, a flag or an address after its write.
-        if (!writes && cell >= this.#firstImplicitCell) break;
+        writing |= this.#writingTokens[cell]!;
+        // The hardware itself orders a read of an accumulator, a flag or an address after an in-order write.
+        if (!writes && cell >= this.#firstImplicitCell) continue;
         const writer = this.#writers[cell]!;
         const writerPipe: Pipe = writer & (pipeSlots - 1);
         if (!writes || writerPipe !== pipe || writesBytes)
           needed[writerPipe] = Math.max(needed[writerPipe]!, writer >> 3);
-        writing |= this.#writingTokens[cell]!;
         if (!writes) continue;
         reading |= this.#readingTokens[cell]!;
         for (let other = Pipe.Integer; other <= Pipe.Math; other++) {
@@ -216,11 +219,15 @@ export class Scoreboard {
     if (touchesControl || this.#drainsNext) [awaited, distance] = [Pipe.All, 1];
     this.#drainsNext = touchesControl;
     if (awaited === Pipe.Inferred) return;
-    instruction.pipe = awaited;
+    instruction.pipe = this.#spellingOf(awaited);
     instruction.distance = distance;
     for (let pipe = Pipe.Integer; pipe <= Pipe.Math; pipe++) {
       if (awaited === pipe || awaited === Pipe.All) done[pipe] = Math.max(done[pipe]!, issued[pipe]! - distance + 1);
     }
+  }
+
+  #spellingOf(pipe: Pipe): Pipe {
+    return this.#device.inOrderPipes === 1 ? Pipe.Inferred : pipe;
   }
 
   /** Finds a spelling of the instruction's distance that leaves room for a token. */
@@ -251,7 +258,12 @@ export class Scoreboard {
     const token = inherits ? lowestBit(writing) : this.#chooseToken();
     this.#syncOn(writing & ~(1 << token), reading & ~(1 << token));
     this.#retire(1 << token, 0);
-    this.#makeRoomFor(instruction, TokenUse.Set);
+    if (!canCarry(this.#device, instruction, undefined, TokenUse.Set)) return;
+    if (!this.#makeRoomFor(instruction, TokenUse.Set)) {
+      this.#sync.onDistance(instruction.pipe, instruction.distance);
+      instruction.pipe = Pipe.Inferred;
+      instruction.distance = 0;
+    }
     instruction.token = token;
     instruction.tokenUse = TokenUse.Set;
     this.#setAt[token] = this.#clock;

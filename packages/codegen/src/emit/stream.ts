@@ -1,4 +1,8 @@
 import {
+  ArchitectureRegister,
+  architecture,
+  destinationRegion,
+  isArchitecture,
   DataType,
   type Device,
   Instruction,
@@ -18,8 +22,10 @@ import {
   typeOf,
 } from "@spv2gen/machine";
 import type { RegisterPlan } from "../register-plan.ts";
-import { byDwords, byLanes } from "./pieces.ts";
+import { byDwords, byLanes, widenRegions } from "./pieces.ts";
 import { Scoreboard } from "./scoreboard.ts";
+
+export const nowhere: Operand = architecture(ArchitectureRegister.Null, 0, DataType.UD, destinationRegion(1));
 
 /** A place in the code that jumps can name before it is reached. */
 export class Label {
@@ -37,12 +43,14 @@ export class Stream {
   readonly #scoreboard: Scoreboard;
   readonly #jumps: { readonly instruction: Instruction; readonly jip: Label; readonly uip: Label }[] = [];
   #lastInteger: Instruction | undefined = undefined;
+  #followsTransfer = false;
 
   constructor(device: Device, plan: RegisterPlan) {
     this.#device = device;
-    this.#scoreboard = new Scoreboard(device, tokensFor(device, plan.registerCount), plan.passed, (tokens, use) =>
-      this.#sync(tokens, use),
-    );
+    this.#scoreboard = new Scoreboard(device, tokensFor(device, plan.registerCount), plan.passed, {
+      onTokens: (tokens, use) => this.#syncOnTokens(tokens, use),
+      onDistance: (pipe, distance) => this.#syncOnDistance(pipe, distance),
+    });
   }
 
   /** An instruction to fill in and then `add`. */
@@ -65,7 +73,10 @@ export class Stream {
   }
 
   add(instruction: Instruction): void {
-    if (pipeOf(instruction, this.#device) === Pipe.Integer) {
+    const device = this.#device;
+    if (device.prefersWideRegions) widenRegions(instruction, device);
+    if (!device.hasSoftwareScoreboard) return this.#addUntracked(instruction);
+    if (device.workarounds.separateMultiplies && pipeOf(instruction, device) === Pipe.Integer) {
       if (this.#lastInteger && needsMultiplySeparator(this.#lastInteger, instruction, this.#device))
         this.add(multiplySeparator());
       this.#lastInteger = instruction;
@@ -74,6 +85,22 @@ export class Stream {
     if (instruction.options & InstructionOption.EndOfThread) this.#scoreboard.awaitResults();
     this.#scoreboard.add(instruction);
     this.instructions.push(instruction);
+  }
+
+  /** The hardware tracks all but its own control registers and calls, around which the thread must yield. */
+  #addUntracked(instruction: Instruction): void {
+    const { dst, opcode } = instruction;
+    const writesControl =
+      isArchitecture(dst, ArchitectureRegister.Control) || isArchitecture(dst, ArchitectureRegister.Notification);
+    if (this.#followsTransfer && opcode !== Opcode.Mov) this.unmasked(Opcode.Mov, 1, nowhere, immediate(DataType.UD));
+    if (writesControl || this.#followsTransfer) instruction.options |= InstructionOption.Switch;
+    this.#followsTransfer = false;
+    this.instructions.push(instruction);
+  }
+
+  /** Waits for every instruction that holds a token and has a result. */
+  awaitResults(): void {
+    this.#scoreboard.awaitResults();
   }
 
   /** Adds an instruction of one or two sources, however many lanes it has, and even if it moves 64-bit integers. */
@@ -99,12 +126,16 @@ export class Stream {
     this.#scoreboard.setIndirectReach(start, bytes);
   }
 
-  #sync(tokens: number, use: TokenUse): void {
+  #syncOnDistance(pipe: Pipe, distance: number): void {
     const sync = this.create(Opcode.Sync, 1, InstructionOption.NoMask);
-    if (tokens === 0) {
-      sync.pipe = Pipe.All;
-      sync.distance = 1;
-    } else if ((tokens & (tokens - 1)) === 0) {
+    sync.pipe = pipe;
+    sync.distance = distance;
+    this.instructions.push(sync);
+  }
+
+  #syncOnTokens(tokens: number, use: TokenUse): void {
+    const sync = this.create(Opcode.Sync, 1, InstructionOption.NoMask);
+    if ((tokens & (tokens - 1)) === 0) {
       sync.token = 31 - Math.clz32(tokens);
       sync.tokenUse = use;
     } else {
@@ -140,6 +171,7 @@ export class Stream {
     this.#scoreboard.drain();
     this.add(instruction);
     this.#scoreboard.drain();
+    this.#followsTransfer = callee !== undefined && this.#device.workarounds.switchAfterCall;
     if (callee) this.#jumps.push({ instruction, jip: callee, uip: callee });
   }
 
@@ -147,6 +179,7 @@ export class Stream {
   enter(label: Label): void {
     this.#scoreboard.forget();
     this.#scoreboard.drain();
+    this.#followsTransfer = this.#device.workarounds.switchAfterCall;
     this.place(label);
   }
 

@@ -2,6 +2,8 @@
 import {
   ArchitectureRegister,
   DataPortFlush,
+  Condition,
+  defaultRegisterCount,
   DataType,
   FenceFlush,
   FenceScope,
@@ -26,11 +28,11 @@ import { scratchByte } from "../payload.ts";
 import { Mode } from "../virtual/step.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 import { createSend, noRegister } from "./sends.ts";
+import { nowhere } from "./stream.ts";
 
-const { F, UB, UD, UW } = DataType;
+const { F, UB, UD, UW, W } = DataType;
 
 export const header = (byte: number, type = UD): Operand => general(0, byte, type, scalarRegion);
-const nowhere: Operand = architecture(ArchitectureRegister.Null, 0, UD, packed);
 const headerDwords = 8;
 
 /** A fence is done when it writes its register, so reading that register waits for it. */
@@ -115,6 +117,27 @@ function emitFinalFences(emitter: Emitter): void {
   if (emitter.writesLocal) fence(localMemorySurface);
 }
 
+/** One for the integer pipe and one for the float pipe, which makes each forget the registers that it has just read. */
+function emitIdleSelects({ stream }: Emitter): void {
+  for (const [byte, type] of [
+    [0, W],
+    [16, F],
+  ] as const) {
+    const source = general(1, byte, type, consecutive);
+    const select = stream.create(
+      Opcode.Csel,
+      4,
+      InstructionOption.NoMask,
+      general(1, byte, type, packed),
+      source,
+      source,
+    );
+    select.src2 = source;
+    select.condition = Condition.Equal;
+    stream.add(select);
+  }
+}
+
 /** The temporary is at the end of the file, where the hardware wants this message's copy of `r0`. */
 export function emitEndOfThread(emitter: Emitter): void {
   const { stream, plan, device } = emitter;
@@ -124,6 +147,11 @@ export function emitEndOfThread(emitter: Emitter): void {
   stream.unmasked(Opcode.Mov, device.registerBytes / 4, copy, general(0, 0, UD, consecutive));
   if (workarounds.clearAccumulatorBeforeEnd)
     stream.unmasked(Opcode.Mov, 16, architecture(ArchitectureRegister.Accumulator, 0, F, packed), immediate(F));
+  for (let flag = 0; workarounds.settleFlagsBeforeEnd && flag < device.flagRegisters; flag++) {
+    if (emitter.writtenFlags & (1 << flag))
+      stream.unmasked(Opcode.Mov, 1, nowhere, architecture(ArchitectureRegister.Flag + flag, 0, UD, scalarRegion));
+  }
+  if (workarounds.selectBeforeEnd && plan.registerCount > defaultRegisterCount) emitIdleSelects(emitter);
   const send = createSend(
     emitter,
     device.endOfThreadUnit,

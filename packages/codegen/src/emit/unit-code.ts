@@ -1,5 +1,7 @@
 import {
   type Code,
+  DataType,
+  immediate,
   Opcode,
   RelocationKind,
   assemble,
@@ -24,7 +26,7 @@ import {
 import { emitRoutine } from "./routine.ts";
 import { SpillBuffer } from "./spill-buffer.ts";
 import { SpillFrame, emitSpillAddresses } from "./spills.ts";
-import { Label } from "./stream.ts";
+import { Label, nowhere } from "./stream.ts";
 
 export interface UnitCode {
   readonly code: Code;
@@ -110,6 +112,8 @@ function emitPrologue(
   if (emitter.spillBuffer)
     emitter.spillBuffer.emitSetUp(unit.privateBaseSlot!, bufferFrameBytes, spillBytes, laneStride);
   else if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
+  if (emitter.device.workarounds.startWithNoMask && emitter.stream.instructions.length === Math.max(0, secondEntry))
+    emitter.stream.unmasked(Opcode.Mov, 1, nowhere, immediate(DataType.UD));
   return secondEntry;
 }
 
@@ -125,6 +129,7 @@ export function emitUnit(
     device.hasScratchSurface && (scratch.scratchBytes > 0 || !routines[0]!.flow.func.kernel);
   // Callees are emitted after the end of the kernel.
   emitter.writesGlobal = emitter.writesLocal = routines.length > 1;
+  if (routines.length > 1) emitter.writtenFlags = -1;
   if (scratch.spillsToBuffer) emitter.spillBuffer = new SpillBuffer(emitter);
   const secondEntry = routines[0]!.flow.func.kernel ? emitPrologue(emitter, unit, scratch) : -1;
   const callees = scratch.stacks.map((bytes) => ({ entry: new Label(), usesStack: calls.isRecursive || bytes > 0 }));

@@ -76,5 +76,7 @@ function predicableStep(selector: Selector, choice: Value, arm: Value): Step {
     selector.diverges(arm) === selector.diverges(choice);
   const step = fits ? absorbableStep(selector, arm) : noStep;
   if (step === noStep) return noStep;
+  // One lane of an Align16 instruction is one of a vector of four, and would test that lane's flag.
+  if (selector.device.hasAlign16Ternary && code.sourceCount(step) === 3 && !selector.diverges(choice)) return noStep;
   return code.mode(step) & Mode.Guarded || conditionOfMode(code.mode(step)) !== Condition.None ? noStep : step;
 }

@@ -62,6 +62,8 @@ interface Access {
   readonly type: Type;
   readonly isUniform: boolean;
   readonly caching: CacheControl;
+  /** It is one dword, at any address. Only the data port has such messages. */
+  readonly isUnaligned?: boolean;
 }
 
 function dataSizeFor(type: Type): DataSize {
@@ -70,6 +72,9 @@ function dataSizeFor(type: Type): DataSize {
 }
 
 const spaceOf = (selector: Selector, pointer: Value): AddressSpace => addressSpaceOf(selector.func.type(pointer));
+
+const isUnaligned = ({ func }: Selector, access: Value, type: Type): boolean =>
+  bitsOf(type) === 32 && func.immediate(access) < 4;
 
 export function selectLoad(selector: Selector, value: Value): void {
   const { func } = selector;
@@ -83,7 +88,14 @@ export function selectLoad(selector: Selector, value: Value): void {
     : space === AddressSpace.Private
       ? CacheControl.CachedCached
       : CacheControl.Default;
-  const access: Access = { operation: LscOperation.Load, pointer, type, isUniform: !selector.diverges(value), caching };
+  const access: Access = {
+    operation: LscOperation.Load,
+    pointer,
+    type,
+    isUniform: !selector.diverges(value),
+    caching,
+    isUnaligned: isUnaligned(selector, value, type),
+  };
   if (!access.isUniform) {
     const results = selector.defineElements(value);
     return writeMessages(selector, access, (first, end) => [results.slice(first, end), []]);
@@ -111,19 +123,31 @@ export function selectStore(selector: Selector, store: Value): void {
   const caching =
     spaceOf(selector, pointer) === AddressSpace.Private ? CacheControl.WriteBackWriteBack : CacheControl.Default;
   const isUniform = !selector.diverges(stored) && !selector.diverges(pointer);
-  writeMessages(selector, { operation: LscOperation.Store, pointer, type, isUniform, caching }, (first, end) => {
-    const data: Ref[] = [];
-    if (!isUniform) {
-      for (let index = first; index < end; index++) data.push(selector.wholeElement(stored, index, laneShapeFor(type)));
-    } else if (end - first === 1) data.push(selector.inShape(selector.element(stored, first), Shape.Block));
-    else {
-      data.push(selector.temp(Shape.Block));
-      blockParts(data[0]!, type, end - first).forEach((part, index) =>
-        selector.move(part, selector.element(stored, first + index), index > 0 ? Mode.Updates : Mode.None),
-      );
-    }
-    return [[], data];
-  });
+  writeMessages(
+    selector,
+    {
+      operation: LscOperation.Store,
+      pointer,
+      type,
+      isUniform,
+      caching,
+      isUnaligned: isUnaligned(selector, store, type),
+    },
+    (first, end) => {
+      const data: Ref[] = [];
+      if (!isUniform) {
+        for (let index = first; index < end; index++)
+          data.push(selector.wholeElement(stored, index, laneShapeFor(type)));
+      } else if (end - first === 1) data.push(selector.inShape(selector.element(stored, first), Shape.Block));
+      else {
+        data.push(selector.temp(Shape.Block));
+        blockParts(data[0]!, type, end - first).forEach((part, index) =>
+          selector.move(part, selector.element(stored, first + index), index > 0 ? Mode.Updates : Mode.None),
+        );
+      }
+      return [[], data];
+    },
+  );
 }
 
 export function selectAtomic(selector: Selector, value: Value): void {
@@ -133,7 +157,7 @@ export function selectAtomic(selector: Selector, value: Value): void {
   const pointer = func.arg(value, 0);
   const operand = func.arg(value, 1);
   const kind: AtomicOperation = func.immediate(value);
-  let operation = atomicOperations[kind];
+  let operation = atomicOperations[kind]!;
   const data: Ref[] = [];
   if (func.op(value) === Op.CompareExchange) {
     operation = LscOperation.AtomicCompareExchange;
@@ -185,7 +209,9 @@ function writeMessages(selector: Selector, access: Access, operandsOf: Operands)
       : isUniform
         ? uniformAddress(selector, base)
         : selector.inShape(selector.ref(base), addressShape);
-    const descriptor = lscDescriptor(operation, model, addressSize, dataSizeFor(type), end - first, access.caching);
+    const descriptor = access.isUnaligned
+      ? lscDescriptor(operation, model, addressSize, DataSize.D8, 4)
+      : lscDescriptor(operation, model, addressSize, dataSizeFor(type), end - first, access.caching);
     needs.staging.note(
       messageLanes(device, unit, descriptor),
       Math.ceil(elementBytes / 4),

@@ -17,6 +17,7 @@ import { selectImageProperty, selectSamplerRead, selectTypedAccess } from "./ima
 import * as integer from "./integer.ts";
 import { selectBallot, selectCombination, selectShuffle } from "./lanes.ts";
 import { selectBitField, selectBitScan, selectLogic } from "./logic.ts";
+import * as matrices from "./matrices.ts";
 import { selectAtomic, selectLoad, selectStore } from "./memory.ts";
 import { selectJoinPair, selectPairSum, selectSplitPair } from "./pairs.ts";
 import { type KernelNeeds, Selector } from "./selector.ts";
@@ -104,6 +105,9 @@ function selectInstruction(selector: Selector, value: Value): void {
       return integer.selectAbsolute(selector, value);
     case Op.SAddSaturate:
     case Op.UAddSaturate:
+      return matrices.selectSaturatedDotProduct(selector, value)
+        ? undefined
+        : integer.selectSaturatingSum(selector, value);
     case Op.SSubSaturate:
     case Op.USubSaturate:
       return integer.selectSaturatingSum(selector, value);
@@ -247,6 +251,24 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.WavePrefix:
     case Op.WaveClustered:
       return selectCombination(selector, value);
+    case Op.Dp4aSs:
+    case Op.Dp4aSu:
+    case Op.Dp4aUs:
+    case Op.Dp4aUu:
+      return matrices.selectDotProduct(selector, value);
+    case Op.RoundToTensorFloat:
+      return matrices.selectTensorRounding(selector, value);
+    case Op.PackLanes:
+    case Op.UnpackLanes:
+      return matrices.selectLanePacking(selector, value);
+    case Op.Dpas:
+      return matrices.selectDpas(selector, value);
+    case Op.BlockSurface:
+      return matrices.selectBlockSurface(selector, value);
+    case Op.BlockRead:
+    case Op.BlockWrite:
+    case Op.BlockPrefetch:
+      return matrices.selectBlockMessage(selector, value);
     case Op.Call:
       return selectCall(selector, value);
     default:

@@ -39,6 +39,8 @@ export interface KernelNeeds {
   usesGlobalAtomics: boolean;
   usesSampling: boolean;
   usesImageFence: boolean;
+  usesSystolicArray: boolean;
+  needsUnfusedThreads: boolean;
 }
 
 /** A view into a larger temp keeps all of it alive, so it serves only users this close. */
@@ -67,6 +69,8 @@ export class Selector extends StepWriter {
   block: Block = noBlock;
   /** The immediate that stands for the SIMD width until that is chosen. */
   readonly simdSize: Ref;
+  /** For each `BlockSurface`, the x and the y that its payload was made with, or `noValue`. */
+  readonly presetCoordinates: Map<Value, readonly Value[]> = new Map();
   /** For a scalar, its ref; for a vector, where its refs start in `#elements`. */
   readonly #refs: Int32Array;
   readonly #incoming = new Map<Value, Map<Block, number>>();

@@ -176,6 +176,13 @@ export class StepWriter {
     return signed && bits >> 15 === -1 ? typed(ref, DataType.W) : this.inRegister(ref);
   }
 
+  /** A source of an Align16 instruction, which takes no immediate and cannot broadcast a double. */
+  #vector(ref: Ref, dst: Ref): Ref {
+    const isWide = sizeOf(ref) === 8;
+    if (isWide && !this.isUniform(dst)) return this.inShape(ref, Shape.Lanes64);
+    return this.aligned(this.inRegister(ref), isWide ? 8 : 4);
+  }
+
   move(dst: Ref, source: Ref, mode: number = Mode.None): Step {
     return this.alu(Opcode.Mov, dst, source, noRef, noRef, mode);
   }
@@ -185,7 +192,9 @@ export class StepWriter {
     let a = first;
     let b = second;
     let c = third;
-    if (c !== noRef) {
+    if (c !== noRef && this.device.hasAlign16Ternary) {
+      return this.#append(opcode, dst, this.#vector(a, dst), this.#vector(b, dst), this.#vector(c, dst), mode, detail);
+    } else if (c !== noRef) {
       const signed = opcode === Opcode.Add3 || opcode === Opcode.Mad;
       a = this.#ternaryEnd(a, signed);
       b = this.#widened(this.inRegister(b));
@@ -202,8 +211,10 @@ export class StepWriter {
     a = this.#noBroadcastByte(a, dst);
 
     const pitch = Math.max(pitchOf(this.code.shapeOf(dst)), sizeOf(dst), 4);
-    const fixesLanes = isFloatType(viewType(dst)) || isFloatType(viewType(a)) || sizeOf(dst) === 8 || sizeOf(a) === 8;
-    if (fixesLanes) {
+    const { fixesFloatLanePlaces, fixesLongLanePlaces } = this.device;
+    const isFloat = isFloatType(viewType(dst)) || isFloatType(viewType(a));
+    const isLong = sizeOf(dst) === 8 || sizeOf(a) === 8;
+    if ((isFloat && fixesFloatLanePlaces) || (isLong && fixesLongLanePlaces) || opcode === Opcode.Math) {
       a = this.aligned(a, pitch);
       b = this.aligned(b, pitch);
     }
