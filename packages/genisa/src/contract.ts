@@ -20,8 +20,9 @@ import {
 import type { Device } from "@spv2gen/machine";
 import { isNativeAcrossLanes } from "./groups/subgroups.ts";
 import { isLoweredImageOperation } from "./images/operations.ts";
+import { isLoweredMatrixRow } from "./matrices/rows.ts";
 import { fitsMessage } from "./memory/access.ts";
-import { hasAtomic } from "./memory/atomics.ts";
+import { hasAtomic, hasCompareExchange } from "./memory/atomics.ts";
 import { addressType } from "./memory/pointers.ts";
 
 const { I1, I8, I16, I32, I64, F16, F32, F64 } = Type;
@@ -29,7 +30,7 @@ const { I1, I8, I16, I32, I64, F16, F32, F64 } = Type;
 /** For each group of operations, the types that the first operand may have, and those of the result if it is a conversion. */
 type Row = readonly [ops: readonly Op[], operands: readonly Type[], results?: readonly Type[]];
 
-function rowsFor({ hasInt64, hasDouble }: Device): Row[] {
+function rowsFor({ hasBfloat16, hasInt64, hasDouble }: Device): Row[] {
   const integers = hasInt64 ? [I32, I64] : [I32];
   const wideFloats = hasDouble ? [F32, F64] : [F32];
   return [
@@ -55,10 +56,11 @@ function rowsFor({ hasInt64, hasDouble }: Device): Row[] {
     [[Op.ZExt, Op.SExt], [I32], integers],
     [[Op.Trunc], [I32], [I8, I16]],
     [[Op.Trunc], [I64], [I32]],
+    [[Op.FloatToBFloat], hasBfloat16 ? [F32] : []],
     [[Op.FPExt], [F16], [F32]],
     [[Op.FPExt], [F32], wideFloats],
     [[Op.FPTrunc, Op.FPTruncNearestEven, Op.FPTruncTowardZero, Op.FPTruncUp, Op.FPTruncDown], [F32], [F16]],
-    [[Op.FPTrunc, Op.FPTruncNearestEven, Op.FPTruncTowardZero, Op.FPTruncUp, Op.FPTruncDown], [F64], [F32]],
+    [[Op.FPTrunc, Op.FPTruncNearestEven, Op.FPTruncTowardZero, Op.FPTruncUp, Op.FPTruncDown], wideFloats, [F32]],
     [[Op.BitCast], [I16, I32, I64, F16, F32, F64], [I16, I32, I64, F16, F32, F64]],
     [[Op.SplitPair], [I64, F64]],
     [[Op.JoinPair], [I32], [I64, F64]],
@@ -76,7 +78,8 @@ export function checkContract(func: Func, device: Device): string[] {
     const [first, second] = func.successors(block);
     if (first !== undefined && first === second) problems.push("a branch has one target twice");
     for (let value = func.first(block); value !== noValue; value = func.next(value)) {
-      if (isAccepted(func, value, rows)) continue;
+      if (isAccepted(func, value, device, rows)) continue;
+      if (isLoweredMatrixRow(device, func, value)) continue;
       if (isNativeAcrossLanes(device, func.op(value), func.type(value), func.immediate(value))) continue;
       const operands = Array.from({ length: func.argCount(value) }, (_, index) =>
         typeName(func.type(func.arg(value, index))),
@@ -87,7 +90,7 @@ export function checkContract(func: Func, device: Device): string[] {
   return problems;
 }
 
-function isAccepted(func: Func, value: Value, rows: readonly Row[]): boolean {
+function isAccepted(func: Func, value: Value, device: Device, rows: readonly Row[]): boolean {
   const op = func.op(value);
   const type = func.type(value);
   const args = Array.from({ length: func.argCount(value) }, (_, index) => func.arg(value, index));
@@ -128,15 +131,15 @@ function isAccepted(func: Func, value: Value, rows: readonly Row[]): boolean {
     case Op.IntToPtr:
       return operand === addressType(type);
     case Op.Load:
-      return fitsMessage(type, immediate);
+      return fitsMessage(device, type, immediate);
     case Op.Store:
-      return fitsMessage(operand, immediate);
+      return fitsMessage(device, operand, immediate);
     case Op.Atomic:
-      return hasAtomic(immediate, type, operand);
+      return hasAtomic(device, immediate, type, operand);
     case Op.CompareExchange:
-      return operand !== Type.PrivatePointer && bitsOf(type) >= 16;
+      return hasCompareExchange(device, type, operand);
     default:
-      if (op === Op.FunnelShiftLeft && args[0] !== args[1]) return false;
+      if (op === Op.FunnelShiftLeft && (args[0] !== args[1] || !device.hasRotate)) return false;
       if (op === Op.FCmp && (immediate === FloatPredicate.False || immediate === FloatPredicate.True)) return false;
       return rows.some(
         ([ops, operands, results]) =>

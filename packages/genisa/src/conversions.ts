@@ -1,8 +1,11 @@
 import { Op, Rounding, Type, type Value, bitsOf, isPointer, noValue } from "@spv2gen/ir";
+import { fromSingle, toSingle } from "./doubles/conversions.ts";
 import type { Emitter } from "./emitter.ts";
 import { isNonNegative } from "./facts.ts";
-import { highHalf, join, lowHalf, signedWord, unsignedWord } from "./integers/halves.ts";
+import { rewriteToBFloat } from "./floats/bfloat.ts";
+import { highHalf, isHeldInHalves, join, lowHalf, signedWord, unsignedWord } from "./integers/halves.ts";
 import { extend, looseWord } from "./integers/narrow.ts";
+import { emulateFloatToInteger, emulateIntegerToFloat } from "./integers/wide-conversions.ts";
 import type { Term } from "./term.ts";
 
 const truncations: Readonly<Record<Rounding, Op>> = {
@@ -11,6 +14,9 @@ const truncations: Readonly<Record<Rounding, Op>> = {
   [Rounding.Down]: Op.FPTruncDown,
   [Rounding.TowardZero]: Op.FPTruncTowardZero,
 };
+
+const roundingOf = (truncation: Op): Rounding =>
+  Math.max(Rounding.NearestEven, Object.values(truncations).indexOf(truncation));
 
 export function rewriteConversion(
   emitter: Emitter,
@@ -21,8 +27,6 @@ export function rewriteConversion(
   second: Value = noValue,
 ): Value {
   const from = emitter.func.type(source);
-  if (!emitter.device.hasDouble && (type === Type.F64 || from === Type.F64))
-    emitter.refuse(op, `${emitter.device.name} has no double precision`);
   switch (op) {
     case Op.Trunc:
       return truncate(emitter, type, source);
@@ -47,9 +51,11 @@ export function rewriteConversion(
     case Op.FPToUI:
       return floatToInteger(op, type, emitter.term(source));
     case Op.FPExt:
-      return from === Type.F16 && type === Type.F64
-        ? emitter.cast(op, type, emitter.cast(op, Type.F32, source))
-        : noValue;
+      if (type !== Type.F64) return noValue;
+      if (from === Type.F16) return emitter.cast(op, type, emitter.cast(op, Type.F32, source));
+      return emitter.device.hasDouble ? noValue : fromSingle(emitter.term(source)).value;
+    case Op.FloatToBFloat:
+      return rewriteToBFloat(emitter.term(source));
     case Op.F32tof16Rtz:
       return emitter
         .term(source)
@@ -57,7 +63,9 @@ export function rewriteConversion(
         .cast(Op.BitCast, Type.I16)
         .resize(Type.I32, false).value;
     default:
-      return from === Type.F64 && type === Type.F16 ? doubleToHalf(op, emitter.term(source)).value : noValue;
+      if (from !== Type.F64) return noValue;
+      if (type === Type.F16) return doubleToHalf(op, emitter.term(source)).value;
+      return emitter.device.hasDouble ? noValue : toSingle(emitter.term(source), roundingOf(op)).value;
   }
 }
 
@@ -80,7 +88,7 @@ function widen(emitter: Emitter, type: Type, source: Value, signed: boolean): Va
 function reinterpret(emitter: Emitter, type: Type, source: Value): Value {
   const { func } = emitter;
   if (func.op(source) === Op.BitCast && func.type(func.arg(source, 0)) === type) return func.arg(source, 0);
-  if (func.op(source) === Op.JoinPair || (type === Type.I64 && !emitter.device.hasInt64))
+  if (func.op(source) === Op.JoinPair || isHeldInHalves(emitter.device, type))
     return emitter.keep(Op.JoinPair, type, lowHalf(emitter, source), highHalf(emitter, source));
   return noValue;
 }
@@ -97,8 +105,9 @@ function integerToFloat(emitter: Emitter, op: Op, type: Type, source: Value, rou
   if (from === Type.I64) {
     const word = signed ? signedWord(emitter, source) : unsignedWord(emitter, source);
     if (word !== noValue) return emitter.emit(op, type, word, noValue, noValue, rounding);
-    requireWideConversion(emitter, op);
   }
+  if (isHeldInHalves(emitter.device, from) || isHeldInHalves(emitter.device, type))
+    return emulateIntegerToFloat(emitter.term(source), signed, type, rounding).value;
   const isExact = from === Type.I32 && type === Type.F64;
   return op !== nearest && (isExact || rounding === Rounding.NearestEven)
     ? emitter.keep(nearest, type, source)
@@ -107,19 +116,16 @@ function integerToFloat(emitter: Emitter, op: Op, type: Type, source: Value, rou
 
 function floatToInteger(op: Op, type: Type, source: Term): Value {
   if (source.type === Type.F16) return source.cast(Op.FPExt, Type.F32).cast(op, type).value;
-  if (type === Type.I64) requireWideConversion(source.emitter, op);
   const bits = bitsOf(type);
-  if (bits >= 32) return noValue;
+  if (bits >= 32) {
+    const { device } = source.emitter;
+    const isEmulated = isHeldInHalves(device, source.type) || isHeldInHalves(device, type);
+    return isEmulated ? emulateFloatToInteger(source, op === Op.FPToSI, type).value : noValue;
+  }
   const word = source.cast(op, Type.I32);
   const clamped =
     op === Op.FPToSI ? word.clamp(-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) : word.binary(Op.UMin, 2 ** bits - 1);
   return clamped.cast(Op.Trunc, type).value;
-}
-
-function requireWideConversion(emitter: Emitter, op: Op): void {
-  const { hasInt64, name } = emitter.device;
-  if (!hasInt64)
-    emitter.refuse(op, `conversions between floats and 64-bit integers cannot be compiled for ${name} yet`);
 }
 
 /** Rounding in one direction can be done in two steps. Rounding to nearest can if the first step rounds to odd. */

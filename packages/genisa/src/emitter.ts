@@ -1,11 +1,23 @@
-import { Builder, Flag, type Func, type Module, Op, Type, type Value, isFloat, noValue, opName } from "@spv2gen/ir";
+import {
+  Builder,
+  Flag,
+  type Func,
+  type Module,
+  Op,
+  Term as TermOf,
+  Type,
+  type Value,
+  isFloat,
+  noValue,
+  opName,
+} from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import { refuse } from "@spv2gen/stage";
 import { Demand } from "./integers/demand.ts";
 import type { FunctionLayout } from "./memory/layout.ts";
 import type { Origins } from "./origins.ts";
 import { rewrite } from "./rewrite.ts";
-import { Term } from "./term.ts";
+import type { Term } from "./term.ts";
 
 /**
  * A builder that lowers whatever it is given, so that a sequence may use any operation of the IR.
@@ -28,6 +40,8 @@ export class Emitter extends Builder {
   readonly origins: Map<Value, Origins[]> = new Map();
   /** The local variable through which work-group operations go, as an index into `Module.globals`. */
   groupSlots = -1;
+  /** Likewise, the lock that guards 64-bit atomics on local memory if the device has none. */
+  atomicLock = -1;
 
   constructor(func: Func, module: Module, device: Device, layout: FunctionLayout) {
     super(func);
@@ -49,10 +63,10 @@ export class Emitter extends Builder {
   }
 
   term(value: Value): Term {
-    return new Term(this, value);
+    return new TermOf<Emitter>(this, value);
   }
   number(type: Type, value: number): Term {
-    return new Term(this, isFloat(type) ? this.float(type, value) : this.integer(type, value));
+    return new TermOf<Emitter>(this, isFloat(type) ? this.float(type, value) : this.integer(type, value));
   }
 
   /** Refuses the instruction now being lowered. */

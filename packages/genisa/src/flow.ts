@@ -1,7 +1,7 @@
 /** Branches and loops within a sequence. They leave the emitter at the end of a new block. */
 import { type Block, Op, Type, type Value, isPointer } from "@spv2gen/ir";
 import type { Emitter } from "./emitter.ts";
-import { highHalf, join, lowHalf } from "./integers/halves.ts";
+import { highHalf, isHeldInHalves, joinedAs, lowHalf } from "./integers/halves.ts";
 import { addressOf, addressType, pointerAt } from "./memory/pointers.ts";
 import type { Term } from "./term.ts";
 
@@ -15,11 +15,11 @@ export class Merge {
   /** The phis go to the start of the emitter's block. */
   constructor(emitter: Emitter, type: Type, prefersHalves = false) {
     const carrier = isPointer(type) ? addressType(type) : type;
-    const splits = carrier === Type.I64 && (prefersHalves || !emitter.device.hasInt64);
+    const splits = prefersHalves || isHeldInHalves(emitter.device, carrier);
     this.#emitter = emitter;
     this.#low = emitter.phi(splits ? Type.I32 : carrier);
     this.#high = splits ? emitter.phi(Type.I32) : undefined;
-    const whole = this.#high ? join(emitter, this.#low, this.#high) : this.#low;
+    const whole = this.#high ? joinedAs(carrier, emitter.term(this.#low), emitter.term(this.#high)).value : this.#low;
     this.value = isPointer(type) ? pointerAt(emitter, type, whole) : whole;
   }
 

@@ -1,3 +1,4 @@
 export { addressingBits, argumentsOfKind, firstSamplerArgument } from "./images/handles.ts";
 export { type LowerOptions, isLowered, lower } from "./lower.ts";
 export type { GenIsaModule, LoweredKernel } from "./lowered.ts";
+export { requiredSizeOfExports } from "./matrices/rows.ts";

@@ -14,12 +14,16 @@ import {
 } from "@spv2gen/optimizer";
 import { InternalError, type Stage, type StageContext, defineStage, refuse } from "@spv2gen/stage";
 import { checkContract } from "./contract.ts";
+import { DoubleRoutines } from "./doubles/doubles.ts";
 import { Emitter } from "./emitter.ts";
 import { reserveGroupSlots } from "./groups/workgroups.ts";
 import { numberHandles } from "./images/handles.ts";
 import { findDemands } from "./integers/demand.ts";
 import type { GenIsaModule } from "./lowered.ts";
-import { type FunctionLayout, kernelMemory, layOut } from "./memory/layout.ts";
+import { keepImagesPacked } from "./matrices/images.ts";
+import { requireSubgroupSizes } from "./matrices/rows.ts";
+import { kernelMemory, layOut } from "./memory/layout.ts";
+import { reserveAtomicLock } from "./memory/lock.ts";
 import { traceOperands } from "./origins.ts";
 import { moveSurplusArguments } from "./surplus-arguments.ts";
 import { Survey } from "./survey.ts";
@@ -55,25 +59,33 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   const surveys = module.functions.map((func) => prepare(func, module, context));
   for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
     if (module.functions[callee]!.kernel) surveys.push(new Survey(wrapKernel(module, callee)));
+  requireSubgroupSizes(module, surveys);
   moveSurplusArguments(module, surveys);
   const groupSlots = reserveGroupSlots(module, surveys, device);
+  const atomicLock = reserveAtomicLock(module, surveys, device);
   const layouts = layOut(module, surveys, device);
   module.functions.forEach((func, index) => {
     if (!isDefined(func)) return;
     const layout = layouts[index]!;
     const { wideUsers, traced } = surveys[index]!;
-    if (func.kernel) numberHandles(func);
+    if (func.kernel) numberHandles(func, device);
     const demands = findDemands(func, wideUsers);
     func.reserve(wideUsers.length * valuesPerWideOperation);
     const emitter = new Emitter(func, module, device, layout);
     emitter.groupSlots = groupSlots;
+    emitter.atomicLock = atomicLock;
     traceOperands(emitter, traced);
     new Walk(emitter, demands).run(new Cfg(func).order, layout.takesFrame[index] === 1);
-    record(func, layout, device);
+    if (surveys[index]!.matrixLanes.size > 0) keepImagesPacked(func);
+    func.kernel &&= { ...func.kernel, memory: kernelMemory(layout, device) };
   });
-  // Only now do calls and callees agree again.
-  for (const func of module.functions.filter(isDefined)) {
+  const doubles = new DoubleRoutines((func) => new Emitter(func, module, device, layouts[0]!));
+  // Only now do calls and callees agree again. The routines for doubles join the list as it is walked.
+  for (const func of module.functions) {
+    if (!isDefined(func)) continue;
+    func.attributes.set(loweredFor, device.name);
     runPasses(func, module, optimize ? [deadCode, numberValues, hoistInvariants] : [pruneBlocks, deadCode], context);
+    if (!device.hasDouble && doubles.callFrom(func)) runPasses(func, module, [deadCode], context);
     const [problem] = context.verify ? checkContract(func, device) : [];
     if (problem) throw new InternalError(`after lowering ${func.name}: ${problem}`);
   }
@@ -116,11 +128,6 @@ function wrapKernel(module: Module, index: number): Func {
   builder.ret();
   module.functions.push(entry);
   return entry;
-}
-
-function record(func: Func, layout: FunctionLayout, device: Device): void {
-  func.attributes.set(loweredFor, device.name);
-  func.kernel &&= { ...func.kernel, memory: kernelMemory(layout, device) };
 }
 
 function checkResumed(module: Module, device: Device): void {

@@ -18,6 +18,7 @@ import { rewriteNarrow } from "./integers/narrow.ts";
 import { rewriteWide } from "./integers/wide.ts";
 import { rewriteWord } from "./integers/words.ts";
 import { expandBuiltin } from "./library/builtins.ts";
+import { roundToTensorFloat } from "./matrices/numbers.ts";
 import { rewriteLoad, rewriteStore } from "./memory/access.ts";
 import { offsetPointer } from "./memory/addresses.ts";
 import { rewriteAtomic } from "./memory/atomics.ts";
@@ -80,6 +81,8 @@ export function rewrite(
     case Op.WorkgroupPrefix:
     case Op.WorkgroupBroadcast:
       return rewriteGroupOperation(emitter, op, type, a, b, immediate);
+    case Op.RoundToTensorFloat:
+      return emitter.device.hasTensorFloat32 ? noValue : roundToTensorFloat(emitter.term(a)).value;
     case Op.Pipe:
       return emitter.refuse(op, "pipes are not supported, as Intel's drivers do not offer them");
     case Op.DeviceEnqueue:
@@ -97,7 +100,7 @@ export function rewrite(
     return emitter.refuse(op, `${opName(op)} cannot be compiled for ${emitter.device.name} yet`);
   const operandType = func.type(op === Op.Select ? b : a);
   if (operandType === Type.I32) return rewriteWord(emitter, op, a, b, c);
-  if (isFloat(operandType)) return rewriteFloat(emitter, op, operandType, a, b, immediate, flags);
+  if (isFloat(operandType)) return rewriteFloat(emitter, op, operandType, a, b, c, immediate, flags);
   if (operandType === Type.I64) return rewriteWide(emitter, op, a, b, c, immediate);
   if (isPointer(operandType)) return rewritePointer(emitter, op, type, a, b, c, immediate);
   return rewriteNarrow(emitter, op, operandType, a, b, c, immediate);

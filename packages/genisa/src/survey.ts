@@ -5,6 +5,7 @@ import {
   Type,
   type Value,
   addressSpaceOf,
+  bitsOf,
   elementType,
   isInteger,
   isPointer,
@@ -26,10 +27,14 @@ export class Survey {
   readonly wideUsers: Value[] = [];
   /** The instructions whose images, samplers or strings have to be traced. */
   readonly traced: Value[] = [];
+  /** The subgroup sizes that its matrices were laid out for. */
+  readonly matrixLanes: Set<number> = new Set();
   /** A bit for each `AddressSpace` from which a pointer is made generic. */
   genericSpaces = 0;
   /** A bit for each `AddressSpace` in which the program could tell an address of 0 from others. */
   observedSpaces = 0;
+  /** A bit for each `AddressSpace` of a pointer that a 64-bit atomic takes. */
+  wideAtomicSpaces = 0;
   hasSwitch = false;
   hasGroupOperations = false;
   hasVectorOperations = false;
@@ -48,6 +53,7 @@ export class Survey {
     else if (op === Op.Call) this.callees.add(func.immediate(value));
     else if (op === Op.Switch) this.hasSwitch = true;
     else if (op >= Op.WorkgroupAll && op <= Op.WorkgroupBroadcast) this.hasGroupOperations = true;
+    else if (op >= Op.MatrixLoad && op <= Op.RequireLanes) this.matrixLanes.add(func.immediate(value));
     else if (op >= Op.TypedRead && (op === Op.Printf || isImageOp(op))) this.traced.push(value);
     else if (op === Op.ExtractElement) this.hasVectorOperations ||= !func.isConstant(func.arg(value, 1));
     else if (op === Op.BitCast) this.hasVectorOperations ||= isVector(type | func.type(func.arg(value, 0)));
@@ -58,16 +64,19 @@ export class Survey {
       const operand = func.arg(value, index);
       const operandType = elementType(func.type(operand));
       if (operandType === Type.I64) usesWide = true;
-      else if (isPointer(operandType)) this.#notePointer(func, op, operand, index);
+      else if (isPointer(operandType)) this.#notePointer(func, value, operand, index);
     }
     if (usesWide) this.wideUsers.push(value);
   }
 
-  #notePointer(func: Func, user: Op, pointer: Value, index: number): void {
+  #notePointer(func: Func, value: Value, pointer: Value, index: number): void {
+    const user = func.op(value);
     const space = addressSpaceOf(func.type(pointer));
     const maker = func.op(pointer);
     if (space === AddressSpace.Local && maker === Op.GlobalAddress) this.localVariables.add(func.immediate(pointer));
     if (user === Op.AddrSpaceCast) this.genericSpaces |= 1 << space;
+    const isAtomic = user === Op.Atomic || user === Op.CompareExchange;
+    if (isAtomic && index === 0 && bitsOf(func.type(value)) === 64) this.wideAtomicSpaces |= 1 << space;
     const isExposed = user === Op.AddrSpaceCast || user === Op.PtrToInt || (user === Op.Store && index === 0);
     const mayBeNull =
       maker === Op.Constant || maker === Op.IntToPtr || maker === Op.Load || maker === Op.ExtractElement;

@@ -24,6 +24,7 @@ import { Merge } from "./flow.ts";
 import { lowerImageOperation } from "./images/operations.ts";
 import { Demand, prefersHalves } from "./integers/demand.ts";
 import { isHeldInHalves, join } from "./integers/halves.ts";
+import { lowerMatrixRow } from "./matrices/rows.ts";
 import { pointerAt } from "./memory/pointers.ts";
 import { threadFrames } from "./memory/spaces.ts";
 import { lowerPrintf } from "./printf.ts";
@@ -139,6 +140,12 @@ export class Walk {
       case Op.QuerySize:
       case Op.ImageProperty:
         return lowerImageOperation(emitter, value);
+      case Op.MatrixLoad:
+      case Op.MatrixStore:
+      case Op.MatrixPrefetch:
+      case Op.MatrixProduct:
+      case Op.RequireLanes:
+        return lowerMatrixRow(emitter, value);
       case Op.Printf:
         return lowerPrintf(emitter, value);
       case Op.Ret:

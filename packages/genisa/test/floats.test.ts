@@ -1,12 +1,16 @@
 import { Op, Rounding, Type, bitsFromFloat, bitsOf, noValue, typeName } from "@spv2gen/ir";
+import { findDevice } from "@spv2gen/machine";
 import { describe, test } from "vitest";
-import { expectSame, samplesOf } from "./harness.ts";
+import { bmg, expectSame as expectSameOn, pairDevice, samplesOf } from "./harness.ts";
 
 const { I1, I8, I16, I32, I64, F16, F32, F64 } = Type;
 const floats = [F16, F32, F64].map((type) => ({ type, name: typeName(type) }));
 const roundings = [Rounding.NearestEven, Rounding.Up, Rounding.Down, Rounding.TowardZero];
 
-describe.each(floats)("$name", ({ type }) => {
+const cases = [bmg, pairDevice, findDevice("mtl")].flatMap((device) => floats.map((float) => ({ ...float, device })));
+
+describe.each(cases)("$name on $device.name", ({ type, device }) => {
+  const expectSame: typeof expectSameOn = (types, body, options) => expectSameOn(types, body, { ...options, device });
   const unaries = [Op.Floor, Op.Ceil, Op.RoundTowardZero, Op.RoundEven, Op.FSaturate, Op.IeeeSqrt];
   test.each(unaries.map((op) => ({ op, name: Op[op] })))("$name", ({ op }) => {
     expectSame([type], (builder, x) => builder.unary(op, x), { count: 200 });

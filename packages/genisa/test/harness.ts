@@ -14,14 +14,16 @@ import {
   parseModule,
 } from "@spv2gen/ir";
 import { Interpreter, type InterpreterHooks } from "@spv2gen/ir/testing";
-import { type Device, findDevice } from "@spv2gen/machine";
+import { findDevice } from "@spv2gen/machine";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { lower } from "../src/index.ts";
 
 export const bmg = findDevice("bmg");
-/** A device on which 64-bit integers are pairs of words. */
-export const pairDevice: Device = { ...bmg, name: "pairs", hasInt64: false, hasRotate: false, hasBfn: false };
+/** It holds 64-bit integers and doubles as pairs of words, and has the older messages. */
+export const pairDevice = findDevice("tgllp");
+/** One for each set of features that lowering asks about. */
+export const distinctDevices = ["bmg", "skl", "tgllp", "dg2", "mtl"].map(findDevice);
 
 export const lowerModule = (module: Module, device = bmg) => lower(device).run(module, { verify: true });
 export const lowerText = (text: string, device = bmg) => lowerModule(parseModule(text), device);

@@ -13,8 +13,9 @@ import {
   vectorType,
 } from "@spv2gen/ir";
 import { Interpreter } from "@spv2gen/ir/testing";
+import { findDevice } from "@spv2gen/machine";
 import { describe, expect, test } from "vitest";
-import { bmg, hardware, lowerModule, moduleOf, pairDevice } from "./harness.ts";
+import { bmg, distinctDevices, hardware, lowerModule, moduleOf, pairDevice } from "./harness.ts";
 
 const { I8, I16, I32, I64, F16, F32, F64 } = Type;
 const spaces = [AddressSpace.Global, AddressSpace.Local, AddressSpace.Private];
@@ -24,8 +25,8 @@ const bufferBytes = 1024;
  * Runs a body on a seeded buffer of each space, before and after lowering, by a pointer of that space and by a generic one.
  * The interpreter refuses a misaligned access.
  */
-function expectSameMemory(body: (builder: Builder, buffer: Value) => void, device = bmg) {
-  for (const space of spaces)
+function expectSameMemory(body: (builder: Builder, buffer: Value) => void, device = bmg, among = spaces) {
+  for (const space of among)
     for (const isGeneric of [false, true]) {
       const build = () =>
         moduleOf([pointerType(space)], (builder, buffer) => {
@@ -49,18 +50,21 @@ function expectSameMemory(body: (builder: Builder, buffer: Value) => void, devic
 describe.each([I8, I16, I32, I64, F16, F64, Type.GlobalPointer].map((type) => ({ type, name: typeName(type) })))(
   "$name",
   ({ type: element }) => {
-    test.each([bmg, pairDevice])("loads and stores of every length and alignment on $name", (device) => {
-      for (const alignment of [1, 2, 4, 8])
-        expectSameMemory((builder, buffer) => {
-          let offset = alignment;
-          for (const length of [1, 2, 3, 7, 16]) {
-            const type = vectorType(element, length);
-            const loaded = builder.load(type, builder.offset(buffer, offset), alignment);
-            builder.store(loaded, builder.offset(buffer, 512 + offset + (alignment % 8) * 2), alignment);
-            offset += Math.ceil(byteSizeOf(type) / 16) * 16;
-          }
-        }, device);
-    });
+    test.each([bmg, pairDevice, findDevice("mtl")])(
+      "loads and stores of every length and alignment on $name",
+      (device) => {
+        for (const alignment of [1, 2, 4, 8])
+          expectSameMemory((builder, buffer) => {
+            let offset = alignment;
+            for (const length of [1, 2, 3, 7, 16]) {
+              const type = vectorType(element, length);
+              const loaded = builder.load(type, builder.offset(buffer, offset), alignment);
+              builder.store(loaded, builder.offset(buffer, 512 + offset + (alignment % 8) * 2), alignment);
+              offset += Math.ceil(byteSizeOf(type) / 16) * 16;
+            }
+          }, device);
+      },
+    );
   },
 );
 
@@ -86,30 +90,47 @@ test.each([1, 2, 4, 16])("copies and fills aligned to %d", (alignment) => {
     });
 });
 
-test.each([I16, I32, I64, F16, F32, F64].map((type) => ({ type, name: typeName(type) })))(
-  "atomics on $name",
-  ({ type }) => {
+const atomicTypes = [I16, I32, I64, F16, F32, F64].map((type) => ({ type, name: typeName(type) }));
+
+test.each(distinctDevices.flatMap((device) => atomicTypes.map((row) => ({ ...row, device }))))(
+  "atomics on $name on $device.name",
+  ({ type, device }) => {
     const isFloat = type === F16 || type === F32 || type === F64;
+    // Only a kernel opens the lock.
+    const needsLock = byteSizeOf(type) === 8 && !device.hasLocalCompareExchange64;
+    const among = spaces.filter((space) => !needsLock || space !== AddressSpace.Local);
     const operations = Object.values(AtomicOperation)
       .filter((operation) => typeof operation === "number")
+      .filter((operation) => operation <= AtomicOperation.FMax)
       .filter((operation) => operation <= AtomicOperation.Exchange || operation >= AtomicOperation.FAdd === isFloat);
-    expectSameMemory((builder, buffer) => {
-      const operand = builder.load(type, builder.offset(buffer, 800), 8);
-      for (const operation of operations) {
-        const old = builder.emit(Op.Atomic, type, builder.offset(buffer, operation * 8), operand, noValue, operation);
-        builder.store(old, builder.offset(buffer, 256 + operation * 8), 8);
-      }
-      for (const offset of isFloat ? [] : [800, 808]) {
-        const old = builder.emit(
-          Op.CompareExchange,
-          type,
-          builder.offset(buffer, offset),
-          operand,
-          builder.integer(type, 5),
-        );
-        builder.store(old, builder.offset(buffer, offset + 16), 8);
-      }
-    });
+    expectSameMemory(
+      (builder, buffer) => {
+        const operand = builder.load(type, builder.offset(buffer, 800), 8);
+        for (const operation of operations) {
+          const old = builder.emit(
+            Op.Atomic,
+            type,
+            builder.offset(buffer, operation * (8 + (byteSizeOf(type) % 8))),
+            operand,
+            noValue,
+            operation,
+          );
+          builder.store(old, builder.offset(buffer, 256 + operation * 8), 8);
+        }
+        for (const offset of isFloat ? [] : [800, 808]) {
+          const old = builder.emit(
+            Op.CompareExchange,
+            type,
+            builder.offset(buffer, offset),
+            operand,
+            builder.integer(type, 5),
+          );
+          builder.store(old, builder.offset(buffer, offset + 16), 8);
+        }
+      },
+      device,
+      among,
+    );
   },
 );
 

@@ -11,6 +11,7 @@ import {
   vectorType,
 } from "@spv2gen/ir";
 import { Interpreter } from "@spv2gen/ir/testing";
+import { findDevice } from "@spv2gen/machine";
 import { describe, expect, test } from "vitest";
 import { checkContract } from "../src/contract.ts";
 import { isLowered } from "../src/index.ts";
@@ -303,8 +304,17 @@ describe("refusals", () => {
   });
 
   test("a feature that the device lacks", () => {
-    const module = moduleOf([Type.F64], (builder, x) => builder.binary(Op.FAdd, x, x));
-    expect(() => lowerModule(module, { ...bmg, hasDouble: false })).toThrow(/no double precision/);
+    const module = withKernels("define void @kernel(i64 %image) {\nret void\n}");
+    const { kernel } = module.functions[0]!;
+    module.functions[0]!.kernel = { ...kernel!, arguments: [{ ...kernel!.arguments[0]!, kind: "image" }] };
+    expect(() => lowerModule(module, findDevice("pvc"))).toThrow(/pvc has no images or samplers \(in kernel/);
+  });
+
+  test("more local memory than the device has", () => {
+    const text = `@big = internal addrspace(3) global [65537 x i8] undef, align 4
+      define void @kernel() {\nstore i8 1, ptr addrspace(3) @big, align 1\nret void\n}`;
+    expect(lowerModule(withKernels(text)).kernels[0]!.localBytes).toBe(65537);
+    expect(() => lowerModule(withKernels(text), pairDevice)).toThrow(/65537 bytes of local memory; tgllp has 65536/);
   });
 });
 
@@ -319,7 +329,7 @@ test("lowered text resumes, for the same device only", () => {
   const again = lowerText(text);
   expect(again.kernels[0]).toMatchObject({ privateBytesPerLane: 40 });
   expect(printModule(again.module)).toBe(text);
-  expect(() => lowerText(text, pairDevice)).toThrow(/not lowered for pairs/);
+  expect(() => lowerText(text, pairDevice)).toThrow(/not lowered for tgllp/);
 });
 
 test.each([
@@ -331,4 +341,30 @@ test.each([
 ])("the contract check finds operation %d on type %d", (op, type) => {
   const module = moduleOf([type], (builder, x) => builder.emit(op, type, x, x, noValue));
   expect(checkContract(module.functions[0]!, bmg)).toEqual([expect.stringContaining("is not lowered")]);
+});
+
+test("64-bit atomics on local memory take a lock where the device has none", () => {
+  const text = `
+    @total = internal addrspace(3) global [8 x i8] undef, align 8
+    define i64 @add(ptr addrspace(4) %at) {
+      %old = call i64 @GenISA_atomic.Add(ptr addrspace(4) %at, i64 1)
+      ret i64 %old
+    }
+    define void @kernel(ptr addrspace(1) %out) {
+      store i64 4294967295, ptr addrspace(3) @total, align 8
+      %at = addrspacecast ptr addrspace(3) @total to ptr addrspace(4)
+      %first = call i64 @add(ptr addrspace(4) %at)
+      %second = call i64 @add(ptr addrspace(4) %at)
+      store i64 %second, ptr addrspace(1) %out, align 8
+      ret void
+    }
+    define void @kernel_without(ptr addrspace(1) %out) {
+      %at = addrspacecast ptr addrspace(1) %out to ptr addrspace(4)
+      %old = call i64 @add(ptr addrspace(4) %at)
+      ret void
+    }`;
+  const { module, kernels } = lowerModule(withKernels(text), pairDevice);
+  expect(run(module, "kernel", 2)).toEqual([0n, 1n]);
+  expect(kernels.map(({ localBytes }) => localBytes)).toEqual([20, 0]);
+  expect(printModule(lowerModule(withKernels(text)).module)).not.toContain("atomic_lock");
 });

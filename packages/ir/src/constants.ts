@@ -1,5 +1,6 @@
 import { getFloat16, setFloat16 } from "@petamoriken/float16";
 import type { Func, Value } from "./func.ts";
+import { bitsFromFloat } from "./meaning/floats.ts";
 import { Type, bitsOf } from "./types.ts";
 
 const bytes = new DataView(new ArrayBuffer(8));
@@ -11,6 +12,7 @@ export function integerConstant(func: Func, type: Type, value: number): Value {
 
 /** The float constant nearest to a number. */
 export function floatConstant(func: Func, type: Type, value: number): Value {
+  if (type === Type.BF16) return func.constant(type, Number(bitsFromFloat(type, value)));
   if (type === Type.F16) setFloat16(bytes, 0, value, true);
   else if (type === Type.F32) bytes.setFloat32(0, value, true);
   else bytes.setFloat64(0, value, true);
@@ -26,7 +28,8 @@ export function unsignedValue(func: Func, constant: Value): number {
 export function signedValue(func: Func, constant: Value): number {
   const unused = 32 - bitsOf(func.type(constant));
   if (unused >= 0) return (func.immediate(constant) << unused) >> unused;
-  return func.highBits(constant) * 2 ** 32 + (func.immediate(constant) >>> 0);
+  const unusedHigh = Math.max(unused + 32, 0);
+  return ((func.highBits(constant) << unusedHigh) >> unusedHigh) * 2 ** 32 + (func.immediate(constant) >>> 0);
 }
 
 export function floatValue(func: Func, constant: Value): number {

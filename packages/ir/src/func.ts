@@ -1,3 +1,4 @@
+import { type Domains, type Hint, addHints, copiedHints } from "./hints.ts";
 import { Flag } from "./immediates.ts";
 import type { KernelInfo, Linkage } from "./module.ts";
 import { Op } from "./op.ts";
@@ -42,6 +43,10 @@ export class Func {
   kernel: KernelInfo | undefined = undefined;
   /** Facts that a stage leaves for a later one. Text and snapshots carry them. */
   readonly attributes: Map<string, string> = new Map();
+  /** By instruction or parameter; see `hints.ts`. Few functions have any. */
+  hints: Map<Value, Hint[]> | undefined = undefined;
+  /** Every alias domain in the hints is below this. */
+  domainBound = 0;
   readonly parameters: Value[] = [];
   /** The live blocks, the entry first. The entry has no predecessors. An imported function has no blocks. */
   blocks: Block[] = [];
@@ -63,6 +68,28 @@ export class Func {
     this.name = name;
     this.returnType = returnType;
     for (const type of parameterTypes) this.addParameter(type);
+  }
+
+  /** A copy with the same values and blocks, which shares nothing that a pass changes. */
+  clone(): Func {
+    const copy = Object.assign(new Func(this.name), this, {
+      attributes: new Map(this.attributes),
+      parameters: this.parameters.slice(),
+      blocks: this.blocks.slice(),
+      hints: structuredClone(this.hints),
+    });
+    copy.#records = this.#records.slice();
+    copy.#count = this.#count;
+    copy.#args = this.#args.slice();
+    copy.#argsUsed = this.#argsUsed;
+    copy.#interned = this.#interned.slice();
+    copy.#internedCount = this.#internedCount;
+    this.#successors.forEach((successors, block) => {
+      copy.#firsts.push(this.#firsts[block]!);
+      copy.#lasts.push(this.#lasts[block]!);
+      copy.#successors.push(successors.slice());
+    });
+    return copy;
   }
 
   /** Every value's id is below this. */
@@ -161,13 +188,15 @@ export class Func {
     return value as Value;
   }
   /** A copy of an instruction of any function, in no block. Its operands, and a phi's blocks, are still to be set. */
-  createLike(source: Func, original: Value): Value {
+  createLike(source: Func, original: Value, domains?: Domains): Value {
     const op = source.op(original);
     const count = source.argCount(original);
     const immediate = op === Op.Phi ? count : source.immediate(original);
     const value = this.create(op, source.type(original), count, immediate, source.flags(original));
     if (op === Op.Phi) this.#reserveArgs(count);
     this.setLocation(value, source.location(original));
+    const hints = source.hints?.get(original);
+    if (hints !== undefined) addHints(this, value, copiedHints(this, hints, domains));
     return value;
   }
   /** Makes room for this many more instructions at once, which saves growing in steps. */
@@ -191,7 +220,8 @@ export class Func {
   /** The scalar with these bits; those past the type's width are dropped. Equal constants are one value. */
   constant(type: Type, low: number, high = 0): Value {
     const bits = bitsOf(type);
-    return this.#intern(Op.Constant, type, bits < 32 ? low & ((1 << bits) - 1) : low | 0, bits > 32 ? high | 0 : 0);
+    const upper = bits <= 32 ? 0 : bits < 64 ? high & ((1 << (bits - 32)) - 1) : high | 0;
+    return this.#intern(Op.Constant, type, bits < 32 ? low & ((1 << bits) - 1) : low | 0, upper);
   }
   undef(type: Type): Value {
     return this.#intern(Op.Undef, type, 0, 0);

@@ -4,6 +4,7 @@ import {
   AtomicOperation,
   Combiner,
   Fence,
+  FloatMode,
   FloatPredicate,
   ImageProperty,
   ImageShape,
@@ -48,6 +49,8 @@ export function immediateName(kind: Immediate, value: number): string | undefine
       return FloatPredicate[value]?.toLowerCase();
     case Immediate.Rounding:
       return Rounding[value];
+    case Immediate.FloatMode:
+      return value & FloatMode.Flush ? Rounding[value - FloatMode.Flush]?.concat("_Flush") : Rounding[value];
     case Immediate.AtomicOperation:
       return AtomicOperation[value];
     case Immediate.Combiner:

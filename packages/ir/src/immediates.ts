@@ -48,6 +48,18 @@ export enum Rounding {
   TowardZero,
 }
 
+/** A `Rounding`, and whether denormal operands and results become zeros. */
+export enum FloatMode {
+  Rounding = 3,
+  Flush = 4,
+}
+
+/** The zero that leaves every number as it is when it is added in a `FloatMode`. */
+export function neutralZero(mode: number): number {
+  const rounding: Rounding = mode & FloatMode.Rounding;
+  return rounding === Rounding.Down ? 0 : -0;
+}
+
 export enum AtomicOperation {
   /** Ignores its operand. */
   Load,

@@ -1,5 +1,6 @@
 import type { SourceLine } from "@spv2gen/stage";
 import type { Func } from "./func.ts";
+import type { Hints } from "./hints.ts";
 import type { AddressSpace } from "./types.ts";
 
 export class Module {
@@ -8,6 +9,15 @@ export class Module {
   globals: Global[] = [];
   /** `Func.location` indexes this from 1; 0 is an unknown place. */
   sourceLines: SourceLine[] = [];
+
+  /** A copy that a stage can change in place. */
+  clone(): Module {
+    return Object.assign(new Module(), this, {
+      functions: this.functions.map((func) => func.clone()),
+      globals: this.globals.map((global) => ({ ...global })),
+      sourceLines: this.sourceLines.slice(),
+    });
+  }
 }
 
 /** `export` is visible to other modules and to the host; `import` is defined elsewhere. */
@@ -27,6 +37,9 @@ export interface Global {
   readonly pointers: readonly GlobalPointer[];
   /** Lowering makes these: strings that `printf` names to the host, and that no kernel can read. */
   readonly hostOnly?: boolean;
+  /** What the host calls it, in the binary's table of such names. */
+  readonly hostName?: string | undefined;
+  readonly hints?: Hints | undefined;
 }
 
 export interface GlobalPointer {

@@ -78,6 +78,10 @@ export enum Op {
   FAddTowardZero,
   FSub,
   Fma,
+  /** `Fma` in the `FloatMode` that is its immediate. */
+  ControlledFma,
+  /** Gives its operand, but nothing is fused or simplified across it. */
+  ArithmeticFence,
   Floor,
   Ceil,
   RoundTowardZero,
@@ -132,6 +136,8 @@ export enum Op {
   IntToPtr,
   FPExt,
   F32tof16Rtz,
+  /** The bits of the nearest bfloat16, with ties to even. */
+  FloatToBFloat,
   /** To or from the generic space. Null stays null. */
   AddrSpaceCast,
   SIToFPRounded,
@@ -349,4 +355,26 @@ export enum Op {
   VaCentroid,
   VaBoolCentroid,
   VaBoolSum,
+
+  // Matrix. All lanes must be active. `matrices.ts` has the operands of the first four.
+  MatrixLoad,
+  MatrixStore,
+  MatrixPrefetch,
+  MatrixProduct,
+  /** The subgroup size must be the immediate. The four rows above say the same with theirs. */
+  RequireLanes,
+  /** The word of each lane in registers that hold all lanes' first elements, then all their second ones, and so on. */
+  PackLanes,
+  /** The element of `PackLanes` that the immediate numbers. */
+  UnpackLanes,
+  /** The registers of src0, src1 and src2, as words of each lane. The immediate is machine's `systolicForm`. */
+  Dpas,
+  /** The payload of 2D block messages, from lane 0's base, and width, height and pitch less one. The immediate is its size. */
+  BlockSurface,
+  /** A `BlockSurface`, and lane 0's x and y; then a store's registers. The immediate is the message's descriptor. */
+  BlockRead,
+  BlockWrite,
+  BlockPrefetch,
+  /** Rounds to 10 bits of fraction, with ties to even. */
+  RoundToTensorFloat,
 }

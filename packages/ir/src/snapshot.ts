@@ -5,7 +5,8 @@
 import { refuse } from "@spv2gen/stage";
 import { Packr } from "msgpackr";
 import * as z from "zod/mini";
-import { Func } from "./func.ts";
+import { Func, type Value, noValue } from "./func.ts";
+import { type Hints, addHints, areHints, hintsOf, wholeFunction } from "./hints.ts";
 import { type KernelInfo, Module } from "./module.ts";
 import { CodeReader, CodeWriter } from "./snapshot-code.ts";
 import { isSnapshot, snapshotMagic } from "./snapshot-magic.ts";
@@ -16,6 +17,7 @@ const headerBytes = snapshotMagic.length + 4;
 const packr = new Packr({ moreTypes: true, useRecords: false, mapsAsObjects: true });
 
 const linkage = z.enum(["internal", "export", "import"]);
+const hints = z.custom<Hints>(areHints);
 const documentSchema = z.object({
   operations: z.array(z.tuple([z.string(), z.string()])),
   sourceLines: z.array(z.object({ file: z.string(), line: z.int(), column: z.int() })),
@@ -28,6 +30,8 @@ const documentSchema = z.object({
       linkage,
       readOnly: z.boolean(),
       hostOnly: z.optional(z.boolean()),
+      hostName: z.optional(z.string()),
+      hints: z.optional(hints),
       initializer: z.optional(z.instanceof(Uint8Array)),
       pointers: z.array(z.object({ offset: z.int(), target: z.int(), addend: z.int() })),
     }),
@@ -43,6 +47,7 @@ const documentSchema = z.object({
       returnType: z.int32(),
       parameterTypes: z.array(z.int32()),
       code: z.instanceof(Int32Array),
+      hints: z.optional(z.array(z.tuple([z.int(), hints]))),
     }),
   ),
 });
@@ -53,6 +58,19 @@ function checksum(bytes: Uint8Array): number {
   for (let index = 0; index < bytes.length; index++) hash = Math.imul(hash ^ bytes[index]!, 0x01000193);
   return hash >>> 0;
 }
+
+/** What may have hints, in the order by which a snapshot numbers it. */
+function subjectsOf(func: Func): Value[] {
+  const subjects = [wholeFunction, ...func.parameters];
+  for (const block of func.blocks)
+    for (let value = func.first(block); value !== noValue; value = func.next(value)) subjects.push(value);
+  return subjects;
+}
+
+const numberedHints = (func: Func): (readonly [number, Hints])[] =>
+  subjectsOf(func).flatMap((value, number) =>
+    func.hints!.has(value) ? [[number, hintsOf(func, value)] as const] : [],
+  );
 
 export function saveSnapshot(module: Module): Uint8Array {
   const writer = new CodeWriter();
@@ -65,6 +83,7 @@ export function saveSnapshot(module: Module): Uint8Array {
     returnType: func.returnType,
     parameterTypes: func.parameters.map((parameter) => func.type(parameter)),
     code: writer.write(func),
+    ...(func.hints && { hints: numberedHints(func) }),
   }));
   const { sourceLines, globals } = module;
   const document = packr.pack({ version, operations: writer.operations, sourceLines, globals, functions });
@@ -110,6 +129,9 @@ export function loadSnapshot(bytes: Uint8Array): Module {
     func.kernel = stored.kernel as KernelInfo | undefined;
     for (const [key, value] of stored.attributes) func.attributes.set(key, value);
     reader.read(stored.code, func);
+    const subjects = stored.hints ? subjectsOf(func) : [];
+    for (const [number, list] of stored.hints ?? [])
+      addHints(func, subjects[number] ?? damaged("a hint has no subject"), list);
     return func;
   });
   const [problem] = verifyModule(module);

@@ -53,4 +53,5 @@ export enum Immediate {
   Combiner,
   ImageShape,
   ImageProperty,
+  FloatMode,
 }

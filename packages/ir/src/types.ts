@@ -17,6 +17,7 @@ export enum AddressSpace {
 /**
  * A type is its own description, so no table is needed: kind in bits 0-3, width or address space in bits 4-19, and a
  * vector's length above. Structs and arrays are not values: front ends split them, and memory holds only bytes.
+ * Bit 3 marks a second type of one kind and width. A front end may build with those, and must then rewrite them.
  */
 export enum Type {
   Void = 0,
@@ -28,6 +29,9 @@ export enum Type {
   F16 = 0x102,
   F32 = 0x202,
   F64 = 0x402,
+  BF16 = 0x10a,
+  /** A one-bit integer that is no bool. */
+  Bit = 0x019,
   PrivatePointer = 0x03,
   GlobalPointer = 0x13,
   ConstantPointer = 0x23,
@@ -49,7 +53,7 @@ export const isVector = (type: Type): boolean => type >>> 20 !== 0;
 export const withElement = (type: Type, element: Type): Type => (type & ~0xfffff) | element;
 
 // These describe a vector's element.
-export const kindOf = (type: Type): TypeKind => type & 15;
+export const kindOf = (type: Type): TypeKind => type & 7;
 export const isInteger = (type: Type): boolean => kindOf(type) === TypeKind.Integer;
 export const isFloat = (type: Type): boolean => kindOf(type) === TypeKind.Float;
 export const isPointer = (type: Type): boolean => kindOf(type) === TypeKind.Pointer;
@@ -61,10 +65,11 @@ export const bitsOf = (type: Type): number => (isPointer(type) ? 64 : (type >> 4
 export const byteSizeOf = (type: Type): number => ((bitsOf(type) + 7) >> 3) * lengthOf(type);
 
 const longestVector = 1 << 10;
+const secondTypeBit = 8;
 
 /** Whether a value can have this type. */
 export function isValueType(type: Type): boolean {
-  if (lengthOf(type) > longestVector) return false;
+  if (lengthOf(type) > longestVector || type & secondTypeBit) return false;
   if (isPointer(type)) return addressSpaceOf(type) <= AddressSpace.Generic;
   const bits = bitsOf(type);
   return isInteger(type) ? bits >= 1 && bits <= 64 : isFloat(type) && (bits === 16 || bits === 32 || bits === 64);
@@ -74,6 +79,7 @@ export function isValueType(type: Type): boolean {
 export function typeName(type: Type): string {
   if (isVector(type)) return `<${lengthOf(type)} x ${typeName(elementType(type))}>`;
   if (isInteger(type)) return `i${bitsOf(type)}`;
+  if (type === Type.BF16) return "bfloat";
   if (isFloat(type)) return type === Type.F16 ? "half" : type === Type.F32 ? "float" : "double";
   if (!isPointer(type)) return "void";
   return type === Type.PrivatePointer ? "ptr" : `ptr addrspace(${addressSpaceOf(type)})`;

@@ -1,5 +1,6 @@
 /** The float operations that need a sequence. f16 has only basic arithmetic, and f64 no math unit and no rounding. */
 import { Builtin, Flag, FloatPredicate, Op, Type, type Value, floatValue, noValue, opName } from "@spv2gen/ir";
+import { onSoftDoubles } from "../doubles/doubles.ts";
 import type { Emitter } from "../emitter.ts";
 import { truncatedRemainder } from "../library/remainders.ts";
 import type { Term } from "../term.ts";
@@ -12,11 +13,14 @@ export function rewriteFloat(
   type: Type,
   a: Value,
   b: Value,
+  c: Value,
   predicate: FloatPredicate,
   flags: number,
 ): Value {
-  if (type === Type.F64 && !emitter.device.hasDouble)
-    emitter.refuse(op, `${emitter.device.name} has no double precision`);
+  if (type === Type.F64 && !emitter.device.hasDouble) {
+    const soft = onSoftDoubles(op, emitter.term(a), emitter.term(b), emitter.term(c), predicate);
+    if (soft) return soft.value;
+  }
   switch (op) {
     case Op.FCmp: {
       const isSettled = predicate === FloatPredicate.False || predicate === FloatPredicate.True;
@@ -107,9 +111,9 @@ function onDoubles(op: Op, x: Term, y: Term): Term {
     case Op.FDiv:
       return x.binary(Op.IeeeDivide, y);
     case Op.Reciprocal:
-      return divideExactly(x.like(1), x);
+      return x.like(1).binary(Op.IeeeDivide, x);
     case Op.Sqrt:
-      return sqrtExactly(x);
+      return x.unary(Op.IeeeSqrt);
     case Op.Rsq:
       return inverseSqrt(x);
     case Op.Sin:

@@ -1,6 +1,6 @@
 /** The bits of f32 and f64. Signs and exponents are in the top word of either, so most work is on that word alone. */
 import { Op, Type } from "@spv2gen/ir";
-import { high, low } from "../integers/halves.ts";
+import { high, joinedDouble, low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
 
 export interface Format {
@@ -19,24 +19,22 @@ function format(fractionBits: number, bias: number): Format {
   return { fractionBits, bias, exponentPlace: fractionBits % 32, leastNormal, leastDenormal };
 }
 
-const single = format(23, 127);
-const double = format(52, 1023);
+export const singleFormat: Format = format(23, 127);
+export const doubleFormat: Format = format(52, 1023);
 
 export const isDouble = (x: Term): boolean => x.type === Type.F64;
-export const formatOf = (x: Term): Format => (isDouble(x) ? double : single);
+export const formatOf = (x: Term): Format => (isDouble(x) ? doubleFormat : singleFormat);
 /** The one of two things that suits a term's precision. */
 export const byPrecision = <Choice>(x: Term, forSingle: Choice, forDouble: Choice): Choice =>
   isDouble(x) ? forDouble : forSingle;
 
-const signBit = 1 << 31;
+export const signBit: number = 1 << 31;
 
 export const topWord = (x: Term): Term => (isDouble(x) ? high(x) : x.cast(Op.BitCast, Type.I32));
 export const bottomWord = (x: Term): Term => (isDouble(x) ? low(x) : x.cast(Op.BitCast, Type.I32));
 
 export function withTopWord(x: Term, word: Term): Term {
-  const { emitter } = x;
-  if (!isDouble(x)) return word.cast(Op.BitCast, Type.F32);
-  return emitter.term(emitter.emit(Op.JoinPair, Type.F64, low(x).value, word.value));
+  return isDouble(x) ? joinedDouble(low(x), word) : word.cast(Op.BitCast, Type.F32);
 }
 
 export const hasSignBit = (x: Term): Term => topWord(x).lt(0);

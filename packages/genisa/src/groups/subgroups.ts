@@ -3,7 +3,7 @@ import { Combiner, Op, Type, type Value, combinerOps, identityBits, isFloat, noV
 import type { Device } from "@spv2gen/machine";
 import type { Emitter } from "../emitter.ts";
 import { repeat } from "../flow.ts";
-import { high, joined, low } from "../integers/halves.ts";
+import { high, joined, joinedAs, low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
 
 const maskBits = 32;
@@ -29,16 +29,22 @@ export function acrossLanes(op: Op, combiner: Combiner, own: Term, size: Value =
   return own.emitter.term(own.emitter.emit(op, own.type, own.value, size, noValue, combiner));
 }
 
-/** An i32 or an i64 from another lane. */
+/** A scalar of 32 or 64 bits from another lane. */
 export function shuffle(own: Term, lane: Term): Term {
   if (own.type === Type.I32) return own.binary(Op.WaveShuffleIndex, lane);
-  return joined(shuffle(low(own), lane), shuffle(high(own), lane));
+  return joinedAs(own.type, shuffle(low(own), lane), shuffle(high(own), lane));
 }
 
 export function combineLanes(op: Op, combiner: Combiner, own: Term, size: Value): Term {
   const { emitter, type } = own;
   if (isNativeAcrossLanes(emitter.device, op, type, combiner)) return acrossLanes(op, combiner, own, size);
-  if (isFloat(type)) emitter.refuse(op, `${emitter.device.name} has no double precision`);
+  if (isFloat(type)) return byShuffles(op, combiner, own, size);
+  if (combiner === Combiner.Add) {
+    // Sums of half words cannot overflow.
+    const sum = (word: Term): Term => acrossLanes(op, combiner, word, size);
+    const middle = sum(low(own).lshr(16)).resize(type, false).shl(16);
+    return joined(sum(low(own).and(0xffff)), sum(high(own))).add(middle);
+  }
   if (combiner === Combiner.And || combiner === Combiner.Or || combiner === Combiner.Xor)
     return joined(acrossLanes(op, combiner, low(own), size), acrossLanes(op, combiner, high(own), size));
   if (combiner < Combiner.SMin || op === Op.WavePrefix) return byShuffles(op, combiner, own, size);

@@ -4,10 +4,11 @@
  * Every thread has a slot, and one more is common. Outside its pair of barriers an operation only uses the thread's own
  * slot and reads the common one, so the next operation needs no barrier to start.
  */
-import { AddressSpace, type Combiner, Fence, type Module, Op, SystemValue, Type, combinerOps } from "@spv2gen/ir";
+import { type Combiner, type Module, Op, SystemValue, Type, combinerOps } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import type { Emitter } from "../emitter.ts";
 import { branch, repeat } from "../flow.ts";
+import { addLocalVariable, meetInLocalMemory } from "../memory/shared.ts";
 import type { Survey } from "../survey.ts";
 import type { Term } from "../term.ts";
 import { acrossLanes, identityLike, laneId } from "./subgroups.ts";
@@ -19,21 +20,7 @@ const mostThreads = ({ maxGroupSize, simdWidths }: Device): number => maxGroupSi
 export function reserveGroupSlots(module: Module, surveys: readonly Survey[], device: Device): number {
   const users = surveys.filter((survey) => survey.hasGroupOperations);
   if (users.length === 0) return -1;
-  const names = new Set([...module.globals, ...module.functions].map(({ name }) => name));
-  let name = "spv2gen.group_slots";
-  while (names.has(name)) name += "_";
-  const index = module.globals.length;
-  for (const survey of users) survey.localVariables.add(index);
-  module.globals.push({
-    name,
-    space: AddressSpace.Local,
-    bytes: (mostThreads(device) + 1) * slotBytes,
-    alignment: slotBytes,
-    linkage: "internal",
-    readOnly: false,
-    pointers: [],
-  });
-  return index;
+  return addLocalVariable(module, users, "spv2gen.group_slots", (mostThreads(device) + 1) * slotBytes, slotBytes);
 }
 
 const system = (emitter: Emitter, wanted: SystemValue): Term =>
@@ -57,11 +44,7 @@ function store(term: Term, slot: Term): void {
 /** The work-items for which the condition holds do some work, while all others wait. */
 function betweenBarriers(condition: Term, work: () => void): void {
   const { emitter } = condition;
-  const meet = (): void => {
-    emitter.nullary(Op.MemoryFence, Type.Void, Fence.Workgroup | Fence.Acquire | Fence.Release | Fence.Local);
-    emitter.nullary(Op.Barrier, Type.Void);
-  };
-  meet();
+  meetInLocalMemory(emitter);
   branch(
     condition,
     () => {
@@ -70,7 +53,7 @@ function betweenBarriers(condition: Term, work: () => void): void {
     },
     () => [],
   );
-  meet();
+  meetInLocalMemory(emitter);
 }
 
 export function broadcastInGroup(own: Term, item: Term): Term {

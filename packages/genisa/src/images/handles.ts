@@ -3,7 +3,8 @@
  * images. An inline sampler's is its `SamplerBits`, and any other sampler's is `firstSamplerArgument` plus its place.
  */
 import { type Func, type KernelInfo, Op, SamplerBits, Type, type Value } from "@spv2gen/ir";
-import { checkLimit, limits } from "@spv2gen/stage";
+import type { Device } from "@spv2gen/machine";
+import { checkLimit, limits, refuse } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import type { Origins } from "../origins.ts";
 
@@ -33,11 +34,13 @@ export function isHandle(func: Func, value: Value, kind: HandleKind): boolean {
 }
 
 /** Puts constants in place of a kernel's image and sampler parameters. */
-export function numberHandles(func: Func): void {
+export function numberHandles(func: Func, device: Device): void {
   const info = func.kernel!;
   const handles = new Map<number, number>();
   for (const kind of ["image", "sampler"] as const) {
     const indices = argumentsOfKind(info, kind);
+    if (indices.length > 0 && !device.hasImages)
+      refuse("unsupported", `${device.name} has no images or samplers`, { function: func.name });
     checkLimit(limitOf[kind], indices.length, { function: func.name });
     indices.forEach((argument, place) => handles.set(argument, firstHandle[kind] + place));
   }
@@ -51,7 +54,8 @@ export function numberHandles(func: Func): void {
 
 /** The handles that an operand could hold. */
 export function choicesOf(emitter: Emitter, op: Op, origins: Origins, kind: HandleKind): number[] {
-  const { func, module } = emitter;
+  const { func, module, device } = emitter;
+  if (!device.hasImages) emitter.refuse(op, `${device.name} has no images or samplers`);
   if (!func.kernel && module.functions.some(({ linkage, kernel }) => linkage === "export" && !kernel))
     emitter.refuse(op, "a library's function can use an image only when it is linked with a kernel");
   const choices = origins

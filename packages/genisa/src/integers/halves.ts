@@ -1,5 +1,6 @@
 /** Between 64-bit scalars and their 32-bit halves. */
-import { Op, Type, type Value, isZero, noValue, vectorType } from "@spv2gen/ir";
+import { Op, Type, type Value, bitsOf, isZero, noValue, vectorType } from "@spv2gen/ir";
+import type { Device } from "@spv2gen/machine";
 import type { Emitter } from "../emitter.ts";
 import { isNonNegative } from "../facts.ts";
 import type { Term } from "../term.ts";
@@ -92,3 +93,12 @@ export const low = ({ emitter, value }: Term): Term => emitter.term(lowHalf(emit
 export const high = ({ emitter, value }: Term): Term => emitter.term(highHalf(emitter, value));
 export const joined = (lower: Term, upper: Term): Term =>
   lower.emitter.term(join(lower.emitter, lower.value, upper.value));
+export const joinedDouble = ({ emitter, value }: Term, upper: Term): Term =>
+  emitter.term(emitter.emit(Op.JoinPair, Type.F64, value, upper.value));
+/** An i64 or an f64. */
+export const joinedAs = (type: Type, lower: Term, upper: Term): Term =>
+  type === Type.F64 ? joinedDouble(lower, upper) : joined(lower, upper);
+
+/** Whether the device has no instruction for a type, and so holds it as two words. */
+export const isHeldInHalves = ({ hasInt64, hasDouble }: Device, type: Type): boolean =>
+  type === Type.F64 ? !hasDouble : bitsOf(type) === 64 && !hasInt64;

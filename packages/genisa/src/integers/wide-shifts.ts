@@ -32,7 +32,10 @@ function shiftByConstant(op: Op, x: Term, places: number, whole: boolean): Term 
   if (op === Op.Shl) {
     if (places >= 32) return joined(zero, low(x).shl(places - 32));
     if (word && maximumOf(emitter, word) * 2 ** places <= largestWord) return joined(low(x).shl(places), zero);
-    return whole ? undefined : joined(low(x).shl(places), funnelShift(high(x), low(x), zero.like(places)));
+    if (whole) return undefined;
+    const isSigned = !word && places > 0 && signedWord(emitter, x.value);
+    const upper = isSigned ? low(x).ashr(32 - places) : funnelShift(high(x), low(x), zero.like(places));
+    return joined(low(x).shl(places), upper);
   }
   if (places >= 32) {
     const lower = high(x).binary(op, places - 32);

@@ -6,6 +6,7 @@ import type { Term } from "../term.ts";
 import { Demand, prefersHalves } from "./demand.ts";
 import { divide } from "./division.ts";
 import { high, isJoined, joined, low, pairType, signedWord, unsignedWord } from "./halves.ts";
+import { wordsOf } from "./multiword.ts";
 import { funnelShiftWide, shiftWide } from "./wide-shifts.ts";
 
 export function rewriteWide(emitter: Emitter, op: Op, a: Value, b: Value, c: Value, predicate: IntPredicate): Value {
@@ -61,8 +62,14 @@ function sum(op: Op, x: Term, y: Term): Term | undefined {
   const carryless = whole ? hasNoLowHalf(x) && hasNoLowHalf(y) : hasNoLowHalf(y) || (op === Op.Add && hasNoLowHalf(x));
   if (carryless) return joined(low(x).binary(op, low(y)), high(x).binary(op, high(y)));
   if (whole) return undefined;
-  const operands = [low(x).value, high(x).value, low(y).value, high(y).value];
-  const pair = emitter.emitList(op === Op.Add ? Op.AddPair : Op.SubPair, pairType, operands);
+  const pair =
+    op === Op.Add && first && second
+      ? emitter.keep(Op.AddCarry, pairType, first, second)
+      : emitter.emitList(
+          op === Op.Add ? Op.AddPair : Op.SubPair,
+          pairType,
+          [x, y].flatMap(wordsOf).map(({ value }) => value),
+        );
   const lower = emitter.demand === Demand.Low ? low(x).binary(op, low(y)) : emitter.term(emitter.extract(pair, 0));
   return joined(lower, emitter.term(emitter.extract(pair, 1)));
 }

@@ -20,6 +20,7 @@ export function rewriteWord(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
     case Op.Dp4aSu:
     case Op.Dp4aUs:
     case Op.Dp4aUu:
+      if (emitter.device.hasDp4a) return noValue;
       return dotProduct(op, emitter.term(a), emitter.term(b), emitter.term(c)).value;
     default:
       return noValue;

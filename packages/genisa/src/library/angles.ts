@@ -4,7 +4,7 @@ import type { Emitter } from "../emitter.ts";
 import { bottomWord, byPrecision, formatOf, isDouble, topWord } from "../floats/format.ts";
 import { branch } from "../flow.ts";
 import { halfPi, twoOverPiWords } from "../generated/coefficients.ts";
-import { high, low } from "../integers/halves.ts";
+import { multiplyWords } from "../integers/multiword.ts";
 import { funnelShift } from "../integers/words.ts";
 import { elementsOf } from "../memory/access.ts";
 import type { Term } from "../term.ts";
@@ -80,23 +80,6 @@ function windowOfTwoOverPi(x: Term, count: number): Term[] {
   return Array.from({ length: count }, (_, index) => funnelShift(words[index]!, words[index + 1]!, places)).reverse();
 }
 
-/** The low words of a product, as many as the second factor has. */
-function multiplyWords(first: readonly Term[], second: readonly Term[]): Term[] {
-  const wide = (word: Term): Term => word.resize(Type.I64, false);
-  const product = second.map((word) => word.like(0));
-  first.forEach((factor, offset) => {
-    let carry = factor.like(0);
-    for (let index = offset; index < product.length; index++) {
-      const sum = wide(factor)
-        .mul(wide(second[index - offset]!))
-        .add(wide(product[index]!))
-        .add(wide(carry));
-      [product[index], carry] = [low(sum), high(sum)];
-    }
-  });
-  return product;
-}
-
 /** Payne and Hanek's method: the mantissa times a window of `2 / pi`, in fixed point with two bits before the point. */
 function reduceHuge(x: Term): Angle {
   const implicitBit = 2 ** formatOf(x).exponentPlace;
@@ -104,7 +87,8 @@ function reduceHuge(x: Term): Angle {
     .and(implicitBit - 1)
     .or(implicitBit);
   const mantissa = isDouble(x) ? [bottomWord(x), leading] : [leading];
-  const words = multiplyWords(mantissa, windowOfTwoOverPi(x, byPrecision(x, 3, 6)));
+  const count = byPrecision(x, 3, 6);
+  const words = multiplyWords(mantissa, windowOfTwoOverPi(x, count), count);
   const top = words.at(-1)!;
   const isPastHalf = top.shl(2).signMask();
   // The rest is summed in pieces that a float holds exactly. It starts as NaN if `x` is infinite.

@@ -1,5 +1,5 @@
 /** Expands `Op.Builtin`. The routines are written for f32 and f64; f16 goes through f32, whose errors vanish in rounding. */
-import { Builtin, Flag, Op, Type, type Value, isFloat } from "@spv2gen/ir";
+import { Builtin, Flag, Op, Type, type Value, integerRoutines, isFloat } from "@spv2gen/ir";
 import type { Emitter } from "../emitter.ts";
 import { inverseSqrt, sqrtExactly, sqrtSingle } from "../floats/division.ts";
 import { copySign, inSingle, isDouble } from "../floats/format.ts";
@@ -45,7 +45,7 @@ const routines: Readonly<Record<Builtin, Routine>> = {
   [Builtin.Pown]: pown,
   [Builtin.Powr]: powr,
   [Builtin.Rootn]: rootn,
-  [Builtin.Sqrt]: (x) => (isDouble(x) ? sqrtExactly(x) : sqrtSingle(x)),
+  [Builtin.Sqrt]: (x) => (isDouble(x) ? x.unary(Op.IeeeSqrt) : sqrtSingle(x)),
   [Builtin.Rsqrt]: inverseSqrt,
   [Builtin.Cbrt]: cbrt,
   [Builtin.Hypot]: hypot,
@@ -109,17 +109,17 @@ const routines: Readonly<Record<Builtin, Routine>> = {
   [Builtin.UHadd]: (x, y) => integers.average(x, y, false, false),
   [Builtin.SRhadd]: (x, y) => integers.average(x, y, true, true),
   [Builtin.URhadd]: (x, y) => integers.average(x, y, false, true),
-  [Builtin.SMadSat]: integers.signedMadSaturated,
-  [Builtin.UMadSat]: integers.unsignedMadSaturated,
+  [Builtin.SMadSat]: integerRoutines.signedMadSaturated,
+  [Builtin.UMadSat]: integerRoutines.unsignedMadSaturated,
   // OpenCL leaves the result open for operands past 24 bits.
   [Builtin.SMul24]: (x, y) => x.mul(y),
   [Builtin.UMul24]: (x, y) => x.mul(y),
   [Builtin.TrailingZeros]: integers.trailingZeros,
-  [Builtin.SModulo]: integers.signedModulo,
-  [Builtin.SaturateSToS]: (x, _y, _z, result) => integers.saturate(x, true, result, true),
-  [Builtin.SaturateSToU]: (x, _y, _z, result) => integers.saturate(x, true, result, false),
-  [Builtin.SaturateUToS]: (x, _y, _z, result) => integers.saturate(x, false, result, true),
-  [Builtin.SaturateUToU]: (x, _y, _z, result) => integers.saturate(x, false, result, false),
+  [Builtin.SModulo]: integerRoutines.signedModulo,
+  [Builtin.SaturateSToS]: (x, _y, _z, result) => integerRoutines.saturate(x, true, result, true),
+  [Builtin.SaturateSToU]: (x, _y, _z, result) => integerRoutines.saturate(x, true, result, false),
+  [Builtin.SaturateUToS]: (x, _y, _z, result) => integerRoutines.saturate(x, false, result, true),
+  [Builtin.SaturateUToU]: (x, _y, _z, result) => integerRoutines.saturate(x, false, result, false),
 };
 
 export function expandBuiltin(

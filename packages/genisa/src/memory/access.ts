@@ -12,30 +12,40 @@ import {
   noValue,
   vectorType,
 } from "@spv2gen/ir";
+import type { Device } from "@spv2gen/machine";
 import type { Emitter } from "../emitter.ts";
 import { prefersHalves } from "../integers/demand.ts";
-import { high, joined, low } from "../integers/halves.ts";
+import { high, isHeldInHalves, joined, low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
 import { direct, inKnownSpace, isDirect, knownAlignment } from "./spaces.ts";
 
-/** Whether one message moves this type at this alignment. */
-export function fitsMessage(type: Type, alignment: number): boolean {
+/**
+ * Whether one message moves this type at this alignment. The older data port has no 64-bit elements for local memory, and
+ * no long vectors, but takes a scalar at any address.
+ */
+export function fitsMessage({ hasLoadStoreCache }: Device, type: Type, alignment: number): boolean {
   const bits = bitsOf(type);
   const length = lengthOf(type);
-  if (bits < 8 || isPointer(type) || alignment * 8 < bits) return false;
+  if (bits < 8 || isPointer(type)) return false;
+  if (!hasLoadStoreCache) return length === 1 ? bits <= 32 : bits === 32 && length <= 4 && alignment >= 4;
+  if (alignment * 8 < bits) return false;
   return length === 1 || (bits >= 32 && length <= 4) || (bits === 32 && length === 8);
 }
 
+const movesInHalves = (device: Device, type: Type): boolean =>
+  !device.hasLoadStoreCache || isHeldInHalves(device, elementType(type));
+
 /** The types of the messages that cover an access, in order of address. Their elements never get wider. */
-function messagesFor(type: Type, alignment: number, inHalves: boolean): Type[] {
+function messagesFor({ hasLoadStoreCache }: Device, type: Type, alignment: number, inHalves: boolean): Type[] {
   const element = elementType(type);
   const bits = bitsOf(type);
   const keepsElements = !isPointer(type) && bits >= 32 && alignment * 8 >= bits && !inHalves;
-  const widest = bits === 64 && !inHalves ? 8 : 4;
+  const widest = Math.min(bits === 64 && !inHalves ? 8 : 4, hasLoadStoreCache ? alignment : Infinity);
   const messages: Type[] = [];
   for (let left = byteSizeOf(type); left > 0; left -= byteSizeOf(messages.at(-1)!)) {
-    const unit = Math.min(alignment, widest, 2 ** (31 - Math.clz32(left)));
-    const count = unit === 4 && left >= 32 ? 8 : unit >= 4 ? Math.min(4, Math.floor(left / unit)) : 1;
+    const unit = Math.min(widest, 2 ** (31 - Math.clz32(left)));
+    const isLong = hasLoadStoreCache && unit === 4 && left >= 32;
+    const count = isLong ? 8 : Math.min(unit, alignment) >= 4 ? Math.min(4, Math.floor(left / unit)) : 1;
     messages.push(vectorType(keepsElements ? element : integerType(unit * 8), count));
   }
   return messages;
@@ -97,17 +107,18 @@ function forMessages(
   }
 }
 
-const naturalAlignment = (message: Type): number => bitsOf(message) / 8;
+const alignmentOf = (message: Type, known: number): number => Math.min(bitsOf(message) / 8, known);
 
 export function rewriteLoad(emitter: Emitter, type: Type, pointer: Value, alignment: number, flags: number): Value {
   const wantsHalves = elementType(type) === Type.I64 && prefersHalves(emitter.demand);
-  const inHalves = bitsOf(type) === 64 && (wantsHalves || !emitter.device.hasInt64);
-  if (!inHalves && fitsMessage(type, alignment) && isDirect(emitter, pointer)) return noValue;
-  const messages = messagesFor(type, knownAlignment(emitter, pointer, alignment), inHalves);
+  const inHalves = bitsOf(type) === 64 && (wantsHalves || movesInHalves(emitter.device, type));
+  if (!inHalves && fitsMessage(emitter.device, type, alignment) && isDirect(emitter, pointer)) return noValue;
+  const aligned = knownAlignment(emitter, pointer, alignment);
+  const messages = messagesFor(emitter.device, type, aligned, inHalves);
   const pieces = inKnownSpace(emitter, pointer, (known) => {
     const loaded: Term[] = [];
     forMessages(emitter, messages, known, (message, at) => {
-      const value = emitter.keep(Op.Load, message, at, noValue, noValue, naturalAlignment(message), flags);
+      const value = emitter.keep(Op.Load, message, at, noValue, noValue, alignmentOf(message, aligned), flags);
       loaded.push(...elementsOf(emitter, value));
     });
     return loaded;
@@ -123,15 +134,16 @@ function isMadeOfWords({ func }: Emitter, value: Value): boolean {
 
 export function rewriteStore(emitter: Emitter, value: Value, pointer: Value, alignment: number, flags: number): Value {
   const type = emitter.func.type(value);
-  const inHalves = bitsOf(type) === 64 && (isMadeOfWords(emitter, value) || !emitter.device.hasInt64);
-  if (!inHalves && fitsMessage(type, alignment) && isDirect(emitter, pointer)) return noValue;
-  const messages = messagesFor(type, knownAlignment(emitter, pointer, alignment), inHalves);
+  const inHalves = bitsOf(type) === 64 && (isMadeOfWords(emitter, value) || movesInHalves(emitter.device, type));
+  if (!inHalves && fitsMessage(emitter.device, type, alignment) && isDirect(emitter, pointer)) return noValue;
+  const aligned = knownAlignment(emitter, pointer, alignment);
+  const messages = messagesFor(emitter.device, type, aligned, inHalves);
   const pieces = valuesOf(recut(elementsOf(emitter, value), messages.flatMap(elementTypes)));
   inKnownSpace(emitter, pointer, (known) => {
     let sent = 0;
     forMessages(emitter, messages, known, (message, at) => {
       const data = emitter.vector(pieces.slice(sent, (sent += lengthOf(message))));
-      emitter.keep(Op.Store, Type.Void, data, at, noValue, naturalAlignment(message), flags);
+      emitter.keep(Op.Store, Type.Void, data, at, noValue, alignmentOf(message, aligned), flags);
     });
     return [];
   });

@@ -15,4 +15,10 @@ export const atomicArithmetic: Readonly<Partial<Record<AtomicOperation, Op>>> = 
   [AtomicOperation.FAdd]: Op.FAdd,
   [AtomicOperation.FMin]: Op.FMin,
   [AtomicOperation.FMax]: Op.FMax,
+  [AtomicOperation.BFloatAdd]: Op.FAdd,
+  [AtomicOperation.BFloatMin]: Op.FMin,
+  [AtomicOperation.BFloatMax]: Op.FMax,
 };
+
+export const isBFloatAtomic = (operation: AtomicOperation): boolean =>
+  operation >= AtomicOperation.BFloatAdd && operation <= AtomicOperation.BFloatMax;

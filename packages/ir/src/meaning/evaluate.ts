@@ -9,6 +9,7 @@ import { Type, bitsOf, isFloat, lengthOf } from "../types.ts";
 import {
   bitLength,
   bitsFromFloat,
+  controlledFma,
   exactly,
   floatFromBits,
   fusedMultiplyAdd,
@@ -214,6 +215,10 @@ function onFloats(
       return immediate & relationOf(x, y) ? 1n : 0n;
     case Op.Fma:
       return fusedMultiplyAdd(type, x, y, floatFromBits(from, c), Rounding.NearestEven);
+    case Op.ControlledFma:
+      return controlledFma(type, a, b, c, immediate);
+    case Op.ArithmeticFence:
+      return a;
     case Op.FAddTowardZero:
       return fusedMultiplyAdd(type, x, 1, y, Rounding.TowardZero);
     case Op.FMulTowardZero:
@@ -226,6 +231,10 @@ function onFloats(
       return narrow(type, x, Rounding.Up);
     case Op.FPTruncDown:
       return narrow(type, x, Rounding.Down);
+    case Op.RoundToTensorFloat:
+      return (Number.isNaN(x) ? a | 0x400000n : a + 0xfffn + ((a >> 13n) & 1n)) & ~0x1fffn;
+    case Op.FloatToBFloat:
+      return bitsFromFloat(Type.BF16, x);
     case Op.F32tof16Rtz:
       return narrow(Type.F16, x, Rounding.TowardZero);
     case Op.FPToSI:

@@ -1,6 +1,6 @@
 // Floats as bit patterns, and exact arithmetic for what doubles cannot round correctly.
 import { getFloat16, setFloat16 } from "@petamoriken/float16";
-import { Rounding } from "../immediates.ts";
+import { FloatMode, Rounding } from "../immediates.ts";
 import { Type, bitsOf } from "../types.ts";
 
 /** `mantissa * 2 ** exponent`. */
@@ -11,14 +11,16 @@ export interface Exact {
 
 const bytes = new DataView(new ArrayBuffer(8));
 
-const fractionBitsOf = (type: Type): number => (type === Type.F16 ? 10 : type === Type.F32 ? 23 : 52);
-const biasOf = (type: Type): number => (type === Type.F16 ? 15 : type === Type.F32 ? 127 : 1023);
+const fractionBitsOf = (type: Type): number =>
+  type === Type.F16 ? 10 : type === Type.F32 ? 23 : type === Type.BF16 ? 7 : 52;
+const biasOf = (type: Type): number => (type === Type.F16 ? 15 : type === Type.F64 ? 1023 : 127);
 const infinityOf = (type: Type): bigint => BigInt(2 * biasOf(type) + 1) << BigInt(fractionBitsOf(type));
 
 export const signBitOf = (type: Type): bigint => 1n << BigInt(bitsOf(type) - 1);
 export const bitLength = (value: bigint): number => (value === 0n ? 0 : value.toString(2).length);
 
 export function floatFromBits(type: Type, bits: bigint): number {
+  if (type === Type.BF16) return floatFromBits(Type.F32, bits << 16n);
   bytes.setBigUint64(0, bits, true);
   if (type === Type.F16) return getFloat16(bytes, 0, true);
   return type === Type.F32 ? bytes.getFloat32(0, true) : bytes.getFloat64(0, true);
@@ -27,6 +29,10 @@ export function floatFromBits(type: Type, bits: bigint): number {
 /** Rounds to nearest even. Every NaN becomes the one quiet NaN. */
 export function bitsFromFloat(type: Type, value: number): bigint {
   if (Number.isNaN(value)) return infinityOf(type) | (1n << BigInt(fractionBitsOf(type) - 1));
+  if (type === Type.BF16)
+    return Number.isFinite(value) && value !== 0
+      ? roundToBits(type, exactly(value), Rounding.NearestEven)
+      : bitsFromFloat(Type.F32, value) >> 16n;
   if (type === Type.F16) setFloat16(bytes, 0, value, true);
   else if (type === Type.F32) bytes.setFloat32(0, value, true);
   else bytes.setFloat64(0, value, true);
@@ -66,7 +72,7 @@ export function roundToBits(type: Type, { mantissa, exponent }: Exact, rounding:
   return negative ? bits | signBitOf(type) : bits;
 }
 
-/** `a * b + c`, rounded once, to nearest even or toward zero. */
+/** `a * b + c`, rounded once, in any direction but down. */
 export function fusedMultiplyAdd(type: Type, a: number, b: number, c: number, rounding: Rounding): bigint {
   if (!Number.isFinite(a) || !Number.isFinite(b) || a === 0 || b === 0) return bitsFromFloat(type, a * b + c);
   if (!Number.isFinite(c)) return bitsFromFloat(type, c);
@@ -74,4 +80,15 @@ export function fusedMultiplyAdd(type: Type, a: number, b: number, c: number, ro
   const exponent = Math.min(x.exponent + y.exponent, z.exponent);
   const product = (x.mantissa * y.mantissa) << BigInt(x.exponent + y.exponent - exponent);
   return roundToBits(type, { mantissa: product + (z.mantissa << BigInt(z.exponent - exponent)), exponent }, rounding);
+}
+
+/** `a * b + c` in a `FloatMode`. */
+export function controlledFma(type: Type, a: bigint, b: bigint, c: bigint, mode: number): bigint {
+  const flushed = (bits: bigint): bigint =>
+    mode & FloatMode.Flush && (bits & infinityOf(type)) === 0n ? bits & signBitOf(type) : bits;
+  const [x, y, z] = [a, b, c].map((bits) => floatFromBits(type, flushed(bits))) as [number, number, number];
+  const rounding: Rounding = mode & FloatMode.Rounding;
+  if (rounding !== Rounding.Down) return flushed(fusedMultiplyAdd(type, x, y, z, rounding));
+  // Only rounding down gives an exact zero a minus sign.
+  return flushed(fusedMultiplyAdd(type, -x, y, -z, Rounding.Up) ^ signBitOf(type));
 }

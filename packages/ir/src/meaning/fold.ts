@@ -1,6 +1,6 @@
 import { type Func, type Value, noValue } from "../func.ts";
 import type { Op } from "../op.ts";
-import { type Type, isVector } from "../types.ts";
+import { type Type, bitsOf, isVector } from "../types.ts";
 import { evaluate } from "./evaluate.ts";
 
 const bytes = new DataView(new ArrayBuffer(8));
@@ -8,7 +8,9 @@ const bytes = new DataView(new ArrayBuffer(8));
 export function constantBits(func: Func, constant: Value): bigint {
   bytes.setInt32(0, func.immediate(constant), true);
   bytes.setInt32(4, func.highBits(constant), true);
-  return bytes.getBigUint64(0, true);
+  // The constants of a front end's wider integers are signed.
+  const width = bitsOf(func.type(constant));
+  return width > 64 ? BigInt.asUintN(width, bytes.getBigInt64(0, true)) : bytes.getBigUint64(0, true);
 }
 
 export function constantFromBits(func: Func, type: Type, bits: bigint): Value {

@@ -1,7 +1,7 @@
 import { firstNonPhi } from "../edges.ts";
 import { type Block, type Func, type Value, noBlock } from "../func.ts";
 import { AtomicOperation, type SystemValue } from "../immediates.ts";
-import { atomicArithmetic } from "../meaning/atomics.ts";
+import { atomicArithmetic, isBFloatAtomic } from "../meaning/atomics.ts";
 import { evaluate } from "../meaning/evaluate.ts";
 import { constantBits } from "../meaning/fold.ts";
 import type { Module } from "../module.ts";
@@ -173,8 +173,9 @@ export class Interpreter {
     const old = memory.load(...target, type) as bigint;
     let updated = immediate === (AtomicOperation.Load as number) ? old : operand!;
     const combine = atomicArithmetic[immediate as AtomicOperation];
+    const number = isBFloatAtomic(immediate) ? Type.BF16 : type;
     if (op === Op.CompareExchange) updated = old === operand ? last! : old;
-    else if (combine !== undefined) updated = evaluate(combine, type, type, [old, operand!], 0)!;
+    else if (combine !== undefined) updated = evaluate(combine, number, number, [old, operand!], 0)!;
     memory.store(...target, type, updated);
     return old;
   }

@@ -1,6 +1,7 @@
 import { Builder } from "../builder.ts";
 import { signedValue } from "../constants.ts";
 import { type Block, type Func, type Value, noBlock, noValue } from "../func.ts";
+import { addHints } from "../hints.ts";
 import { immediateNamed } from "../immediate-names.ts";
 import { Flag } from "../immediates.ts";
 import { Op } from "../op.ts";
@@ -92,6 +93,7 @@ export class BodyParser {
       const { start } = scanner;
       const key = value === noValue ? void scanner.name("!") : scanner.name("!");
       if (key === "line") func.setLocation(value, this.#context.location());
+      else if (key === "hints") addHints(func, value, this.#context.hints());
       else if (key !== "flags") this.#context.skipMetadata();
       else
         for (const word of this.#context.strings())

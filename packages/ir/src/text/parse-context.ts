@@ -1,4 +1,5 @@
 import type { SourceLine } from "@spv2gen/stage";
+import { type Hints, areHints } from "../hints.ts";
 import { Module } from "../module.ts";
 import { LayoutParser } from "./parse-types.ts";
 import { Scanner } from "./scanner.ts";
@@ -85,6 +86,20 @@ export class ParseContext {
     const data = this.metadata();
     const isRight = Array.isArray(data) && data.every((item) => typeof item === "string");
     return isRight ? data : this.scanner.fail("expected a list of strings", start);
+  }
+
+  hints(): Hints {
+    const { start } = this.scanner;
+    const data = this.metadata();
+    return areHints(data) ? data : this.scanner.fail("a hint is a list of a name, then numbers and strings", start);
+  }
+
+  /** Takes a node that has the hints of each parameter. */
+  parameterHints(count: number): Hints[] {
+    const { start } = this.scanner;
+    const data = this.metadata();
+    const isRight = Array.isArray(data) && data.length === count && data.every(areHints);
+    return isRight ? data : this.scanner.fail("expected a list of hints for each parameter", start);
   }
 
   /** Takes the node of a `!line`, and gives its `Func.location`. */

@@ -1,5 +1,6 @@
 import { CompileError, checkLimit } from "@spv2gen/stage";
 import { Func, type Value } from "../func.ts";
+import { addHints, wholeFunction } from "../hints.ts";
 import type { Global, GlobalPointer, KernelArgument, KernelInfo, Linkage, Module } from "../module.ts";
 import { AddressSpace, Type, addressSpaceOf, byteSizeOf, isPointer, typeName } from "../types.ts";
 import { moduleProblems } from "../verify/module.ts";
@@ -130,15 +131,20 @@ class ModuleParser {
       parseInitializer(context, layout, (initializer = new Uint8Array(layout.bytes)), pointers);
     }
     let { alignment } = layout;
-    let placement = {};
+    const extras: { -readonly [Key in keyof Global]?: Global[Key] } = {};
     while (scanner.accept(",")) {
       if (scanner.accept("align")) alignment = scanner.count();
-      else if (scanner.accept("section")) placement = { hostOnly: scanner.string() === "host" };
-      else if (scanner.name("!") === "name") name = context.strings().join("");
-      else context.skipMetadata();
+      else if (scanner.accept("section")) extras.hostOnly = scanner.string() === "host";
+      else {
+        const key = scanner.name("!");
+        if (key === "name") name = context.strings().join("");
+        else if (key === "host.name") extras.hostName = context.strings().join("");
+        else if (key === "hints") extras.hints = context.hints();
+        else context.skipMetadata();
+      }
     }
     if (!scanner.startsLine && scanner.token !== "") scanner.expected("the end of the line");
-    return { name, space, bytes: layout.bytes, alignment, linkage, readOnly, initializer, pointers, ...placement };
+    return { name, space, bytes: layout.bytes, alignment, linkage, readOnly, initializer, pointers, ...extras };
   }
 
   #function(start: number): Func {
@@ -198,6 +204,11 @@ class ModuleParser {
       const key = scanner.name("!");
       if (key === "name") name = context.strings().join("");
       else if (key === "kernel") func.kernel = context.metadata() as KernelInfo;
+      else if (key === "hints") addHints(func, wholeFunction, context.hints());
+      else if (key === "parameter.hints")
+        context
+          .parameterHints(func.parameters.length)
+          .forEach((hints, index) => addHints(func, func.parameters[index]!, hints));
       else context.skipMetadata();
     }
     return name;

@@ -1,5 +1,6 @@
 import { signedValue } from "../constants.ts";
 import { type Block, type Func, type Value, noValue } from "../func.ts";
+import { hintsOf } from "../hints.ts";
 import { immediateName } from "../immediate-names.ts";
 import { Flag } from "../immediates.ts";
 import { bitsFromFloat, floatFromBits } from "../meaning/floats.ts";
@@ -109,6 +110,7 @@ export class BodyPrinter {
     const otherFlags = func.flags(value) & ~inKeywords;
     if (op === Op.Load && otherFlags === Flag.Invariant) line += `, !invariant.load ${context.node([])}`;
     else if (otherFlags !== Flag.None) line += `, !flags ${context.node(wordsOfFlags(otherFlags))}`;
+    for (const attachment of context.hintsAttachment(hintsOf(func, value))) line += `, ${attachment}`;
     const source = context.module.sourceLines[func.location(value) - 1];
     return source === undefined ? line : `${line}, !line ${context.node([source.file, source.line, source.column])}`;
   }

@@ -1,4 +1,5 @@
 import type { Func } from "../func.ts";
+import type { Hints } from "../hints.ts";
 import type { Global, Module } from "../module.ts";
 import { isReservedName, quote } from "./syntax.ts";
 
@@ -35,6 +36,10 @@ export class PrintContext {
   /** Carries a name that is repeated, empty or reserved, and so cannot be the symbol. */
   nameAttachment(owner: Func | Global): string[] {
     return this.#names.get(owner) === owner.name ? [] : [`!name ${this.node([owner.name])}`];
+  }
+
+  hintsAttachment(hints: Hints = []): string[] {
+    return hints.length === 0 ? [] : [`!hints ${this.node(hints)}`];
   }
 
   /** The reference to a metadata node that holds plain data. */

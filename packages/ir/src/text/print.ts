@@ -1,4 +1,5 @@
 import type { Func } from "../func.ts";
+import { hintsOf, wholeFunction } from "../hints.ts";
 import type { Global, Module } from "../module.ts";
 import { AddressSpace, pointerType, typeName } from "../types.ts";
 import { BodyPrinter } from "./print-body.ts";
@@ -29,7 +30,10 @@ function functionLines(func: Func, context: PrintContext): string[] {
     ...{ default: [], always: ["alwaysinline"], never: ["noinline"] }[func.inlining],
     ...Array.from(func.attributes, ([key, value]) => `${quote(key)}=${quote(value)}`),
   ];
-  const attachments = context.nameAttachment(func);
+  const attachments = [...context.nameAttachment(func), ...context.hintsAttachment(hintsOf(func, wholeFunction))];
+  const parameterHints = func.parameters.map((parameter) => hintsOf(func, parameter));
+  if (parameterHints.some((hints) => hints.length > 0))
+    attachments.push(`!parameter.hints ${context.node(parameterHints)}`);
   if (func.blocks.length === 0) return [["declare", ...attachments, ...signature].join(" ")];
   if (func.kernel !== undefined) attachments.push(`!kernel ${context.node(func.kernel)}`);
   const lines = [["define", ...signature, ...attachments, "{"].join(" ")];
@@ -42,7 +46,9 @@ function globalLine(global: Global, context: PrintContext): string {
   const linkage = { internal: "internal ", export: "", import: "external " }[global.linkage];
   const head = `${context.symbol(global)} = ${linkage}addrspace(${global.space}) ${global.readOnly ? "constant" : "global"}`;
   const placement = [...(global.hostOnly ? ['section "host"'] : []), `align ${global.alignment}`];
-  return [`${head} ${contents(global, context)}`, ...placement, ...context.nameAttachment(global)].join(", ");
+  const attachments = [...context.nameAttachment(global), ...context.hintsAttachment(global.hints)];
+  if (global.hostName !== undefined) attachments.push(`!host.name ${context.node([global.hostName])}`);
+  return [`${head} ${contents(global, context)}`, ...placement, ...attachments].join(", ");
 }
 
 /** A byte array, or a packed structure of byte arrays and addresses. */
