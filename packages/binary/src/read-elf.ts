@@ -1,3 +1,4 @@
+import { devices } from "@spv2gen/machine";
 import { refuse, alignUp } from "@spv2gen/stage";
 import {
   NoteType,
@@ -162,4 +163,14 @@ export function readNote(sections: readonly Section[], wanted: NoteType): number
     at = value + alignUp(notes.word(at + noteEntry.valueSize), 4);
   }
   return undefined;
+}
+
+export function readIpVersion(sections: readonly Section[]): number {
+  // Compilers from before 2023 name only the product.
+  const productFamily = readNote(sections, NoteType.ProductFamily);
+  return (
+    readNote(sections, NoteType.IpVersion) ??
+    devices.find((device) => device.productFamily === productFamily)?.ipVersion ??
+    refuse("invalid", "the file does not say which device it is for")
+  );
 }

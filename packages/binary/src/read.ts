@@ -6,15 +6,24 @@ import {
   type Relocation,
   RelocationKind,
   type SharedFunctions,
-  devices,
 } from "@spv2gen/machine";
 import { checkLimit, refuse } from "@spv2gen/stage";
 import { attachLines } from "./attach-lines.ts";
 import { NoteType, SymbolType, codePrefix, dataSections, sharedFunctionsKernel, zeInfoSection } from "./format.ts";
-import { type ElfSymbol, type Section, readNote, readRelocations, readSections, readSymbols } from "./read-elf.ts";
+import {
+  type ElfSymbol,
+  type Section,
+  readIpVersion,
+  readNote,
+  readRelocations,
+  readSections,
+  readSymbols,
+} from "./read-elf.ts";
 import { readKernel, withoutDefaults } from "./read-kernel.ts";
 import { readLineSequences } from "./read-lines.ts";
 import { parseZeInfo } from "./ze-info-schema.ts";
+
+export { type ArchiveMember, readArchive } from "./read-archive.ts";
 
 /** A section with what the file's tables say of it. */
 interface LinkedSection extends Section {
@@ -57,14 +66,9 @@ export function readZebin(bytes: Uint8Array, { lineTable }: ReadOptions = {}): P
     key,
     readData(sections.get(name), zerosName && sections.get(zerosName)),
   ]);
-  const productFamily = readNote(list, NoteType.ProductFamily) ?? 0;
   return {
-    // Compilers from before 2023 name only the product.
-    ipVersion:
-      readNote(list, NoteType.IpVersion) ??
-      devices.find((device) => device.productFamily === productFamily)?.ipVersion ??
-      refuse("invalid", "the file does not say which device it is for"),
-    productFamily,
+    ipVersion: readIpVersion(list),
+    productFamily: readNote(list, NoteType.ProductFamily) ?? 0,
     kernels: kernels.filter((kernel) => kernel !== shared),
     ...withoutDefaults({
       implicitArgumentsVersion: readNote(list, NoteType.ImplicitArgumentsVersion),

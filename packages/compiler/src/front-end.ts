@@ -1,20 +1,18 @@
 import { type Module, parseModule } from "@spv2gen/ir";
-import { findDevice } from "@spv2gen/machine";
 import { loadSnapshot } from "@spv2gen/ir/snapshot";
 import { assembleSource, reader } from "@spv2gen/reader";
-import { CompileError, checkLimit, refuse } from "@spv2gen/stage";
+import { CompileError, type StageContext, checkLimit, refuse } from "@spv2gen/stage";
 import { type TranslateOptions, link, translate } from "@spv2gen/translator";
 import { formatOf } from "./formats.ts";
-import type { CompileOptions } from "./options.ts";
 
-const withTarget = (options: CompileOptions): TranslateOptions => ({ ...options, target: findDevice(options.device) });
+export type FrontEndOptions = TranslateOptions & StageContext;
 
 /** The IR of one input, in any format. */
-export function moduleOf(input: Uint8Array, options: CompileOptions): Module {
+export function moduleOf(input: Uint8Array, options: FrontEndOptions): Module {
   checkLimit("inputBytes", input.length);
   switch (formatOf(input)) {
     case "spirv":
-      return translate(withTarget(options)).run(reader.run(input, options), options);
+      return translate(options).run(reader.run(input, options), options);
     case "spirv-text":
       return translateText(input, options);
     case "ir":
@@ -25,7 +23,7 @@ export function moduleOf(input: Uint8Array, options: CompileOptions): Module {
 }
 
 /** A problem in text is reported by its line, not by its word in the assembled module. */
-function translateText(text: Uint8Array, options: CompileOptions): Module {
+function translateText(text: Uint8Array, options: FrontEndOptions): Module {
   const { bytes, locate } = assembleSource(text);
   try {
     return moduleOf(bytes, options);
@@ -35,11 +33,11 @@ function translateText(text: Uint8Array, options: CompileOptions): Module {
 }
 
 /** The IR of several SPIR-V modules, each of which may import what another exports. */
-export function linkedModuleOf(inputs: readonly Uint8Array[], options: CompileOptions): Module {
+export function linkedModuleOf(inputs: readonly Uint8Array[], options: FrontEndOptions): Module {
   const modules = inputs.map((input) => {
     const format = formatOf(input);
     if (format === "ir" || format === "snapshot") refuse("unsupported", "only SPIR-V modules can be linked");
     return reader.run(format === "spirv" ? input : assembleSource(input).bytes, options);
   });
-  return link(withTarget(options)).run(modules, options);
+  return link(options).run(modules, options);
 }

@@ -7,8 +7,8 @@ export const outputForms = ["zebin", "ir", "genisa", "asm", "snapshot"] as const
 export type OutputForm = (typeof outputForms)[number];
 
 export interface CompileOptions extends Omit<TranslateOptions, "target">, CodegenOptions, StageContext {
-  /** One of ocloc's device names, such as `bmg`. */
-  readonly device: string;
+  /** One of ocloc's device names, such as `bmg`. A list, or names with commas between them, gives a fat archive. */
+  readonly device: string | readonly string[];
   /** The default is `zebin`. `ir` and `snapshot` hold the optimizer's output, and `genisa` lowering's. */
   readonly emit?: OutputForm;
   /** `false` does only what the later stages need. */
@@ -17,7 +17,7 @@ export interface CompileOptions extends Omit<TranslateOptions, "target">, Codege
 
 function schema(): z.ZodMiniType {
   return z.strictObject({
-    device: z.string(),
+    device: z.union([z.string(), z.array(z.string()).check(z.minLength(1))]),
     emit: z.optional(z.enum(outputForms)),
     optimize: z.optional(z.boolean()),
     verify: z.optional(z.boolean()),

@@ -28,7 +28,7 @@ function defineCommands(program: Command, perform: Perform): void {
       .command("compile", { isDefault: true })
       .description("compile modules to binaries (the default command)")
       .argument("<file...>", "SPIR-V (binary or text), IR text or a snapshot; - is standard input")
-      .option("--device <name>", 'the GPU to compile for; see "spv2gen devices"')
+      .option("--device <name,...>", 'the GPU to compile for, or several for a fat archive; see "spv2gen devices"')
       .addOption(new Option("-o, --output <file>", "where to write; - is standard output").conflicts("outDir"))
       .option("--out-dir <folder>", "write BASENAME.bin there for each file")
       .addOption(new Option("--emit <kind>", "what to write").choices(Object.keys(outputKinds)).default("zebin"))
@@ -42,8 +42,8 @@ function defineCommands(program: Command, perform: Perform): void {
     program
       .command("run")
       .description("run a kernel in the simulator, and print its buffers")
-      .argument("<file>", "a zebin, or anything that compile takes")
-      .option("--device <name>", "the GPU to compile for (default: bmg)")
+      .argument("<file>", "a zebin, a fat archive, or anything that compile takes")
+      .option("--device <name>", "the GPU to compile for (default: bmg), or the member of an archive")
       .option("--kernel <name>", "needed when there are several")
       .requiredOption("--global <x,y,z>", "work-items in each dimension", parseSizes)
       .option("--local <x,y,z>", "the work-group size (default: one that divides --global)", parseSizes)
@@ -56,8 +56,9 @@ function defineCommands(program: Command, perform: Perform): void {
 
   program
     .command("dis")
-    .description("print a zebin, a SPIR-V module or a snapshot as text")
+    .description("print a zebin, a member of a fat archive, a SPIR-V module or a snapshot as text")
     .argument("<file>")
+    .option("--device <name>", "the member of an archive")
     .option("--raw-id", "show SPIR-V ids as numbers")
     .action((file: string, flags: DisFlags) =>
       perform(file, async () => (await import("./text-commands.ts")).disCommand(file, flags)),

@@ -1,5 +1,5 @@
 /** The options that `compile` and `run` share, and the parsers of option values. */
-import type { CompileOptions } from "@spv2gen/compiler";
+import { type CompileOptions, describeExtensions } from "@spv2gen/compiler";
 import { findDevice } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
 import { type Command, InvalidArgumentError, Option } from "commander";
@@ -34,6 +34,10 @@ function addExtensionSwitches(text: string, earlier: readonly string[] = []): st
   const switches = text.split(",");
   if (!switches.every((item) => /^[+-]\w+$/.test(item)))
     throw new InvalidArgumentError("Put + or - before each name, as in -all,+SPV_KHR_expect_assume.");
+  const known = new Set(["all", ...describeExtensions().flatMap(({ name, aliases }) => [name, ...aliases])]);
+  const unknown = switches.find((item) => !known.has(item.slice(1)));
+  if (unknown !== undefined)
+    throw new InvalidArgumentError(`${unknown.slice(1)} is no known extension; "spv2gen extensions" lists them.`);
   return [...earlier, ...switches];
 }
 
@@ -50,6 +54,7 @@ export function withCompilerFlags(command: Command): Command {
 
 /** A name that no device has is wrong usage; a real device that we lack is a refusal. */
 export function checkDevice(name: string): void {
+  if (name.includes(",")) throw new UsageError("only compile takes several devices");
   try {
     findDevice(name);
   } catch (error) {

@@ -1,6 +1,6 @@
 import { print } from "./files.ts";
 
-type Cell = string | number | boolean | null | undefined | readonly (string | number)[];
+export type Cell = string | number | boolean | null | undefined | readonly (string | number)[];
 
 function cellText(cell: Cell): string {
   if (typeof cell === "boolean") return cell ? "yes" : "-";

@@ -1,14 +1,16 @@
-import { isZebin } from "@spv2gen/binary";
 import { readZebin } from "@spv2gen/binary/read";
 import { formatOf } from "@spv2gen/compiler";
 import { parseModule, printModule } from "@spv2gen/ir";
 import { loadSnapshot } from "@spv2gen/ir/snapshot";
 import { programText } from "@spv2gen/machine";
 import { assemble, disassemble } from "@spv2gen/reader";
+import { checkCompiledFor, isCompiled, zebinIn } from "./binaries.ts";
 import { planOutputs } from "./compile/outputs.ts";
 import { printText, readInput, writeOutput } from "./files.ts";
+import { checkDevice } from "./options.ts";
 
 export interface DisFlags {
+  readonly device?: string;
   readonly rawId?: boolean;
 }
 
@@ -16,8 +18,12 @@ export interface AsmFlags {
   readonly output?: string;
 }
 
-function textOf(input: Uint8Array, { rawId: rawIds }: DisFlags): string {
-  if (isZebin(input)) return programText(readZebin(input, { lineTable: true }));
+function textOf(input: Uint8Array, { device, rawId: rawIds }: DisFlags): string {
+  if (isCompiled(input)) {
+    const program = readZebin(zebinIn(input, device), { lineTable: true });
+    checkCompiledFor(program.ipVersion, device);
+    return programText(program);
+  }
   switch (formatOf(input)) {
     case "spirv":
       return disassemble(input, { rawIds });
@@ -31,6 +37,7 @@ function textOf(input: Uint8Array, { rawId: rawIds }: DisFlags): string {
 }
 
 export function disCommand(file: string, flags: DisFlags): void {
+  if (flags.device !== undefined) checkDevice(flags.device);
   printText(textOf(readInput(file), flags));
 }
 

@@ -229,3 +229,22 @@ test("--help and --version", () => {
   expect(succeed("run --help")).toContain("f32[]:1,2,3");
   expect(succeed("--version").trim()).toBe(JSON.parse(fs.readFileSync(join(repository, "package.json"))).version);
 });
+
+test("several devices make an archive, from which run and dis take one member", () => {
+  succeed("k.spv --device tgllp,bmg -o fat.bin --stats stats.json");
+  expect(JSON.parse(read("stats.json", "utf8")).map(({ device }) => device)).toEqual(["tgllp", "bmg"]);
+  for (const device of ["tgllp", "bmg"]) {
+    succeed(`k.spv --device ${device} -o one.bin`);
+    expect(succeed(`dis fat.bin --device ${device}`)).toBe(succeed("dis one.bin"));
+    expect(resultOf("fat.bin", `--device ${device}`)).toEqual([12, 24, 36, 48]);
+  }
+  for (const [line, status, message] of [
+    ["dis fat.bin", 2, "--device is required for this archive, which has tgllp, bmg"],
+    [`run fat.bin ${launch} --device pvc`, 1, "no binary for pvc; it has tgllp, bmg"],
+    ["dis one.bin --device pvc", 1, "the binary is for bmg, not pvc"],
+    [`run k.spv ${launch} --device tgllp,bmg`, 2, "only compile takes several devices"],
+    ["k.spv --device tgllp,bmg --emit asm", 2, "takes one device"],
+    ["k.spv --device tgllp,", 2, "there is no device"],
+  ])
+    expect(spv2gen(line)).toMatchObject({ status, stderr: expect.stringContaining(message) });
+});

@@ -10,6 +10,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   code: () => import("./code.ts"),
   forms: () => import("./forms.ts"),
   zebin: () => import("./zebin.ts"),
+  fat: () => import("./fat.ts"),
   piglit: () => import("./piglit.ts"),
   accuracy: () => import("./accuracy.ts"),
   operations: () => import("./operations.ts"),

@@ -55,7 +55,7 @@ async function* compileAll(jobs: readonly FileJob[], threads: number): AsyncGene
 }
 
 function requireDevice(inputs: readonly string[], device: string | undefined): string {
-  if (device !== undefined) checkDevice(device);
+  if (device !== undefined) for (const name of device.split(",")) checkDevice(name);
   else if (inputs[0] !== standardStream && !existsSync(inputs[0]!))
     throw new UsageError(`there is no command or file named ${inputs[0]}; see "spv2gen --help"`);
   else throw new UsageError(`--device is required; the devices are ${devices.map(({ name }) => name).join(", ")}`);
@@ -64,6 +64,7 @@ function requireDevice(inputs: readonly string[], device: string | undefined): s
 
 export async function compileCommand(inputs: readonly string[], flags: CompileFlags): Promise<Status> {
   const device = requireDevice(inputs, flags.device);
+  if (device.includes(",") && flags.emit !== "zebin") throw new UsageError(`--emit ${flags.emit} takes one device`);
   const estimateCycles = flags.stats !== undefined;
   const options = { ...compileOptionsOf(flags, device), emit: flags.emit, lineTable: flags.g, estimateCycles };
   if (flags.outDir !== undefined) makeFolder(flags.outDir);
@@ -81,7 +82,8 @@ export async function compileCommand(inputs: readonly string[], flags: CompileFl
     }
     try {
       writeOutput(output, kind.isText ? new TextDecoder().decode(result.output) : result.output);
-      statistics.push({ file: sources[0], device, kernels: result.kernels });
+      for (const member of result.members ?? [{ device, kernels: result.kernels }])
+        statistics.push({ file: sources[0], ...member });
     } catch (error) {
       statuses.push(report(failureOf(error, sources[0])));
     }

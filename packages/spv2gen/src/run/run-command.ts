@@ -1,8 +1,6 @@
-import { isZebin } from "@spv2gen/binary";
 import { compile } from "@spv2gen/compiler";
-import { deviceOfIpVersion, findDevice } from "@spv2gen/machine";
 import { loadProgram } from "@spv2gen/simulator";
-import { refuse } from "@spv2gen/stage";
+import { checkCompiledFor, isCompiled, zebinIn } from "../binaries.ts";
 import { UsageError } from "../failure.ts";
 import { print, printText, printableLines, readInput } from "../files.ts";
 import { type CompilerFlags, checkDevice, compileOptionsOf } from "../options.ts";
@@ -20,12 +18,12 @@ export interface RunFlags extends CompilerFlags {
 const defaultDevice = "bmg";
 
 function binaryOf(input: Uint8Array, flags: RunFlags): Uint8Array {
-  if (!isZebin(input)) return compile(input, compileOptionsOf(flags, flags.device ?? defaultDevice)).output;
+  if (!isCompiled(input)) return compile(input, compileOptionsOf(flags, flags.device ?? defaultDevice)).output;
   if (flags.spec ?? flags.O ?? flags.spirvExt ?? flags.exactDivideSqrt)
     throw new UsageError(
       "--spec, -O, --spirv-ext and --exact-divide-sqrt have no effect on a file that is already compiled",
     );
-  return input;
+  return zebinIn(input, flags.device);
 }
 
 export function runCommand(file: string, flags: RunFlags): void {
@@ -36,9 +34,7 @@ export function runCommand(file: string, flags: RunFlags): void {
   const parsed = (flags.arg ?? []).map(parseArgument);
   const loaded = loadProgram(binaryOf(readInput(file), flags));
   const { kernels, ipVersion } = loaded.program;
-  const compiledFor = deviceOfIpVersion(ipVersion);
-  if (device !== undefined && findDevice(device) !== compiledFor)
-    refuse("invalid", `the binary is for ${compiledFor.name}, not ${device}`);
+  checkCompiledFor(ipVersion, device);
 
   const parameters = kernels.find(({ name }) => name === (flags.kernel ?? name))?.argumentInfo ?? [];
   const { statistics, printed } = loaded.run({
