@@ -13,6 +13,7 @@ export * from "./execution/pipes.ts";
 export * from "./execution/timing.ts";
 export * from "./instruction.ts";
 export * from "./legality/check.ts";
+export { gen9SequenceRules, needsNopAfterDivide } from "./legality/gen9/sequence-rules.ts";
 export * from "./legality/multiply-conflict.ts";
 export type { Rule } from "./legality/rule.ts";
 export { hwordBytes } from "./messages/data-port-fields.ts";

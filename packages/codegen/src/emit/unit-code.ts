@@ -140,7 +140,7 @@ export function emitUnit(
   });
 
   const instructions = stream.finish();
-  const problems = verify ? checkCode(instructions, device, plan.registerCount) : [];
+  const problems = verify ? checkCode(instructions, device, plan.registerCount, "indices") : [];
   if (problems.length > 0)
     throw new InternalError(`illegal code in ${unit.name}:\n${problems.slice(0, 10).join("\n")}`);
   const { code, offsets } = assemble(instructions, device, secondEntry);

@@ -9,6 +9,7 @@ import { Opcode } from "../opcodes.ts";
 import {
   DataType,
   type Operand,
+  type Region,
   byteOf,
   destinationRegion,
   general,
@@ -79,10 +80,19 @@ function decodeLane(instruction: Instruction, type: DataType, { words, fail }: R
   return lane;
 }
 
+/** Doubles cannot be replicated: the nearest thing repeats one of the two in each vector. `iga64` writes it as a scalar. */
+export const pairwiseRegion: Region = region(2, 2, 0);
+export const isPairwiseDouble = (source: Operand): boolean =>
+  typeOf(source) === DataType.DF && regionOf(source) === pairwiseRegion;
+
 /** 0 if a source of three is stored as a scalar, and 1 if as packed lanes. Nothing else can be stored. */
 export function align16StrideOf(instruction: Instruction, index: number): number {
   const source = sourceOf(instruction, index);
-  if (instruction.lanes > 1) return linearStrideOf(source, instruction.lanes);
+  if (isPairwiseDouble(source)) return 0;
+  if (instruction.lanes > 1) {
+    const stride = linearStrideOf(source, instruction.lanes);
+    return stride === 0 && typeOf(source) === DataType.DF && instruction.lanes > vectorLanes(DataType.DF) ? -1 : stride;
+  }
   // In the first lane of a vector, a packed source reads what a scalar would.
   const isFirstLane = (byteOf(source) | byteOf(instruction.dst)) % vectorBytes === 0;
   return Number(isFirstLane && regionOf(source) === (index === 2 ? packedThird : packed));
@@ -98,12 +108,16 @@ function encodeSource(source: Operand, index: number, stride: number, words: Int
   put(words, byte, byteOf(source) - second);
 }
 
-function decodeSource(index: number, type: DataType, lane: number, { words, fail }: Reading): Operand {
+function decodeSource(index: number, type: DataType, lane: number, lanes: number, { words, fail }: Reading): Operand {
   const source = fields.ternarySources[index]!;
   const [register, byte, swizzle] = [get(words, source.register), get(words, source.byte), get(words, source.swizzle)];
   const scalar = (offset: number): Operand => general(register, byte + offset, type, scalarRegion);
-  if (get(words, source.replicates)) return scalar(0);
-  if (type === DataType.DF && (swizzle === xyxy || swizzle === zwzw)) return scalar(swizzle === zwzw ? doubleBytes : 0);
+  if (get(words, source.replicates)) return type === DataType.DF ? fail("it replicates a double") : scalar(0);
+  if (type === DataType.DF && (swizzle === xyxy || swizzle === zwzw)) {
+    const shape = lanes > vectorLanes(type) ? pairwiseRegion : scalarRegion;
+    if (byte % vectorBytes !== 0) fail("a vector is not aligned");
+    return general(register, byte + (swizzle === zwzw ? doubleBytes : 0), type, shape);
+  }
   if (swizzle !== xyzw) fail("a swizzle is no region");
   return lane > 0 ? scalar(lane * typeSize(type)) : general(register, byte, type, index === 2 ? packedThird : packed);
 }
@@ -162,7 +176,7 @@ export function ternaryForm(condition: Field, conditions: Codes<Condition>): Ope
         const type = index > 0 && isSingleOrHalf(firstType) ? mixed : firstType;
         const operand = isMacro
           ? general(get(words, source.register), macroRegister(reading, source.macroRegister), type, packed)
-          : decodeSource(index, type, lane, reading);
+          : decodeSource(index, type, lane, instruction.lanes, reading);
         return withModifier(operand, get(words, source.modifier));
       };
       instruction.src0 = read(0);

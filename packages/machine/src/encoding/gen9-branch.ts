@@ -1,5 +1,5 @@
 /** Gen9's branches and `wait` are written as instructions of two sources, most of whose operands are fixed. */
-import { Condition, type Instruction } from "../instruction.ts";
+import { Condition, type Instruction, InstructionOption } from "../instruction.ts";
 import { OpcodeTrait, hasRegisterTarget, hasTrait } from "../opcode-table.ts";
 import { Opcode } from "../opcodes.ts";
 import {
@@ -70,6 +70,8 @@ function branchForm(target: OperandFields): OperandForm {
     decode(instruction, reading) {
       const { opcode } = instruction;
       const { words } = reading;
+      // IGC sets the bit on `while`, which has no such control.
+      if (!hasTrait(opcode, OpcodeTrait.BranchControl)) instruction.options &= ~InstructionOption.BranchControl;
       if (hasTrait(opcode, OpcodeTrait.Destination)) instruction.dst = readPlace(reading, dst, D, destinationRegion(1));
       if (opcode === Opcode.Ret || (hasTrait(opcode, OpcodeTrait.RegisterTarget) && !get(words, target.isImmediate))) {
         instruction.src0 = readPlace(reading, target, D, scalarRegion);

@@ -50,12 +50,16 @@ const needsSplit = ({ src1, src1Length, options }: Instruction): boolean =>
 export const isSplitSend = (instruction: Instruction): boolean =>
   needsSplit(instruction) || (instruction.options & SplitSend) !== 0;
 
+/** Later generations' sends have no types, which is `:ub`. It stands for the types that Mesa gives every send. */
+export const sendResultType = (type: DataType): DataType => (type === DataType.UB ? DataType.UW : type);
+export const sendPayloadType = (type: DataType): DataType => (type === DataType.UB ? DataType.UD : type);
+
 const isHalf = (operand: Operand): boolean => typeOf(operand) === DataType.HF;
 
 function encodeSingle(instruction: Instruction, words: Int32Array): void {
   put(words, dst.horizontal, 1);
   putPlace(words, src0, instruction.src0, absent);
-  put(words, src0.type, registerTypes.codeOf(typeOf(instruction.src0)));
+  put(words, src0.type, registerTypes.codeOf(sendPayloadType(typeOf(instruction.src0))));
   put(words, single.extendedDescriptor, instruction.extendedDescriptor);
   if (instruction.options & DescriptorInRegister) put(words, src1.register, single.addressRegister);
   else put(words, single.descriptorFile, single.immediateFile);
@@ -86,7 +90,7 @@ export function sendForm(units: Codes<SharedFunction>): OperandForm {
       demand(words, instruction.condition === Condition.None);
       put(words, unit, units.codeOf(instruction.subfunction));
       putPlace(words, dst, instruction.dst, absent);
-      put(words, dst.type, registerTypes.codeOf(typeOf(instruction.dst)));
+      put(words, dst.type, registerTypes.codeOf(sendResultType(typeOf(instruction.dst))));
       if (isSplit) encodeSplit(instruction, words);
       else encodeSingle(instruction, words);
       if (!(instruction.options & DescriptorInRegister)) put(words, descriptor, instruction.descriptor);
@@ -98,12 +102,12 @@ export function sendForm(units: Codes<SharedFunction>): OperandForm {
       instruction.dst = readPlace(
         reading,
         dst,
-        readCode(reading, dst.type, registerTypes, "type"),
+        sendResultType(readCode(reading, dst.type, registerTypes, "type")),
         scalarRegion,
         absent,
       );
       if (get(words, opcodeField) < sendCodes.sends) {
-        const type = readCode(reading, src0.type, registerTypes, "type");
+        const type = sendPayloadType(readCode(reading, src0.type, registerTypes, "type"));
         instruction.src0 = readPlace(reading, src0, type, scalarRegion, absent);
         instruction.src1 = noOperand;
         instruction.extendedDescriptor = get(words, single.extendedDescriptor);

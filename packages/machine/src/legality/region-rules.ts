@@ -64,7 +64,7 @@ function keepsLanePlaces(source: Operand, subject: Subject): boolean {
   );
 }
 
-function isRawMove({ instruction, dst, sources }: Subject): boolean {
+export function isRawMove({ instruction, dst, sources }: Subject): boolean {
   const source = sources[0]!;
   const plain = modifierOf(source) === Modifier.None && !(instruction.options & InstructionOption.Saturate);
   return instruction.opcode === Opcode.Mov && plain && bytesOf(source) === bytesOf(dst);

@@ -5,23 +5,23 @@ import { Format, isMathMacro } from "../opcode-table.ts";
 import { Opcode, dpasDepthOf } from "../opcodes.ts";
 import { DataType, Modifier, type Operand, byteOf, isFloatType, isImmediate, modifierOf, typeOf } from "../operand.ts";
 import { type Rule, arithmetic, destinationPitch, isAccumulator, isScalar } from "./rule.ts";
+import {
+  type Signature,
+  all,
+  bytes,
+  dwords,
+  hasSignature,
+  isIn,
+  narrowIntegers,
+  qwords,
+  setOf,
+  wideIntegers,
+  words,
+  wordsOrDwords,
+} from "./type-sets.ts";
 
-const { UB, UW, UD, UQ, B, W, D, Q, BF, HF, F, DF, UV, V, TF32 } = DataType;
-const setOf = (...types: DataType[]): number => types.reduce((set, type) => set | (1 << type), 0);
-const isIn = (operand: Operand, set: number): boolean => (set & (1 << typeOf(operand))) !== 0;
-
-const bytes = setOf(UB, B);
-const words = setOf(UW, W, UV, V);
-const dwords = setOf(UD, D);
-const qwords = setOf(UQ, Q);
-const wordsOrDwords = words | dwords;
-const narrowIntegers = bytes | wordsOrDwords;
-const wideIntegers = wordsOrDwords | qwords;
+const { UB, UW, UD, UQ, BF, HF, F, DF, UV, V, TF32 } = DataType;
 const unsigned = setOf(UB, UW, UD, UQ);
-
-/** The destination's types, then each source's; the last set serves the sources that remain. */
-type Signature = readonly [number, ...number[]];
-const all = (set: number): Signature => [set];
 
 const singles = all(setOf(F));
 const floats = [all(setOf(F, BF)), all(setOf(HF)), all(setOf(DF))];
@@ -112,7 +112,7 @@ export const typeRules: readonly Rule[] = [
     formats: [...arithmetic, Format.Systolic],
     isBroken: ({ instruction, operands }) =>
       !signatures[isMathMacro(instruction) ? Opcode.Madm : instruction.opcode]!.some((signature) =>
-        operands.every((operand, position) => isIn(operand, signature[position] ?? signature.at(-1)!)),
+        hasSignature(operands, signature),
       ),
   },
   {

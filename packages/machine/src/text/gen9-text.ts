@@ -1,10 +1,10 @@
 /** Where `iga64` writes Gen9's instructions differently: a send's unit is part of its extended descriptor. */
 import { align16StrideOf } from "../encoding/gen9-align16.ts";
-import { isSplitSend } from "../encoding/gen9-send.ts";
+import { isSplitSend, sendPayloadType, sendResultType } from "../encoding/gen9-send.ts";
 import type { Layout } from "../encoding/layout.ts";
 import { type Instruction, InstructionOption, sourceOf } from "../instruction.ts";
 import { Opcode } from "../opcodes.ts";
-import { DataType, type Operand, typeOf } from "../operand.ts";
+import { DataType, type Operand, typeOf, withType } from "../operand.ts";
 import { hex } from "./immediate-text.ts";
 import { regionText, registerText, typeText } from "./operand-text.ts";
 
@@ -15,7 +15,9 @@ export const gen9SendMnemonic = (instruction: Instruction): string =>
   `send${isSplitSend(instruction) ? "s" : ""}${instruction.opcode === Opcode.Sendc ? "c" : ""}`;
 
 export function gen9SendOperands(instruction: Instruction, layout: Layout): string[] {
-  const { dst, src0, src1, options, descriptor, extendedDescriptor, src1Length } = instruction;
+  const { src1, options, descriptor, extendedDescriptor, src1Length } = instruction;
+  const dst = withType(instruction.dst, sendResultType(typeOf(instruction.dst)));
+  const src0 = withType(instruction.src0, sendPayloadType(typeOf(instruction.src0)));
   const typed = (operand: Operand): string =>
     registerText(operand) + (typeOf(operand) === DataType.UD ? "" : typeText(operand));
   const last = Number((options & InstructionOption.EndOfThread) !== 0);
