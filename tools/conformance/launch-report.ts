@@ -6,13 +6,14 @@ import type { Kernel, Triple } from "@spv2gen/machine";
 import { type Argument, type LoadedProgram, imageBytes, imageRank, loadProgram } from "@spv2gen/simulator";
 import { corpusModules } from "../peers/corpus.ts";
 import { inTemporaryFolder, runPeer } from "../peers/tools.ts";
-import { type Compiler, binaryOfFile, checkedDevice, unlessPending } from "./binaries.ts";
+import { type Compiler, binaryOfFile, checkedDevice, device, unlessPending } from "./binaries.ts";
 import type { Check, Outcome } from "./check.ts";
 import { argumentRows } from "./kernel-arguments.ts";
 
 /**
  * Hardware makes the ids for some of these, and the driver for the others. Sizes such as 12 by 4 are left out: for a
- * kernel with images and no buffers, driver 26.27 writes them in tiles, past the end of its table.
+ * kernel with images and no buffers, driver 26.27 writes them in tiles, past the end of its table. Where hardware loads the
+ * payload such sizes are the common case, so there a kernel must declare all the dimensions that the tiles take.
  */
 const groupSizes: readonly Triple[] = [
   [64, 1, 1],
@@ -21,10 +22,18 @@ const groupSizes: readonly Triple[] = [
   [5, 3, 2],
   [24, 1, 1],
   [12, 3, 1],
+  ...(device.hardwareLoadsPayload ? ([[8, 12, 1]] as const) : []),
 ];
 const groups: Triple = [3, 2, 5];
 const offset: Triple = [7, 11, 13];
-const addressKinds = new Set(["buffer", "private_base_stateless", "printf_buffer", "const_base", "global_base"]);
+const addressKinds = new Set([
+  "buffer",
+  "private_base_stateless",
+  "printf_buffer",
+  "const_base",
+  "global_base",
+  "implicit_arg_buffer",
+]);
 /** Where the implicit-argument block holds addresses. */
 const implicitAddresses = [40, 72];
 
@@ -71,14 +80,16 @@ function differenceOf(loaded: LoadedProgram, kernel: Kernel, report: string): st
       if (addressKinds.has(row.kind) && "offset" in row) data.fill(0, row.offset, row.offset + row.size);
     // The rest of each register of ids is whatever the driver's heap held.
     const ids = Buffer.from(indirect.subarray(localIdsOffset, indirectData.length)).filter(
-      (_, byte) => byte % loaded.device.registerBytes < 2 * kernel.simdWidth,
+      (_, byte) => byte % device.registerBytes < 2 * kernel.simdWidth,
     );
     return [block, data, Buffer.from(ids)].map((bytes) => bytes.toString("hex"));
   };
   const bytesOf = (name: string): Buffer => Buffer.from(field(name).replaceAll(" ", ""), "hex");
   // The length that the driver states, and so what is printed, leaves out the room of an implicit-argument block.
   const unprinted = payloadOffset > 0 ? indirectData.subarray(bytesOf("indirect").length) : Buffer.of();
-  const driversIndirect = Buffer.concat([bytesOf("indirect"), unprinted]);
+  const driversIndirect = Buffer.concat(
+    device.hardwareLoadsPayload ? [bytesOf("cross-thread"), bytesOf("per-thread")] : [bytesOf("indirect"), unprinted],
+  );
   // The immediate of the first instruction may be relocated.
   const firstBytes = 12;
   const pairs: Record<string, readonly [unknown, unknown]> = {

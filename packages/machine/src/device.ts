@@ -72,6 +72,8 @@ export interface InstructionFeatures {
   readonly hasIntegerDivide: boolean;
   /** `math.fdiv` and `math.pow`. */
   readonly hasFloatDivide: boolean;
+  /** Without it, a forward `goto` takes the lanes whose predicate is false, and with no predicate none. */
+  readonly gotoJumpsOnTrue: boolean;
   /** Pairs of threads share their control flow. */
   readonly hasFusedUnits: boolean;
   /** Instructions that write the accumulator on the side need `AccumulatorWrite` to do so. */
@@ -93,8 +95,9 @@ export interface InstructionFeatures {
   readonly restrictsPacking: boolean;
   /** Arithmetic may mix `:f` and `:hf` operands. */
   readonly hasMixedHalfMode: boolean;
-  /** Instructions other than `mov` may write bytes. */
-  readonly hasByteArithmetic: boolean;
+  /** A byte that is computed as a dword can go to any byte of that dword, and a narrow result at any wider pitch. */
+  readonly writesAnyByte: boolean;
+  readonly hasThirdSourceAccumulator: boolean;
 }
 
 export interface MemoryFeatures {

@@ -101,7 +101,7 @@ export class Group {
         ),
       });
       thread.ip = step.next;
-      scoreboard.issue(step, step.resolve(thread));
+      scoreboard.issue(step, step.resolve(thread), thread.active);
       step.run(thread);
       if (thread.ip !== step.next) scoreboard.branchTaken();
       slots += step.slots;

@@ -36,7 +36,8 @@ export interface Scoreboard {
   /** When the next instruction can start. */
   clock: number;
   reset(): void;
-  issue(step: Step, accesses: Accesses): void;
+  /** `active` are the lanes that control flow has left on. */
+  issue(step: Step, accesses: Accesses, active: number): void;
   waitForTokens(tokens: number, onlySources: boolean): void;
   branchTaken(): void;
 }
@@ -47,6 +48,7 @@ export class SoftwareScoreboard implements Scoreboard {
   readonly #pipes: readonly InOrderPipe[];
   readonly #holders: Step[] = [];
   readonly #heldAccesses: Accesses[] = [];
+  readonly #heldLanes = new Int32Array(32);
   readonly #tokenTimes = new Float64Array(32);
   /** Tokens whose holder may not have read its sources, and may not be done. */
   #reading = 0;
@@ -66,7 +68,7 @@ export class SoftwareScoreboard implements Scoreboard {
   }
 
   /** Applies the instruction's waits, checks its accesses, and puts it in flight. */
-  issue(step: Step, accesses: Accesses): void {
+  issue(step: Step, accesses: Accesses, active: number): void {
     const { distance, token, tokenUse } = step.instruction;
     const pipes = this.#pipes;
     if (distance > 0)
@@ -92,7 +94,7 @@ export class SoftwareScoreboard implements Scoreboard {
     for (let rest = this.#running; rest !== 0; rest &= rest - 1) {
       const earlier = this.#heldAccesses[lowestLane(rest)]!;
       if ((earlier.writeBits & (readBits | writeBits)) | (earlier.readBits & writeBits))
-        this.#checkToken(lowestLane(rest), step, accesses);
+        this.#checkToken(lowestLane(rest), step, accesses, active);
     }
 
     if (step.mergedWords) this.#checkMerge(pipes[step.pipe! - Pipe.Integer]!, step.mergedWords);
@@ -100,6 +102,7 @@ export class SoftwareScoreboard implements Scoreboard {
     else if (tokenUse === TokenUse.Set) {
       this.#holders[token] = step;
       this.#heldAccesses[token] = accesses;
+      this.#heldLanes[token] = active;
       this.#tokenTimes[token] = this.clock;
       this.#reading |= 1 << token;
       this.#running |= 1 << token;
@@ -195,12 +198,15 @@ export class SoftwareScoreboard implements Scoreboard {
     }
   }
 
-  #checkToken(token: number, step: Step, accesses: Accesses): void {
+  #checkToken(token: number, step: Step, accesses: Accesses, active: number): void {
     const holder = this.#holders[token]!;
+    // A masked computation writes only its own lanes, which the other side of a branch does not use.
+    const masked = ((step.instruction.options | holder.instruction.options) & InstructionOption.NoMask) === 0;
+    const apart = masked && !holder.isSend && (this.#heldLanes[token]! & active) === 0;
     const reading = ((this.#reading >> token) & 1) !== 0 && !staysBehind(step, holder);
     for (const earlier of this.#heldAccesses[token]!.ranges)
       for (const later of accesses.ranges)
-        if (conflict(earlier, later) && (earlier.writes || (reading && this.#isReadLate(earlier))))
+        if (conflict(earlier, later) && (earlier.writes ? !apart : reading && this.#isReadLate(earlier)))
           this.#missing(`$${token}.${earlier.writes ? "dst" : "src"}`, holder, earlier, later);
   }
 

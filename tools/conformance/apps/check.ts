@@ -3,7 +3,7 @@ import { type LoadedProgram, type Statistics, loadProgram } from "@spv2gen/simul
 import { CompileError } from "@spv2gen/stage";
 import { type CorpusModule, corpusModules } from "../../peers/corpus.ts";
 import { type Compiler, binaryOfFile, igc, unlessPending } from "../binaries.ts";
-import type { Check, Outcome } from "../check.ts";
+import { type Check, Excused, type Outcome } from "../check.ts";
 import { differenceOf, runCopy } from "./compare.ts";
 import { type Reference, referencesOf } from "./references.ts";
 
@@ -78,6 +78,12 @@ export async function runModule(
 /** With no compiler, it only looks for launches on IGC's binaries. */
 export function appsCheck(compiler?: Compiler): Check {
   const measurements: Measurement[] = [];
+  const uncompared: string[] = [];
+  const run = (module: CorpusModule): Promise<Outcome[]> =>
+    runModule(module, compiler, measurements).catch((error: unknown) => {
+      if (error instanceof Excused) uncompared.push(`Not compared: ${module.name}: ${error.message}`);
+      throw error;
+    });
   return {
     claim: compiler
       ? `${compiler.possessive} application kernels give what IGC's give`
@@ -87,9 +93,12 @@ export function appsCheck(compiler?: Compiler): Check {
         unlessPending(compiler, {
           name: module.name,
           slow: module.group === "hashcat",
-          run: () => runModule(module, compiler, measurements),
+          run: () => run(module),
         }),
       ),
-    report: () => (measurements.length > 0 ? report(measurements) : undefined),
+    report() {
+      for (const line of uncompared) console.log(line);
+      if (measurements.length > 0) report(measurements);
+    },
   };
 }

@@ -19,7 +19,7 @@ export const contentsOf = ({ arguments: all }: Launch): (Buffer | undefined)[] =
 
 /** The same launch, on buffers and images of its own. */
 export function copyOf(launch: Launch): Launch {
-  const copies = contentsOf(launch).map((bytes) => bytes && Uint8Array.from(bytes));
+  const copies = contentsOf(launch).map((bytes) => bytes && new Uint8Array(bytes));
   return {
     ...launch,
     arguments: launch.arguments.map((argument, index) =>

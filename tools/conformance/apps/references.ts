@@ -9,10 +9,13 @@ import { markovLaunches } from "../hashcat/markov.ts";
 import { scalarTypes } from "../scalars.ts";
 import { type Run, contentsOf, copyOf, differenceOf, runCopy } from "./compare.ts";
 import { type Trial, generateTrial, recipes } from "./generate.ts";
+import { type PackedRun, keep, keptFor, packRun, unpackRun } from "./kept.ts";
 import { type Signature, signatureOf, sourceOf } from "./signature.ts";
 
 export interface Reference {
   readonly trial: Trial;
+  /** The number of the recipe that made the trial, if one did. */
+  readonly recipe?: number;
   readonly run: Run;
   /** The same with the math unit's errors; made when first needed. */
   readonly erring: () => readonly Run[];
@@ -26,6 +29,11 @@ export interface NoLaunch {
 
 const errorSeeds = [1, 2];
 const blamesInput = /^fault: (out of bounds|misaligned|barrier mismatch|the kernel has not ended)/;
+
+const erringRuns = (loaded: LoadedProgram, launch: Launch) => (): Run[] =>
+  errorSeeds.map((mathErrorSeed) => runCopy(loaded, launch, { mathErrorSeed }));
+
+const recordedTrial = (launch: Launch): Trial => ({ launch, types: launch.arguments.map(() => scalarTypes.uint!) });
 
 export function generated(
   loaded: LoadedProgram,
@@ -49,12 +57,7 @@ export function generated(
         reasons.add("it changes no output");
       else if (orders.some((order) => differenceOf(trial, runCopy(loaded, launch, order), run, [])))
         reasons.add("its result depends on the order of threads");
-      else
-        return {
-          trial,
-          run,
-          erring: () => errorSeeds.map((mathErrorSeed) => runCopy(loaded, launch, { mathErrorSeed })),
-        };
+      else return { trial, recipe: recipes.indexOf(recipe), run, erring: erringRuns(loaded, launch) };
     } catch (error) {
       if (!(error instanceof CompileError)) throw error;
       const cause = blamesInput.exec(error.message)?.[1];
@@ -70,7 +73,7 @@ function recorded(loaded: LoadedProgram, program: string): Map<string, Reference
   const references = new Map<string, Reference>();
   const recorder: Runner = {
     run(launch: Launch) {
-      const trial = { launch: copyOf(launch), types: launch.arguments.map(() => scalarTypes.uint!) };
+      const trial = recordedTrial(copyOf(launch));
       const result = loaded.run(launch);
       references.set(launch.kernel!, {
         trial,
@@ -86,11 +89,47 @@ function recorded(loaded: LoadedProgram, program: string): Map<string, Reference
   return references;
 }
 
-export function referencesOf(module: CorpusModule, loaded: LoadedProgram): (kernel: Kernel) => Reference | NoLaunch {
+export type ReferenceOf = (kernel: Kernel) => Reference | NoLaunch;
+
+function freshReferences(module: CorpusModule, loaded: LoadedProgram): ReferenceOf {
   if (module.group !== "hashcat") {
     const source = sourceOf(module);
     return (kernel) => generated(loaded, kernel, signatureOf(source, kernel.name));
   }
   const references = recorded(loaded, module.name.split("/")[1]!);
   return ({ name }) => references.get(name) ?? { reason: "no attack is written for it", isAlarm: false };
+}
+
+/** A recipe's number, or a recorded launch, and what IGC's binary made of it. */
+type Kept = { readonly source: number | Launch; readonly run: PackedRun } | NoLaunch;
+
+/** With `reuses`, from an earlier run on the same binary if there was one. A run with an alarm is never kept. */
+export function referencesOf(
+  module: CorpusModule,
+  binary: Uint8Array,
+  loaded: LoadedProgram,
+  reuses: boolean,
+): ReferenceOf {
+  let kept = reuses ? (keptFor(binary) as Map<string, Kept> | undefined) : undefined;
+  if (!kept) {
+    const fresh = freshReferences(module, loaded);
+    const pack = (found: Reference | NoLaunch): Kept =>
+      "reason" in found
+        ? found
+        : { source: found.recipe ?? found.trial.launch, run: packRun(found.trial.launch, found.run) };
+    kept = new Map(loaded.program.kernels.map((kernel) => [kernel.name, pack(fresh(kernel))]));
+    if (![...kept.values()].some((entry) => "reason" in entry && entry.isAlarm)) keep(binary, kept);
+  }
+  const source = module.group === "hashcat" ? "" : sourceOf(module);
+  return (kernel) => {
+    const entry = kept.get(kernel.name)!;
+    if ("reason" in entry) return entry;
+    const made = entry.source;
+    const isRecipe = typeof made === "number";
+    const trial = isRecipe
+      ? generateTrial(kernel, signatureOf(source, kernel.name)!, recipes[made]!)
+      : recordedTrial(made);
+    const erring = isRecipe ? erringRuns(loaded, trial.launch) : () => [];
+    return { trial, run: unpackRun(trial.launch, entry.run), erring };
+  };
 }

@@ -3,7 +3,7 @@ import type { Architecture } from "../device.ts";
 import { gen9Layout } from "../encoding/gen9.ts";
 import { xe2Layout, xe3Layout, xeHpcLayout, xeHpgLayout, xeLpLayout } from "../encoding/xe.ts";
 import { SharedFunction } from "../opcodes.ts";
-import { workaroundsOf } from "./workarounds.ts";
+import { type Workaround, workaroundsOf } from "./workarounds.ts";
 
 const kilobytes = 1024;
 
@@ -42,6 +42,7 @@ export const gen9: Architecture = {
   hasTensorFloat32: false,
   hasIntegerDivide: true,
   hasFloatDivide: true,
+  gotoJumpsOnTrue: false,
   hasFusedUnits: false,
   hasAccumulatorWriteControl: true,
   hasPredicateGroups: true,
@@ -52,7 +53,8 @@ export const gen9: Architecture = {
   fixesLongLanePlaces: false,
   restrictsPacking: false,
   hasMixedHalfMode: true,
-  hasByteArithmetic: true,
+  writesAnyByte: false,
+  hasThirdSourceAccumulator: false,
 
   hasImages: true,
   hasLoadStoreCache: false,
@@ -123,6 +125,7 @@ export const xeLp: Architecture = {
   hasRotate: true,
   hasDp4a: true,
   hasFloatDivide: false,
+  gotoJumpsOnTrue: true,
   hasFusedUnits: true,
   hasAlign16Ternary: false,
   ternaryDestinationAlignment: 8,
@@ -136,6 +139,10 @@ export const xeLp: Architecture = {
     "clearAccumulatorBeforeEnd",
     "nopAfterEnd",
     "guardNoMask",
+    "selectBeforeDivergence",
+    "waitAfterIndirect",
+    "waitBeforeEnd",
+    "waitForWholeRegisters",
   ),
   layout: xeLpLayout,
 };
@@ -183,9 +190,23 @@ export const xeHpg: Architecture = {
     "fenceUncachedWritesBeforeEnd",
     "selectBeforeEnd",
     "startWithNoMask",
+    "waitAfterIndirect",
+    "waitBeforeEnd",
+    "waitBeforeAddressWrite",
+    "awaitLocalLoadsBeforeFence",
+    "invalidateInWideFences",
+    "refreshSystolicSources",
   ),
   layout: xeHpgLayout,
 };
+
+const xeLpgWorkarounds: readonly Workaround[] = [
+  "separateSendResult",
+  "clearAddressRegister",
+  "startWithNoMask",
+  "waitBeforeAddressWrite",
+  "awaitLocalLoadsBeforeFence",
+];
 
 export const xeLpg: Architecture = {
   ...xeHpg,
@@ -194,7 +215,7 @@ export const xeLpg: Architecture = {
   hasSystolic: false,
   systolicLanes: 0,
   hasBfloat16: false,
-  workarounds: workaroundsOf("separateSendResult", "clearAddressRegister", "selectBeforeEnd", "startWithNoMask"),
+  workarounds: workaroundsOf(...xeLpgWorkarounds, "selectBeforeEnd"),
 };
 
 export const xeLpgPlus: Architecture = {
@@ -202,8 +223,11 @@ export const xeLpgPlus: Architecture = {
   hasSystolic: true,
   systolicLanes: 8,
   hasBfloat16: true,
-  workarounds: workaroundsOf("separateSendResult", "clearAddressRegister", "startWithNoMask"),
+  hasThirdSourceAccumulator: true,
+  workarounds: workaroundsOf(...xeLpgWorkarounds),
 };
+
+const wordWorkarounds: readonly Workaround[] = ["alignWordSelects", "alignWordSources", "keepByteSourceLanes"];
 
 export const xeHpc: Architecture = {
   ...xeHpg,
@@ -228,7 +252,8 @@ export const xeHpc: Architecture = {
   hasFusedUnits: false,
   hasAccumulatorWriteControl: false,
   hasPredicateGroups: false,
-  hasByteArithmetic: false,
+  writesAnyByte: true,
+  restrictsPacking: true,
   hasImages: false,
   hasDataPort: false,
   has2dBlockMessages: true,
@@ -238,7 +263,18 @@ export const xeHpc: Architecture = {
   maxLocalMemoryBytes: 128 * kilobytes,
   inlineDataBytes: 0,
   unitsPerCore: 8,
-  workarounds: workaroundsOf("separateSendResult", "clearAddressRegister", "nopAfterEnd", "startWithNoMask"),
+  workarounds: workaroundsOf(
+    ...xeLpgWorkarounds,
+    ...wordWorkarounds,
+    "nopAfterEnd",
+    "rereadSendSources",
+    "namePipes",
+    "separateFloatPaths",
+    "widenHalvesToSigned",
+    "widenShiftsByQwords",
+    "alignHalfMath",
+    "spreadHalfMath",
+  ),
   layout: xeHpcLayout,
 };
 
@@ -253,13 +289,20 @@ export const xe2: Architecture = {
     { source: "sr0.0", shift: 4, width: 3, weight: 8 },
     { source: "msg0.0", shift: 0, width: 8, weight: 64 },
   ],
-  restrictsPacking: true,
+  hasThirdSourceAccumulator: true,
   hasActiveOnlyBarriers: true,
   hasImages: true,
   hasMessageOffsets: true,
   marksSurfaceOffsets: false,
   inlineDataBytes: 32,
-  workarounds: workaroundsOf("clearAddressRegister", "separateMultiplies", "repeatTypedFences"),
+  workarounds: workaroundsOf(
+    ...wordWorkarounds,
+    "clearAddressRegister",
+    "separateMultiplies",
+    "repeatTypedFences",
+    "avoidDiscardFences",
+    "spreadHalfMath",
+  ),
   layout: xe2Layout,
 };
 
@@ -277,6 +320,6 @@ export const xe3: Architecture = {
   tokenCounts: [32, 32, 32, 32, 32, 32, 32],
   scalarRegisterBytes: 32,
   endOfThreadRegisters: 0,
-  workarounds: workaroundsOf("clearAddressRegister", "separateMultiplies"),
+  workarounds: workaroundsOf("clearAddressRegister", "separateMultiplies", "spreadHalfMath"),
   layout: xe3Layout,
 };

@@ -10,6 +10,7 @@ import {
   type Operand,
   OpcodeTrait,
   hasTrait,
+  horizontalStrideOf,
   isArchitecture,
   isFloatType,
   isMathMacro,
@@ -171,10 +172,11 @@ export function prepareArithmetic(instruction: Instruction, shape: Shape): Arith
   const operands = raw ? named.map(asBits) : named;
   const dst = raw || compares(opcode) ? asBits(instruction.dst) : instruction.dst;
   const domain = domainOf(instruction, dst, operands);
+  const pitch = typeSize(typeOf(dst)) * horizontalStrideOf(dst);
   const sources = operands.map((operand, index) => {
     const bits = [index === 2 ? immediateHigh : immediate, immediateHigh] as const;
     const location = new Location(operand, instruction, shape, false);
-    return new Source(location, bits, domain, hasTrait(opcode, OpcodeTrait.Logic), lows[index]!, highs[index]!);
+    return new Source(location, bits, pitch, domain, hasTrait(opcode, OpcodeTrait.Logic), lows[index]!, highs[index]!);
   });
   const formats = domain === Domain.Float ? operands.map((operand) => formatOfType(typeOf(operand))) : [];
   const compute = computation(instruction, domain, shape);

@@ -44,15 +44,20 @@ export function prepareBranch(instruction: Instruction, address: number, shape: 
   const uip = address + instruction.uip;
   const wordOf = (operand: typeof dst): number => new Location(operand, instruction, shape, false).base;
   const sourceWord = isNull(src0) ? undefined : wordOf(src0);
-  const origin = opcode === Opcode.Calla ? 0 : address;
+  // Gen9's `jmpi` adds a register to the address of the next instruction.
+  const fromNext = opcode === Opcode.Jmpi && sourceWord !== undefined && !shape.device.hasSoftwareScoreboard;
+  const origin = opcode === Opcode.Calla ? 0 : fromNext ? next : address;
   const targetIn = ({ registers }: Thread): number =>
     (origin + (sourceWord === undefined ? instruction.jip : registers.i32[sourceWord]!)) >>> 0;
 
   /** The running lanes whose predicate holds. A scalar instruction that ignores the mask decides for all. */
+  const decidesForAll = lanes === 1 && (options & InstructionOption.NoMask) !== 0;
   const taking = (thread: Thread): number => {
     const predicated = predicatedLanes(thread, instruction);
-    return thread.active & (lanes === 1 && options & InstructionOption.NoMask ? -predicated : predicated << firstLane);
+    return thread.active & (decidesForAll ? -predicated : predicated << firstLane);
   };
+  const declining = (thread: Thread): number =>
+    thread.active & ~taking(thread) & (decidesForAll ? -1 : maskOf(lanes) << firstLane);
   const followsPartner = shape.device.workarounds.guardNoMask && opcode !== Opcode.Else;
   const leave = (thread: Thread, leaving: number, target: number): void => {
     park(thread, leaving, target);
@@ -76,7 +81,8 @@ export function prepareBranch(instruction: Instruction, address: number, shape: 
         if (predicatedLanes(thread, instruction) & 1) thread.ip = targetIn(thread);
       };
     case Opcode.Goto:
-      return options & InstructionOption.BranchControl ? (thread) => loopTo(thread, uip, jip) : leaveFor(uip);
+      if (options & InstructionOption.BranchControl) return (thread) => loopTo(thread, uip, jip);
+      return shape.device.gotoJumpsOnTrue ? leaveFor(uip) : (thread) => leave(thread, declining(thread), uip);
     case Opcode.Join:
     case Opcode.Endif:
       return (thread) => {
@@ -84,7 +90,7 @@ export function prepareBranch(instruction: Instruction, address: number, shape: 
         continueOrJump(thread, next, jip);
       };
     case Opcode.If:
-      return (thread) => leave(thread, thread.active & ~taking(thread) & (maskOf(lanes) << firstLane), jip);
+      return (thread) => leave(thread, declining(thread), jip);
     case Opcode.Else:
       return leaveFor(options & InstructionOption.BranchControl ? uip : jip);
     case Opcode.While:

@@ -228,10 +228,15 @@ function restrictedFloat(bits: number): number {
   return bits & 0x80 ? -magnitude : magnitude;
 }
 
-function packedImmediate(type: DataType, bits: number): number[] | undefined {
-  if (type === DataType.VF) return [0, 8, 16, 24].map((shift) => restrictedFloat(bits >> shift));
+/** The vector lies as words or floats would in 16 bytes, and each lane takes what is at its place in the destination. */
+function packedImmediate(type: DataType, bits: number, pitch: number): number[] | undefined {
+  if (type === DataType.VF)
+    return Array.from({ length: 4 }, (_, lane) => restrictedFloat(bits >> (2 * lane * Math.max(pitch, 4))));
   if (type !== DataType.V && type !== DataType.UV) return undefined;
-  return Array.from({ length: 8 }, (_, lane) => ((bits << (28 - 4 * lane)) >> 28) & (type === DataType.V ? -1 : 15));
+  return Array.from(
+    { length: 8 },
+    (_, lane) => ((bits << (28 - 2 * lane * Math.max(pitch, 2))) >> 28) & (type === DataType.V ? -1 : 15),
+  );
 }
 
 const signBit = 2 ** 31;
@@ -255,6 +260,7 @@ export class Source {
   constructor(
     location: Location,
     bits: readonly [number, number],
+    pitch: number,
     domain: Domain,
     isLogic: boolean,
     low: Float64Array,
@@ -271,7 +277,7 @@ export class Source {
     if (domain === Domain.Float && !isFloatType(location.type)) fault("the sources mix integers and floats");
     if (isNull(location.operand)) this.#values = [poison];
     if (fileOf(location.operand) !== RegisterFile.Immediate) return;
-    this.#values = packedImmediate(location.type, bits[0]);
+    this.#values = packedImmediate(location.type, bits[0], pitch);
     if (this.#values) return;
     (immediateHolder ??= new Registers()).i32.set(bits);
     gather(immediateHolder, location, low, high);
