@@ -41,6 +41,7 @@ export enum Form {
   String = 0x08,
   Block = 0x09,
   Data1 = 0x0b,
+  Flag = 0x0c,
   StringOffset = 0x0e,
   Unsigned = 0x0f,
   SectionOffset = 0x17,

@@ -73,6 +73,7 @@ export function readZebin(bytes: Uint8Array, { lineTable }: ReadOptions = {}): P
     ...withoutDefaults({
       implicitArgumentsVersion: readNote(list, NoteType.ImplicitArgumentsVersion),
       functions,
+      hostNames: info.global_host_access_table.map((row) => ({ symbol: row.device_name, hostName: row.host_name })),
       ...Object.fromEntries(data),
     }),
   };

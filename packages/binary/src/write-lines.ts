@@ -106,9 +106,14 @@ enum Attribute {
   LineTable = 0x10,
   Start = 0x11,
   Size = 0x12,
+  Line = 0x3b,
+  IsDeclaration = 0x3c,
+  // These two are LLVM's.
+  IncludePath = 0x3e00,
+  Macros = 0x3e01,
 }
-const [compileUnitTag, functionTag] = [0x11, 0x2e];
-const [compileUnitCode, functionCode, endOfList] = [1, 2, 0];
+const [compileUnitTag, functionTag, moduleTag] = [0x11, 0x2e, 0x1e];
+const [compileUnitCode, functionCode, moduleCode, endOfList] = [1, 2, 3, 0];
 const compileUnitType = 1;
 
 function writeAbbreviations(): DebugSection {
@@ -117,7 +122,12 @@ function writeAbbreviations(): DebugSection {
   const [hasChildren, hasNone] = [1, 0];
   out.bytes(compileUnitCode, compileUnitTag, hasChildren, ...extent, Attribute.LineTable, Form.SectionOffset, 0, 0);
   out.bytes(functionCode, functionTag, hasNone, ...extent, 0, 0);
-  out.bytes(endOfList);
+  out.bytes(moduleCode, moduleTag, hasChildren, Attribute.Name, Form.String, Attribute.Line, Form.Data4);
+  for (const attribute of [Attribute.Macros, Attribute.IncludePath]) {
+    out.number(attribute);
+    out.bytes(Form.String);
+  }
+  out.bytes(Attribute.IsDeclaration, Form.Flag, 0, 0, endOfList);
   return out.finish(abbreviationSection);
 }
 
@@ -132,7 +142,18 @@ function writeCompileUnit(out: SectionWriter, kernel: Kernel, file: string, line
   out.word(0);
   entry(compileUnitCode, file);
   out.word(lineTable);
-  entry(functionCode, kernel.name);
+  const holder = kernel.modules?.find(({ holdsKernel }) => holdsKernel);
+  for (const module of kernel.modules ?? []) {
+    out.bytes(moduleCode);
+    out.text(module.name);
+    out.word(module.line);
+    out.text(module.macros);
+    out.text(module.includePath);
+    out.bytes(Number(module.isDeclaration));
+    if (module === holder) entry(functionCode, kernel.name);
+    out.bytes(endOfList);
+  }
+  if (holder === undefined) entry(functionCode, kernel.name);
   out.bytes(endOfList);
 }
 

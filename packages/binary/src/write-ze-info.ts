@@ -1,15 +1,30 @@
-import type { ArgumentInfo, InlineSampler, Kernel, PayloadArgument, Program, Triple } from "@spv2gen/machine";
+import {
+  type ArgumentInfo,
+  type InlineSampler,
+  type Kernel,
+  type PayloadArgument,
+  type Program,
+  type Triple,
+  devices,
+} from "@spv2gen/machine";
 import { checkLimit } from "@spv2gen/stage";
 import { environmentFlags, environmentNumbers } from "./environment.ts";
 import { isPlain, nameScalar, scalar } from "./scalars.ts";
 
-/** Older versions make the driver rebuild a program for Xe3, or read the size of scratch from elsewhere. */
-export const zeInfoVersion = "1.73";
+/** Older versions make the driver rebuild a program for Xe3. */
+const currentVersion = "1.73";
+/** Gen9's drivers end at this version, and warn of a later one and of each key that came with it. */
+const legacyVersion = "1.39";
+const laterFlags = new Set(["has_printf_calls"]);
+const firstCurrentIpVersion = 12 << 22;
+
+const isLegacy = ({ ipVersion }: Program): boolean => ipVersion < firstCurrentIpVersion;
+export const zeInfoVersionOf = (program: Program): string => (isLegacy(program) ? legacyVersion : currentVersion);
 
 /** The `.ze_info` section. `kernels` includes the one that stands for the shared functions. */
 export function writeZeInfo(program: Program, kernels: readonly Kernel[]): string {
-  let text = `---\nversion: '${zeInfoVersion}'\nkernels:\n`;
-  for (const kernel of kernels) text += kernelEntry(kernel);
+  let text = `---\nversion: '${zeInfoVersionOf(program)}'\nkernels:\n`;
+  for (const kernel of kernels) text += kernelEntry(program, kernel);
   const { functions } = program;
   if (functions?.symbols?.length) {
     text += "functions:\n";
@@ -18,6 +33,9 @@ export function writeZeInfo(program: Program, kernels: readonly Kernel[]): strin
       text += `      simd_size: ${functions.simdWidth}\n      barrier_count: ${functions.barrierCount ?? 0}\n`;
     }
   }
+  if (program.hostNames?.length) text += "global_host_access_table:\n";
+  for (const { symbol, hostName } of program.hostNames ?? [])
+    text += `  - device_name: ${nameScalar(symbol)}\n    host_name: ${nameScalar(hostName)}\n`;
   // The driver matches these names with their quotes on, and fails the whole build if one has no kernel.
   const described = kernels.filter((kernel) => kernel.argumentInfo?.length && isPlain(kernel.name));
   if (described.length > 0) text += "kernels_misc_info:\n";
@@ -38,7 +56,7 @@ function setting(key: string, value: number | boolean | Triple | undefined): str
   return `      ${key}: ${typeof value === "object" ? `[ ${value.join(", ")} ]` : value}\n`;
 }
 
-function kernelEntry(kernel: Kernel): string {
+function kernelEntry(program: Program, kernel: Kernel): string {
   const attributes =
     setting("intel_reqd_sub_group_size", kernel.requiredSubgroupSize) +
     setting("intel_reqd_workgroup_walk_order", kernel.walkOrder) +
@@ -53,7 +71,7 @@ function kernelEntry(kernel: Kernel): string {
   return (
     `  - name: ${nameScalar(kernel.name)}\n` +
     (attributes && `    user_attributes:\n${attributes}`) +
-    `    execution_env:\n${environment(kernel)}` +
+    `    execution_env:\n${environment(program, kernel)}` +
     list("payload_arguments", kernel.payload.flatMap(payloadEntries)) +
     list("per_thread_payload_arguments", localIds) +
     list("binding_table_indices", bindings) +
@@ -62,13 +80,16 @@ function kernelEntry(kernel: Kernel): string {
   );
 }
 
-function environment(kernel: Kernel): string {
+function environment(program: Program, kernel: Kernel): string {
   let text = "";
   for (const [key, field] of environmentNumbers) text += setting(key, kernel[field]);
-  for (const [key, field] of environmentFlags) text += setting(key, kernel[field]);
+  for (const [key, field] of environmentFlags)
+    if (!isLegacy(program) || !laterFlags.has(key)) text += setting(key, kernel[field]);
+  const device = devices.find(({ ipVersion }) => ipVersion === program.ipVersion);
   const bindsBuffers = kernel.payload.some((argument) => argument.kind === "buffer" && argument.binding !== undefined);
   return (
     text +
+    setting("eu_thread_count", device?.threadsPerUnit[device.registerCounts.indexOf(kernel.registerCount)]) +
     setting("disable_mid_thread_preemption", true) +
     setting("subgroup_independent_forward_progress", true) +
     setting("has_4gb_buffers", !bindsBuffers) +

@@ -18,7 +18,7 @@ import {
 } from "./format.ts";
 import { ElfWriter, type OutputSection, setWide, utf8 } from "./write-elf.ts";
 import { hasLines, writeDebugSections } from "./write-lines.ts";
-import { writeZeInfo, zeInfoVersion } from "./write-ze-info.ts";
+import { writeZeInfo, zeInfoVersionOf } from "./write-ze-info.ts";
 
 const codeAlignment = 64;
 /** Instruction prefetch reads this far past the last instruction. */
@@ -152,11 +152,12 @@ function addLinkingSections(elf: ElfWriter, symbols: PlacedSymbol[], lists: read
   elf.addSection({ name: ".symtab", type, bytes, link: ElfWriter.stringsIndex, info: localCount + 1, entrySize });
 }
 
-function notes({ productFamily, ipVersion, implicitArgumentsVersion }: Program): Uint8Array {
+function notes(program: Program): Uint8Array {
+  const { productFamily, ipVersion, implicitArgumentsVersion } = program;
   const word = (value: number): Uint8Array => Uint8Array.of(value, value >> 8, value >> 16, value >> 24);
   const entries: [NoteType, Uint8Array][] = [
     [NoteType.ProductFamily, word(productFamily)],
-    [NoteType.ZebinVersion, utf8.encode(`${zeInfoVersion}\0`)],
+    [NoteType.ZebinVersion, utf8.encode(`${zeInfoVersionOf(program)}\0`)],
     [NoteType.IpVersion, word(ipVersion)],
   ];
   if (implicitArgumentsVersion) entries.push([NoteType.ImplicitArgumentsVersion, word(implicitArgumentsVersion)]);

@@ -85,6 +85,7 @@ const argumentInfo = z.object({
 const zeInfo = z.object({
   kernels: listOf(kernel),
   functions: listOf(z.object({ execution_env: z.object({ barrier_count: z.prefault(amount, "0") }) })),
+  global_host_access_table: listOf(z.object({ device_name: z.string(), host_name: z.string() })),
   kernels_misc_info: listOf(z.object({ name: z.string(), args_info: listOf(argumentInfo) })),
 });
 

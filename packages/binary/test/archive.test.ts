@@ -6,7 +6,8 @@ import { readArchive } from "../src/read.ts";
 
 function memberFor(device: string, extraBytes = 0) {
   const { ipVersion, productFamily } = findDevice(device);
-  const kernels = [{ name: "k", code: new Uint8Array(16).fill(1), simdWidth: 16, registerCount: 128, payload: [] }];
+  const code = new Uint8Array(16).fill(1);
+  const kernels = [{ name: "k", code, simdWidth: 16, registerCount: 128, payload: [], usesPrintf: true }];
   return { device, zebin: Uint8Array.of(...writeZebin({ ipVersion, productFamily, kernels }), ...Array(extraBytes)) };
 }
 
@@ -37,4 +38,14 @@ test("a damaged archive is refused", () => {
   for (const length of [0, 7, 9, 70, 100, 140, archive.length - 2])
     expect(() => readArchive(archive.subarray(0, length))).toThrow(CompileError);
   expect(() => readArchive(archive.with(56, 45))).toThrow(/header of an archive's member is damaged/);
+});
+
+test.each([
+  ["skl", "1.39", 7, false],
+  ["bmg", "1.73", 8, true],
+])("the metadata for %s is what its driver knows", (device, version, threads, tellsOfPrintf) => {
+  const text = new TextDecoder().decode(memberFor(device).zebin);
+  expect(text).toContain(`version: '${version}'`);
+  expect(text).toContain(`eu_thread_count: ${threads}\n`);
+  expect(text.includes("has_printf_calls")).toBe(tellsOfPrintf);
 });

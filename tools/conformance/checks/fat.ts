@@ -48,7 +48,7 @@ function problemOfCode(member: ArchiveMember, report: string): string | undefine
 
 async function problemOfChoice(path: string, device: string, member: ArchiveMember): Problem {
   const { ok, stdout, stderr } = await runPeer("neo-load", ["--device", findDevice(device).name, "--code", path]);
-  return ok ? problemOfCode(member, stdout) : stderr;
+  return ok && !stderr.includes(".ze_info") ? problemOfCode(member, stdout) : stderr;
 }
 
 async function problemOfAbsence(path: string, device: string): Problem {
