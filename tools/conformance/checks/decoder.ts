@@ -1,14 +1,17 @@
 import { checkCode, decode, encode, printAssembly } from "@spv2gen/machine";
 import { igc } from "../binaries.ts";
 import type { Check } from "../check.ts";
+import { withoutUnprintedBits } from "../machine/gen9.ts";
 import { byteDifference, device, igaDisassemble, textDifference } from "../machine/iga.ts";
 import { type NamedCode, binaryJobs, problemOfCodes } from "../machine/programs.ts";
 
 async function problemOf({ code, registerCount }: NamedCode): Promise<string | undefined> {
   const instructions = decode(code, device);
+  const compared = (bytes: Uint8Array): Uint8Array =>
+    device.hasAlign16Ternary ? withoutUnprintedBits(instructions, bytes) : bytes;
   return (
     textDifference(printAssembly(instructions, device), await igaDisassemble(code)) ??
-    byteDifference(instructions, encode(instructions, device), code) ??
+    byteDifference(instructions, compared(encode(instructions, device)), compared(code)) ??
     checkCode(instructions, device, registerCount)[0]
   );
 }

@@ -42,7 +42,7 @@ export const check: Check = {
   claim: `${wanted} random legal instructions of each opcode encode, compact and print as in iga64`,
   jobs: () =>
     Object.entries(opcodeTable)
-      .filter(([opcode]) => Number(opcode) !== Opcode.Illegal)
+      .filter(([opcode]) => Number(opcode) !== Opcode.Illegal && device.layout().opcodes.codeOf(Number(opcode)) >= 0)
       .map(([opcode, { name }]) => ({
         name,
         async run() {

@@ -4,6 +4,7 @@ import { Condition, DataType, Format, InstructionOption, Opcode, OpcodeTrait, Pi
 import type { Instruction, Operand, Region } from "@spv2gen/machine";
 import { Random } from "fast-check";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import { adaptToGen9 } from "./gen9.ts";
 import { device } from "./iga.ts";
 
 const { UB, UW, UD, UQ, B, W, D, Q, BF, HF, F, DF, UV, V, TF32 } = DataType;
@@ -154,6 +155,11 @@ export class InstructionSource {
 
   /** A branch goes to instruction 0. */
   draw(opcode: Opcode): Instruction {
+    const instruction = this.#draw(opcode);
+    return device.hasAlign16Ternary ? adaptToGen9(instruction, (values) => this.#pick(values)) : instruction;
+  }
+
+  #draw(opcode: Opcode): Instruction {
     const instruction = new machine.Instruction();
     const format = machine.formatOf(opcode);
     instruction.opcode = opcode;

@@ -97,6 +97,20 @@ export const gen9RegisterRules: readonly Rule[] = [
       ),
   },
   {
+    name: "second-source",
+    says: "src1 is not the null register",
+    source: "Mesa sources_not_null",
+    formats: regioned,
+    isBroken: ({ sources: [, src1] }) => src1 !== undefined && isNull(src1),
+  },
+  {
+    name: "math-registers",
+    says: "math has only direct general registers and immediates",
+    source: "vISA fixMathInst; iga64, which assembles no other",
+    formats: [Format.Math],
+    isBroken: ({ operands }) => operands.some((operand) => !isGeneral(operand) && !isImmediate(operand)),
+  },
+  {
     name: "indirect-source",
     says: "only src0 has an address for each row, in an aligned part of a0",
     source: "vISA fixOpnds, fixIndirectOpnd",

@@ -21,7 +21,6 @@ const sharedRules = new Set([
   "two-registers",
   "register-range",
   "null-source",
-  "math-registers",
   "send-registers",
   "end-of-thread",
   "sampler-message",

@@ -3,8 +3,9 @@ import { type Instruction, InstructionOption, Predicate } from "../../instructio
 import { dstLengthOf, src0LengthOf } from "../../messages/descriptor.ts";
 import { Format } from "../../opcode-table.ts";
 import { SharedFunction } from "../../opcodes.ts";
-import { type Operand, isGeneral, registerOf } from "../../operand.ts";
+import { isGeneral, registerOf } from "../../operand.ts";
 import { type Rule, bytesOf } from "../rule.ts";
+import { overlap } from "../send-rules.ts";
 
 const mostResultRegisters = 16;
 const endingUnits = [SharedFunction.ThreadSpawner, SharedFunction.Urb, SharedFunction.RenderCache];
@@ -14,11 +15,6 @@ const src0LengthIn = ({ options, descriptor }: Instruction): number =>
   options & InstructionOption.DescriptorInRegister ? 1 : src0LengthOf(descriptor);
 const src1LengthIn = ({ options, src1Length }: Instruction): number =>
   options & InstructionOption.ExtendedDescriptorInRegister ? 1 : src1Length;
-
-function overlap(first: Operand, firstLength: number, second: Operand, secondLength: number): boolean {
-  const distance = registerOf(second) - registerOf(first);
-  return isGeneral(first) && isGeneral(second) && distance < firstLength && -distance < secondLength;
-}
 
 export const gen9SendRules: readonly Rule[] = [
   {

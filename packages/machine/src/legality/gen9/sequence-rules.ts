@@ -2,7 +2,7 @@
 import type { Device } from "../../device.ts";
 import { destinationExtent } from "../../execution/extent.ts";
 import { writesFlag } from "../../execution/footprint.ts";
-import { type Instruction, InstructionOption, Predicate, sizeOf } from "../../instruction.ts";
+import { type Instruction, InstructionOption, Predicate } from "../../instruction.ts";
 import { GatewayOperation, gatewayOperationOf } from "../../messages/gateway.ts";
 import { Format, formatOf, hasTargets } from "../../opcode-table.ts";
 import { MathFunction, Opcode, SharedFunction } from "../../opcodes.ts";
@@ -15,26 +15,8 @@ import {
   isNull,
   registerOf,
 } from "../../operand.ts";
+import { type SequenceRule, type TargetUnit, endsRun, endsThread, indicesOf, targetFinder } from "../sequence.ts";
 
-/** What `jip` counts: bytes from the branch, as `decode` gives it, or instructions from the start, as `assemble` takes it. */
-export type TargetUnit = "bytes" | "indices";
-
-export interface SequenceRule {
-  readonly name: string;
-  readonly says: string;
-  readonly source: string;
-  /** The indices of the instructions that break it. */
-  readonly breakers: (code: readonly Instruction[], device: Device, targets: TargetUnit) => number[];
-}
-
-const indicesOf = (
-  code: readonly Instruction[],
-  picks: (instruction: Instruction, index: number) => boolean,
-): number[] => code.flatMap((instruction, index) => (picks(instruction, index) ? [index] : []));
-
-const endsThread = ({ options }: Instruction): boolean => (options & InstructionOption.EndOfThread) !== 0;
-const endsRun = (instruction: Instruction): boolean =>
-  formatOf(instruction.opcode) === Format.Branch || endsThread(instruction);
 const switches = (instruction: Instruction | undefined): boolean =>
   instruction !== undefined && (instruction.options & InstructionOption.Switch) !== 0;
 
