@@ -49,6 +49,8 @@ export class Scoreboard {
   readonly #footprint: Footprint;
   readonly #sync: Syncs;
   readonly #tokenCount: number;
+  /** A message says that it has read its sources before it has, so only its end can be trusted. */
+  readonly #rereadsSources: boolean;
   /** Registers below this byte hold scalars, and are tracked by the dword; the rest, whole. */
   readonly #fineBytes: number;
   readonly #registerShift: number;
@@ -81,6 +83,7 @@ export class Scoreboard {
     this.#footprint = new Footprint(device);
     this.#sync = sync;
     this.#tokenCount = tokenCount;
+    this.#rereadsSources = device.workarounds.rereadSendSources;
     this.#fineBytes = fineRegisters * device.registerBytes;
     this.#registerShift = 31 - Math.clz32(device.registerBytes);
     this.#firstImplicitCell = this.#cellOf(this.#footprint.accumulatorBase);
@@ -133,7 +136,7 @@ export class Scoreboard {
     let reading = 0;
     for (const packed of this.#claims) {
       if (this.#setAt[tokenOf(packed)]! < clock) continue;
-      if (claimWrites(packed)) writing |= 1 << tokenOf(packed);
+      if (claimWrites(packed) || this.#rereadsSources) writing |= 1 << tokenOf(packed);
       else reading |= 1 << tokenOf(packed);
     }
     this.#syncOn(writing, reading & ~writing);
@@ -188,6 +191,7 @@ export class Scoreboard {
         }
       }
     }
+    if (this.#rereadsSources) writing |= reading;
     this.#setDistance(instruction, footprint.touchesControl);
     if (isOutOfOrder(instruction, this.#device)) this.#send(instruction, writing, reading & ~writing);
     else {
@@ -236,7 +240,8 @@ export class Scoreboard {
     const { pipe } = instruction;
     if (canCarry(device, instruction, instruction.distance === 0 ? undefined : pipe, use)) return true;
     if (instruction.distance === 0) return false;
-    const spelling = inferredPipeOf(instruction, device) === pipe ? Pipe.Inferred : Pipe.All;
+    const isInferred = !device.workarounds.namePipes && inferredPipeOf(instruction, device) === pipe;
+    const spelling = isInferred ? Pipe.Inferred : Pipe.All;
     if (!canCarry(device, instruction, spelling, use)) return false;
     instruction.pipe = spelling;
     return true;

@@ -106,6 +106,8 @@ export function emitShuffle(emitter: Emitter, step: Step): void {
   const pitch = pitchOf(code.shape(code.tempAt(source)));
   const start = emitter.byteOf(source);
   const lanes = Math.min(plan.lanes, device.addressSubregisters);
+  if (lanes < device.addressSubregisters && device.workarounds.clearAddressRegister)
+    stream.unmasked(Opcode.Mov, device.addressSubregisters, addresses, immediate(UW));
   emitLaneOffsets(emitter, numbers, plan.lanes, pitch);
   for (let lane = 0; lane < plan.lanes; lane += lanes) {
     stream.unmasked(Opcode.Add, lanes, addresses, emitter.temporary(lane * 2, UW, consecutive), immediate(UW), start);

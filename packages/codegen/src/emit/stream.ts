@@ -1,31 +1,23 @@
 import {
-  ArchitectureRegister,
-  architecture,
-  destinationRegion,
-  isArchitecture,
   DataType,
   type Device,
   Instruction,
   InstructionOption,
   Opcode,
   type Operand,
-  Pipe,
+  type Pipe,
   Predicate,
   SyncFunction,
   TokenUse,
   immediate,
-  multiplySeparator,
-  needsMultiplySeparator,
   noOperand,
-  pipeOf,
   tokensFor,
   typeOf,
 } from "@spv2gen/machine";
 import type { RegisterPlan } from "../register-plan.ts";
 import { byDwords, byLanes, widenRegions } from "./pieces.ts";
 import { Scoreboard } from "./scoreboard.ts";
-
-export const nowhere: Operand = architecture(ArchitectureRegister.Null, 0, DataType.UD, destinationRegion(1));
+import { Workarounds } from "./workarounds.ts";
 
 /** A place in the code that jumps can name before it is reached. */
 export class Label {
@@ -42,15 +34,16 @@ export class Stream {
   readonly #device: Device;
   readonly #scoreboard: Scoreboard;
   readonly #jumps: { readonly instruction: Instruction; readonly jip: Label; readonly uip: Label }[] = [];
-  #lastInteger: Instruction | undefined = undefined;
-  #followsTransfer = false;
+  readonly #workarounds: Workarounds;
 
   constructor(device: Device, plan: RegisterPlan) {
     this.#device = device;
-    this.#scoreboard = new Scoreboard(device, tokensFor(device, plan.registerCount), plan.passed, {
+    const fineRegisters = device.workarounds.waitForWholeRegisters ? 0 : plan.staging;
+    this.#scoreboard = new Scoreboard(device, tokensFor(device, plan.registerCount), fineRegisters, {
       onTokens: (tokens, use) => this.#syncOnTokens(tokens, use),
       onDistance: (pipe, distance) => this.#syncOnDistance(pipe, distance),
     });
+    this.#workarounds = new Workarounds(device, plan, this.#scoreboard, (instruction) => this.add(instruction));
   }
 
   /** An instruction to fill in and then `add`. */
@@ -73,28 +66,15 @@ export class Stream {
   }
 
   add(instruction: Instruction): void {
-    const device = this.#device;
-    if (device.prefersWideRegions) widenRegions(instruction, device);
-    if (!device.hasSoftwareScoreboard) return this.#addUntracked(instruction);
-    if (device.workarounds.separateMultiplies && pipeOf(instruction, device) === Pipe.Integer) {
-      if (this.#lastInteger && needsMultiplySeparator(this.#lastInteger, instruction, this.#device))
-        this.add(multiplySeparator());
-      this.#lastInteger = instruction;
-    }
-    // A result that came after the end would land in the registers of the next thread.
-    if (instruction.options & InstructionOption.EndOfThread) this.#scoreboard.awaitResults();
-    this.#scoreboard.add(instruction);
-    this.instructions.push(instruction);
+    if (this.#device.prefersWideRegions) widenRegions(instruction, this.#device);
+    this.#workarounds.prepareFor(instruction);
+    this.#append(instruction);
   }
 
-  /** The hardware tracks all but its own control registers and calls, around which the thread must yield. */
-  #addUntracked(instruction: Instruction): void {
-    const { dst, opcode } = instruction;
-    const writesControl =
-      isArchitecture(dst, ArchitectureRegister.Control) || isArchitecture(dst, ArchitectureRegister.Notification);
-    if (this.#followsTransfer && opcode !== Opcode.Mov) this.unmasked(Opcode.Mov, 1, nowhere, immediate(DataType.UD));
-    if (writesControl || this.#followsTransfer) instruction.options |= InstructionOption.Switch;
-    this.#followsTransfer = false;
+  #append(instruction: Instruction): void {
+    // A result that came after the end would land in the registers of the next thread.
+    if (instruction.options & InstructionOption.EndOfThread) this.#scoreboard.awaitResults();
+    if (this.#device.hasSoftwareScoreboard) this.#scoreboard.add(instruction);
     this.instructions.push(instruction);
   }
 
@@ -158,8 +138,9 @@ export class Stream {
     if (target.index >= 0) scoreboard.awaitMessagesSince(target.clock);
     // Lanes wake at the label itself, so no `sync` may come between it and its join.
     else if (instruction.opcode !== Opcode.Join) scoreboard.limitInFlight();
+    this.#workarounds.prepareFor(instruction);
     scoreboard.settle();
-    this.add(instruction);
+    this.#append(instruction);
     this.#jumps.push({ instruction, jip, uip });
     if (target.index < 0) target.arrivals.push(scoreboard.inFlight());
     if (instruction.predicate === Predicate.None && instruction.opcode !== Opcode.Join) scoreboard.forget();
@@ -171,7 +152,7 @@ export class Stream {
     this.#scoreboard.drain();
     this.add(instruction);
     this.#scoreboard.drain();
-    this.#followsTransfer = callee !== undefined && this.#device.workarounds.switchAfterCall;
+    if (callee) this.#workarounds.noteCall();
     if (callee) this.#jumps.push({ instruction, jip: callee, uip: callee });
   }
 
@@ -179,7 +160,7 @@ export class Stream {
   enter(label: Label): void {
     this.#scoreboard.forget();
     this.#scoreboard.drain();
-    this.#followsTransfer = this.#device.workarounds.switchAfterCall;
+    this.#workarounds.noteCall();
     this.place(label);
   }
 

@@ -2,8 +2,6 @@
 import {
   ArchitectureRegister,
   DataPortFlush,
-  Condition,
-  defaultRegisterCount,
   DataType,
   FenceFlush,
   FenceScope,
@@ -28,9 +26,9 @@ import { scratchByte } from "../payload.ts";
 import { Mode } from "../virtual/step.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 import { createSend, noRegister } from "./sends.ts";
-import { nowhere } from "./stream.ts";
+import { nowhere } from "./workarounds.ts";
 
-const { F, UB, UD, UW, W } = DataType;
+const { F, UB, UD, UW } = DataType;
 
 export const header = (byte: number, type = UD): Operand => general(0, byte, type, scalarRegion);
 const headerDwords = 8;
@@ -39,6 +37,7 @@ const headerDwords = 8;
 export function emitFence(emitter: Emitter, unit: SharedFunction, descriptor: number): void {
   const { stream, plan } = emitter;
   const send = createSend(emitter, unit, Mode.Scalar, descriptor, plan.temporary, 0);
+  if (unit === SharedFunction.Slm && emitter.device.workarounds.awaitLocalLoadsBeforeFence) stream.awaitResults();
   if (!isLscUnit(unit)) send.lanes = headerDwords;
   stream.add(send);
   stream.unmasked(Opcode.Mov, headerDwords, nowhere, emitter.temporary(0, UD, consecutive));
@@ -117,27 +116,6 @@ function emitFinalFences(emitter: Emitter): void {
   if (emitter.writesLocal) fence(localMemorySurface);
 }
 
-/** One for the integer pipe and one for the float pipe, which makes each forget the registers that it has just read. */
-function emitIdleSelects({ stream }: Emitter): void {
-  for (const [byte, type] of [
-    [0, W],
-    [16, F],
-  ] as const) {
-    const source = general(1, byte, type, consecutive);
-    const select = stream.create(
-      Opcode.Csel,
-      4,
-      InstructionOption.NoMask,
-      general(1, byte, type, packed),
-      source,
-      source,
-    );
-    select.src2 = source;
-    select.condition = Condition.Equal;
-    stream.add(select);
-  }
-}
-
 /** The temporary is at the end of the file, where the hardware wants this message's copy of `r0`. */
 export function emitEndOfThread(emitter: Emitter): void {
   const { stream, plan, device } = emitter;
@@ -151,7 +129,6 @@ export function emitEndOfThread(emitter: Emitter): void {
     if (emitter.writtenFlags & (1 << flag))
       stream.unmasked(Opcode.Mov, 1, nowhere, architecture(ArchitectureRegister.Flag + flag, 0, UD, scalarRegion));
   }
-  if (workarounds.selectBeforeEnd && plan.registerCount > defaultRegisterCount) emitIdleSelects(emitter);
   const send = createSend(
     emitter,
     device.endOfThreadUnit,

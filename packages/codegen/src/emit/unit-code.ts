@@ -1,7 +1,5 @@
 import {
   type Code,
-  DataType,
-  immediate,
   Opcode,
   RelocationKind,
   assemble,
@@ -26,7 +24,8 @@ import {
 import { emitRoutine } from "./routine.ts";
 import { SpillBuffer } from "./spill-buffer.ts";
 import { SpillFrame, emitSpillAddresses } from "./spills.ts";
-import { Label, nowhere } from "./stream.ts";
+import { Label } from "./stream.ts";
+import { idleMove } from "./workarounds.ts";
 
 export interface UnitCode {
   readonly code: Code;
@@ -113,7 +112,7 @@ function emitPrologue(
     emitter.spillBuffer.emitSetUp(unit.privateBaseSlot!, bufferFrameBytes, spillBytes, laneStride);
   else if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
   if (emitter.device.workarounds.startWithNoMask && emitter.stream.instructions.length === Math.max(0, secondEntry))
-    emitter.stream.unmasked(Opcode.Mov, 1, nowhere, immediate(DataType.UD));
+    emitter.stream.add(idleMove());
   return secondEntry;
 }
 

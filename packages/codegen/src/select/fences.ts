@@ -28,7 +28,7 @@ export function selectFence(selector: Selector, fence: number): void {
   if (fence & Fence.Local)
     writeFence(selector, SharedFunction.Slm, lscFenceDescriptor(FenceScope.Group, FenceFlush.None));
   if (fence & Fence.Global) {
-    const plain = leavesGroup && device.workarounds.fenceUncachedWritesBeforeEnd ? FenceFlush.Nothing : FenceFlush.None;
+    const plain = leavesGroup && device.workarounds.invalidateInWideFences ? FenceFlush.Nothing : FenceFlush.None;
     const flush = invalidates ? FenceFlush.Invalidate : plain;
     writeFence(
       selector,
