@@ -60,8 +60,10 @@ export async function runModule(
   peer: Compiler = igc,
 ): Promise<Outcome[]> {
   const other = compiler && loadProgram(await binaryOfFile(compiler, module.path));
-  const loaded = loadProgram(await binaryOfFile(peer, module.path));
-  const referenceOf = referencesOf(module, loaded);
+  // Where IGC refuses the module, this excuses it, once the other compiler has built it.
+  const binary = await binaryOfFile(peer, module.path);
+  const loaded = loadProgram(binary);
+  const referenceOf = referencesOf(module, binary, loaded, other !== undefined);
   return loaded.program.kernels.map((kernel): Outcome => {
     const name = `${module.name} ${kernel.name}`;
     const reference = referenceOf(kernel);
