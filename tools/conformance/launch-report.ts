@@ -94,7 +94,7 @@ function differenceOf(loaded: LoadedProgram, kernel: Kernel, report: string): st
   const firstBytes = 12;
   const pairs: Record<string, readonly [unknown, unknown]> = {
     threads: [dispatch.threads, Number(field("threads"))],
-    "last mask": [dispatch.lastThreadMask >>> 0, parseInt(field("last-thread-mask"), 16)],
+    "last mask": [dispatch.lastThreadMask >>> 0, parseInt(field("last-thread-mask"), 16) % 2 ** kernel.simdWidth],
     "hardware ids": [dispatch.hardwareLocalIds, field("hardware-local-ids") === "1"],
     "emitted ids": [dispatch.hardwareLocalIds ? 2 ** dispatch.localIdDimensions - 1 : 0, Number(field("emit-local"))],
     "walk order": [dispatch.walkOrder, Number(field("walk-order"))],

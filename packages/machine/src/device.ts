@@ -40,6 +40,8 @@ export interface ScoreboardFeatures {
   readonly maxDistance: number;
   /** A send reads its descriptor from `a0` with its payload, and not as it starts. */
   readonly sendsReadAddressLate: boolean;
+  /** Writing a byte reads and rewrites its 16-bit word, so it must wait for a write to the other byte. */
+  readonly rewritesWordsForBytes: boolean;
   /** `math` holds a token. */
   readonly hasOutOfOrderMath: boolean;
   /** An instruction with a double operand runs in the math unit, and holds a token. */
@@ -95,7 +97,7 @@ export interface InstructionFeatures {
   readonly restrictsPacking: boolean;
   /** Arithmetic may mix `:f` and `:hf` operands. */
   readonly hasMixedHalfMode: boolean;
-  /** A byte that is computed as a dword can go to any byte of that dword, and a narrow result at any wider pitch. */
+  /** A byte that is computed as a dword can go to any byte of that dword. */
   readonly writesAnyByte: boolean;
   readonly hasThirdSourceAccumulator: boolean;
 }

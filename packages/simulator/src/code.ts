@@ -92,7 +92,7 @@ export class Step {
     this.accesses = new Accesses(discardsResult(instruction) ? [] : ranges);
     this.#gathers = isGatherSend(instruction);
     this.mergedWords =
-      format === Format.Basic && typeSize(typeOf(instruction.dst)) === 1 && !device.hasByteArithmetic
+      format === Format.Basic && typeSize(typeOf(instruction.dst)) === 1 && device.rewritesWordsForBytes
         ? wordsWritten(this.accesses)
         : undefined;
     this.touchesControl = footprint.touchesControl;

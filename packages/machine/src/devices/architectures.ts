@@ -23,6 +23,7 @@ export const gen9: Architecture = {
   tokenCounts: [0],
   maxDistance: 0,
   sendsReadAddressLate: false,
+  rewritesWordsForBytes: false,
   hasOutOfOrderMath: false,
   hasOutOfOrderDoubles: false,
 
@@ -232,6 +233,7 @@ const wordWorkarounds: readonly Workaround[] = ["alignWordSelects", "alignWordSo
 export const xeHpc: Architecture = {
   ...xeHpg,
   coreFamily: 0x0c08,
+  rewritesWordsForBytes: true,
   threadNumberFields: [
     { source: "sr0.0", shift: 0, width: 3, weight: 1 },
     { source: "sr0.0", shift: 4, width: 2, weight: 8 },

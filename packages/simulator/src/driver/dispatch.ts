@@ -106,6 +106,8 @@ function crossThreadData(
   const data = new Uint8Array(crossThreadBytes(kernel));
   for (const row of kernel.payload) {
     if (!("offset" in row)) continue;
+    // The driver keeps one place for each fact about the launch: the last.
+    if (!("index" in row) && kernel.payload.findLast(({ kind }) => kind === row.kind) !== row) continue;
     const value =
       values.get(row) ??
       addresses[row.kind as ImplicitArgument["kind"]] ??

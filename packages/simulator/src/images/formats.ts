@@ -82,7 +82,7 @@ export const channels = {
     read: (view, at) => view.getFloat32(at, true),
     write: (view, at, value) => view.setFloat32(at, value, true),
   },
-  // The driver keeps each pixel of these two in a word.
+  // Intel's driver offers neither of these, so they have no layout to follow. Each pixel is a word here.
   unsigned_int_raw10: integer(0x10e3, 16, false),
   unsigned_int_raw12: integer(0x10e4, 16, false),
 } satisfies Record<string, Channel>;
