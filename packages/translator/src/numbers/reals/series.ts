@@ -30,7 +30,7 @@ function sum(name: string, z: Real, parameter: Term, shrinkage: (n: number) => n
   const magnitude = z.toFixed(precision, precision).bits;
   const total = builder.call(name, magnitude.type, [magnitude, z.negative, parameter], (factor, negative, given) => {
     const one = factor.like(1).shl(precision - 1);
-    return countDown(given.like(terms), [one], (n, partial) => [
+    return countDown(given.like(terms + 1), [factor.like(0)], (n, partial) => [
       step(n, one, partial.binary(Op.UMulHigh, factor), negative, given),
     ])[0];
   });
