@@ -32,13 +32,14 @@ export async function igcBinary(spirv: Uint8Array, device = "bmg"): Promise<IgcR
   const work = await mkdtemp(join(folder, "work-"));
   try {
     await writeFile(join(work, "module.spv"), oclocInput(spirv, device));
-    const { ok, stdout, stderr } = await runPeer(
+    const { ok, stdout, stderr, signal } = await runPeer(
       oclocFor(device),
       oclocArguments("module.spv", "module", device),
       work,
     );
     if (!ok) {
-      const refusal = `${stdout}${stderr}`.trim();
+      const crash = signal === "SIGSEGV" || signal === "SIGABRT" ? `\nerror: it crashes with ${signal}` : "";
+      const refusal = `${stdout}${stderr}${crash}`.trim();
       // A compiler that was killed has said nothing, and has not refused.
       if (refusal !== "") await writeFile(refusalPath, refusal);
       return { refusal };

@@ -12,6 +12,8 @@ export interface PeerResult {
   readonly ok: boolean;
   readonly stdout: string;
   readonly stderr: string;
+  /** Of a tool that did not end by itself. */
+  readonly signal?: string;
 }
 
 /** Runs a peer tool. A tool that refuses its input is a result; a tool that is not installed is an error. */
@@ -19,7 +21,7 @@ export function runPeer(tool: string, args: readonly string[], cwd?: string): Pr
   return new Promise((resolve, reject) => {
     execFile(peerPath(tool), args, { cwd, maxBuffer: 1 << 29 }, (error, stdout, stderr) => {
       if (error?.code === "ENOENT") reject(new Error(`${tool} is not installed: run "npm run peers"`));
-      else resolve({ ok: error === null, stdout, stderr });
+      else resolve({ ok: error === null, stdout, stderr, signal: error?.signal });
     });
   });
 }

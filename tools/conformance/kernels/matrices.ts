@@ -1,6 +1,7 @@
 /** The matrix products of `cl_intel_subgroup_matrix_multiply_accumulate`, which become `dpas`. */
 import { deepStrictEqual } from "node:assert/strict";
 import { Float16Array } from "@petamoriken/float16";
+import { device } from "../binaries.ts";
 import { randomFrom } from "../random.ts";
 import { type Scenario, buffer } from "./scenario.ts";
 
@@ -19,6 +20,7 @@ const products = {
 };
 
 export const matrices: Scenario = {
+  lacking: device.systolicLanes === columns ? undefined : `systolic array of ${columns} lanes`,
   source: Object.entries(products)
     .map(([name, { terms, types }]) => {
       const [a, b, c] = types;

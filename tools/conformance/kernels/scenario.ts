@@ -4,6 +4,8 @@ import { clangSpirv } from "../../peers/clang.ts";
 /** OpenCL C of our own, and cases that throw when a result differs from the one that they work out. */
 export interface Scenario {
   readonly source: string;
+  /** What the source needs and the checked device lacks, if anything. */
+  readonly lacking?: string;
   readonly cases: Readonly<Record<string, (loaded: LoadedProgram) => void>>;
 }
 

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { loadProgram } from "@spv2gen/simulator";
 import { CompileError } from "@spv2gen/stage";
 import { type CorpusModule, corpusModules } from "../../peers/corpus.ts";
-import { type Compiler, isBeyondDevice } from "../binaries.ts";
+import { type Compiler, device, igc, isBeyondDevice } from "../binaries.ts";
 import { type Check, Excused, type Outcome } from "../check.ts";
 import { excuses } from "./excuses.ts";
 import { testsOf } from "./parse.ts";
@@ -33,12 +33,13 @@ async function runModule(entry: CorpusModule, compiler: Compiler, spirvOf: Spirv
     }));
   }
   const loaded = loadProgram(binary);
+  const allowed = excuses.filter(({ igcOn }) => !igcOn || (compiler === igc && igcOn === device.name));
   return tests.map((test): Outcome => {
     const name = nameOf(test);
     const problems = runCase(loaded, test);
     if (problems.length === 0) return { name, status: "passed" };
     if (problems.every(isBeyondDevice)) return { name, status: "excused", detail: problems[0] };
-    const excuse = excuses.find((row) => row.test.test(name) && problems.every((problem) => row.outcome.test(problem)));
+    const excuse = allowed.find((row) => row.test.test(name) && problems.every((problem) => row.outcome.test(problem)));
     const remaining = !excuse ? problems : excuse.repair ? runCase(loaded, test, excuse.repair) : [];
     if (remaining.length > 0) return { name, status: "failed", detail: remaining.join("; ").slice(0, longestDetail) };
     return {

@@ -6,6 +6,8 @@ export interface Excuse {
   /** Every wrong value, or the fault, must match this. */
   readonly outcome: RegExp;
   readonly reason: string;
+  /** The excuse is only for IGC's binaries for this device. */
+  readonly igcOn?: string;
   /** The case must then pass with this change. */
   readonly repair?: Repair;
 }
@@ -45,5 +47,17 @@ export const excuses: readonly Excuse[] = [
     outcome: /^argument /,
     reason: "all work-items of a group write one local variable, a data race",
     repair: "one work-item to a group",
+  },
+  {
+    test: /^execute\/calls-struct "small struct in regs"/,
+    outcome: /^argument 0\S+ is 1[34]\d, not /,
+    reason: "IGC 22.43 makes no copy of a struct that is passed by value, and the callee changes the caller's",
+    igcOn: "skl",
+  },
+  {
+    test: /^execute\/calls-struct "struct_smallregs struct"/,
+    outcome: /^argument 0\[\d*[13579]\] /,
+    reason: "IGC 22.43 spaces the lanes' private structs by 20 bytes, and takes each to be aligned to 8",
+    igcOn: "skl",
   },
 ];

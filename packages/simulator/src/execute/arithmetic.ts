@@ -189,7 +189,7 @@ export function prepareArithmetic(instruction: Instruction, shape: Shape): Arith
     isArchitecture(dst, ArchitectureRegister.Accumulator) && !isFloatType(typeOf(dst)) && !isWideType(typeOf(dst));
   const setsFlags = condition !== Condition.None && !selects(opcode);
   const setsControl = isArchitecture(dst, ArchitectureRegister.Control);
-  if (target.place >= Place.ChannelEnable && target.place < Place.Control)
+  if (target.place >= Place.ChannelEnable && target.place < Place.State)
     unimplemented("writing to this architecture register");
   const alsoWrites = accumulatorWriter(instruction, shape);
 

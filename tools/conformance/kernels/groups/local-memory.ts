@@ -1,6 +1,7 @@
 /** Asynchronous copies, required work-group sizes, and work-group operations beside the kernel's own local memory. */
 import { deepStrictEqual } from "node:assert/strict";
 import type { Argument, LoadedProgram } from "@spv2gen/simulator";
+import { device } from "../../binaries.ts";
 import { type Scenario, buffer } from "../scenario.ts";
 
 const copied = 50;
@@ -48,7 +49,12 @@ function checkCopy(loaded: LoadedProgram, type: string, bytes: number): void {
   }
 }
 
-const requiredSizes = { single: [1, 1, 1], narrow: [4, 3, 1], box: [7, 5, 3], largest: [32, 32, 1] };
+const requiredSizes = {
+  single: [1, 1, 1],
+  narrow: [4, 3, 1],
+  box: [7, 5, 3],
+  largest: [32, device.maxGroupSize / 32, 1],
+};
 const rounds = 3;
 
 const mixedKernel = (name: string, size: readonly number[]): string => `

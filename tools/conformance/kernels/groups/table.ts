@@ -1,6 +1,7 @@
 /** Kernels that store one result for each row of a table, and the launches that check them. */
 import { strictEqual } from "node:assert/strict";
 import type { LoadedProgram } from "@spv2gen/simulator";
+import { device } from "../../binaries.ts";
 import { randomFrom } from "../../random.ts";
 import { scalarTypes } from "../../scalars.ts";
 import { type Scenario, buffer } from "../scenario.ts";
@@ -30,13 +31,15 @@ export interface Row {
 
 export const product = (sizes: readonly number[]): number => sizes.reduce((all, size) => all * size, 1);
 
+const nearlyLargest = device.maxGroupSize - 15;
+
 /** The last thread is partly filled, down to one lane; one launch has a smaller last group; one has the most threads. */
 const launches = [
   { global: [146, 1, 1], local: [73, 1, 1], activeShare: 0.5 },
   { global: [66, 1, 1], local: [33, 1, 1], activeShare: 0.9 },
   { global: [5, 6, 7], local: [5, 3, 7], activeShare: 0.15 },
   { global: [70, 1, 1], local: [64, 1, 1], activeShare: 1 },
-  { global: [1009, 1, 1], local: [1009, 1, 1], activeShare: 0.6 },
+  { global: [nearlyLargest, 1, 1], local: [nearlyLargest, 1, 1], activeShare: 0.6 },
 ] as const;
 
 /** Working out a scan takes quadratic time, so the largest work-group's rows are sampled. */
