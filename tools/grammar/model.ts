@@ -5,7 +5,7 @@ import { type Enumerant, type Grammar, type Instruction, type Operand, readGramm
 export interface Row {
   readonly name: string;
   readonly value: number;
-  readonly operands: readonly Operand[];
+  operands: readonly Operand[];
   readonly aliases: string[];
   readonly capabilities: readonly string[];
   readonly extensions: string[];
@@ -111,6 +111,7 @@ function addPreviewRows(tables: readonly Table[]): void {
       continue;
     }
     if (sameName === undefined) sameValue.aliases.push(name);
+    else if (operands !== undefined) sameValue.operands = operands.split(" ").map(parseOperand);
     if (!sameValue.extensions.includes(extension)) sameValue.extensions.push(extension);
   }
 }

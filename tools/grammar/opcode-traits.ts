@@ -5,7 +5,7 @@ import type { Row } from "./model.ts";
 const anywhere = /^Op(Nop|Line|NoLine|Undef|PoisonKHR|Variable|UntypedVariableKHR|ExtInst|ExtInstWithForwardRefsKHR)$/;
 const moduleClasses = ["Annotation", "Debug", "Extension", "Mode-Setting", "Graph"];
 const moduleNames =
-  /^Op(Type|Constant|SpecConstant|Alias\w+Decl|Asm(Target)?INTEL|SamplerImageAddressingMode|Conditional(Ext|Entry|Cap))/;
+  /^Op(Type|Constant|SpecConstant|Alias\w+Decl|Asm(Target)?INTEL|SamplerImageAddressingMode|DeviceRegistryVersion|Conditional(Ext|Entry|Cap))/;
 const terminators =
   /^Op(Branch|BranchConditional|Switch|Kill|Return|ReturnValue|Unreachable|TerminateInvocation|IgnoreIntersectionKHR|TerminateRayKHR|EmitMeshTasksEXT|AbortKHR)$/;
 

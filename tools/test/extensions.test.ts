@@ -1,9 +1,11 @@
+import { readFileSync } from "node:fs";
 import { OperandKind, enumerants, opcodes } from "@spv2gen/headers";
 import { readModule } from "@spv2gen/reader";
 import { describeExtensions } from "@spv2gen/translator";
 import { describe, expect, test } from "vitest";
 import { loadCases } from "../conformance/extensions/load.ts";
 import { checkOurs, quickDevicesOf, spirvOf } from "../conformance/extensions/run.ts";
+import { extensionsPage, withCurrentTable } from "../docs/extensions-table.ts";
 
 const runs = (await loadCases())
   .filter(({ slow }) => !slow)
@@ -17,6 +19,12 @@ describe.skipIf(process.env.SPV2GEN_CASES)("coverage", () => {
     devices.slice(0, 1).map((device) => ({ subject, read: () => readModule(spirvOf(subject, device)) })),
   );
   const rows = describeExtensions().filter(({ status }) => status === "implemented");
+
+  test("the manual's table is what `npm run generate:extensions` writes", () => {
+    const page = readFileSync(extensionsPage, "utf8");
+    expect(page).toContain("SPV_KHR_expect_assume` | hint");
+    expect(page).toBe(withCurrentTable(page));
+  });
 
   test("every case has a device, and a name of its own", () => {
     expect(runs.filter(({ devices }) => devices.length === 0).map(({ subject }) => subject.name)).toEqual([]);

@@ -1,10 +1,11 @@
 import { alignUp } from "@spv2gen/stage";
 import { AddressSpace, type Global } from "@spv2gen/ir";
-import { type DataSection, type ProgramSymbol, type Relocation, RelocationKind } from "@spv2gen/machine";
+import { type DataSection, type HostName, type ProgramSymbol, type Relocation, RelocationKind } from "@spv2gen/machine";
 
 export interface ProgramData {
   /** For each global, the symbol that relocations name it by. */
   readonly symbolNames: readonly string[];
+  readonly hostNames?: readonly HostName[];
   readonly constants?: DataSection;
   readonly globals?: DataSection;
   readonly strings?: DataSection;
@@ -12,8 +13,12 @@ export interface ProgramData {
 
 export function layOutData(globals: readonly Global[]): ProgramData {
   const symbolNames = uniqueNames(globals);
+  const hostNames = globals.flatMap(({ hostName, hostOnly }, index) =>
+    hostName === undefined || hostOnly ? [] : [{ symbol: symbolNames[index]!, hostName }],
+  );
   return {
     symbolNames,
+    ...(hostNames.length > 0 && { hostNames }),
     constants: section(globals, symbolNames, ({ space, hostOnly }) => space === AddressSpace.Constant && !hostOnly),
     globals: section(globals, symbolNames, ({ space, hostOnly }) => space === AddressSpace.Global && !hostOnly),
     strings: section(globals, symbolNames, ({ hostOnly }) => hostOnly === true),

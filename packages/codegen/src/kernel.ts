@@ -1,5 +1,6 @@
 import type { LoweredKernel } from "@spv2gen/genisa";
-import { type Kernel, decode, estimateCycles } from "@spv2gen/machine";
+import { type Hint, HintName, findHint, hintsOf, isHint, wholeFunction } from "@spv2gen/ir";
+import { type Kernel, type SourceModule, decode, estimateCycles } from "@spv2gen/machine";
 import { emitUnit } from "./emit/unit-code.ts";
 import { describeArgument } from "./payload.ts";
 import { type ModuleContext, allocateUnit } from "./unit.ts";
@@ -20,6 +21,17 @@ export interface KernelStatistics {
   readonly estimatedCycles?: number;
 }
 
+function sourceModule([, name, line, macros, includePath, isDeclaration, holdsKernel]: Hint): SourceModule {
+  return {
+    name: String(name),
+    line: Number(line) >>> 0,
+    macros: String(macros),
+    includePath: String(includePath),
+    isDeclaration: isDeclaration === 1,
+    holdsKernel: holdsKernel === 1,
+  };
+}
+
 /** `index` is the kernel's in `Module.functions`. */
 export function generateKernel(
   lowered: LoweredKernel,
@@ -29,7 +41,9 @@ export function generateKernel(
   const { device } = context;
   const { name } = lowered.func;
   const info = lowered.func.kernel!;
-  const unit = allocateUnit({ ...lowered, name, info, roots: [index] }, context);
+  const hints = hintsOf(lowered.func, wholeFunction);
+  const wantedRegisters = Number(findHint(hints, HintName.MaximumRegisters)?.[1]) || undefined;
+  const unit = allocateUnit({ ...lowered, name, info, roots: [index], wantedRegisters }, context);
   const { plan, payload, demand } = unit;
   const { code, secondEntryOffset, localIdBytes, spillBytes, scratchBytes, bufferBytes, instructions, messages } =
     emitUnit(unit, context);
@@ -49,8 +63,11 @@ export function generateKernel(
     usesPrintf: payload.rows.some(({ kind }) => kind === "printf_buffer"),
     usesSampling: unit.needs.usesSampling,
     usesImageFence: unit.needs.usesImageFence,
+    usesSystolicArray: unit.needs.usesSystolicArray,
+    needsUnfusedThreads: unit.needs.needsUnfusedThreads,
     inlineSamplers: unit.needs.payload.bindings.inlineSamplers(),
     payload: payload.rows,
+    ...(context.lineTable && { modules: hints.filter((hint) => isHint(hint, HintName.DebugModule)).map(sourceModule) }),
     argumentInfo: info.arguments.map(describeArgument),
   };
   const peakPressure = demand.lanes * plan.unitRegisters + Math.ceil((demand.scalars * 4) / device.registerBytes);

@@ -44,6 +44,7 @@ export interface PlanRequest {
   readonly widestSimd: number;
   readonly simd: number | undefined;
   readonly registerBudget: number | undefined;
+  readonly wantedRegisters?: number | undefined;
 }
 
 /** With fewer units than this, the longest message could not be placed. */
@@ -69,11 +70,11 @@ export function planFlags(device: Device, info: KernelInfo, simd: number | undef
  * file, else the first larger file that fits, else whatever spills least.
  */
 export function planRegisters(request: PlanRequest, chosenLanes?: number): RegisterPlan {
-  const { device, demand, info, name } = request;
+  const { device, demand, info, name, wantedRegisters } = request;
   const groupSize = info.requiredGroupSize?.reduce((product, size) => product * size);
   const widths = chosenLanes === undefined ? allowedWidths(request, groupSize) : [chosenLanes];
   const plans = device.registerCounts
-    .filter((registerCount) => registerCount >= defaultRegisterCount)
+    .filter((registerCount) => registerCount >= defaultRegisterCount || wantedRegisters !== undefined)
     .flatMap((registerCount) => widths.map((lanes) => plan(request, lanes, registerCount)))
     .filter(({ lanes, registerCount }) => (groupSize ?? 0) <= maxGroupSizeFor(device, lanes, registerCount));
   if (plans.length === 0)
@@ -83,7 +84,12 @@ export function planRegisters(request: PlanRequest, chosenLanes?: number): Regis
   const usable = plans.filter(({ capacity }) => capacity.lanes >= fewestLaneUnits);
   if (usable.length === 0)
     refuse("limit", "the arguments of the kernel and its calls leave too few registers", { function: name });
-  const best = usable.reduce((least, other) => (shortfall(other) < shortfall(least) ? other : least));
+  const distance = ({ registerCount }: RegisterPlan): number =>
+    Math.abs(registerCount - (wantedRegisters ?? registerCount));
+  const best = usable.reduce((least, other) =>
+    (distance(other) - distance(least) || shortfall(other) - shortfall(least)) < 0 ? other : least,
+  );
+  if (wantedRegisters !== undefined) return best;
   // A smaller file is worth having only if it makes room for more threads.
   const roomiest = device.registerCounts[device.threadsPerUnit.lastIndexOf(device.threadsPerUnit[0]!)]!;
   if (roomiest >= best.registerCount || best.registerCount > defaultRegisterCount) return best;

@@ -43,6 +43,8 @@ export interface Unit extends Omit<LoweredKernel, "func"> {
   readonly info: KernelInfo;
   /** Indices into `Module.functions`. */
   readonly roots: readonly number[];
+  /** The size of register file that a hint asks for. */
+  readonly wantedRegisters?: number | undefined;
 }
 
 export interface AllocatedUnit extends Unit {
@@ -73,6 +75,8 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     usesGlobalAtomics: false,
     usesSampling: false,
     usesImageFence: false,
+    usesSystolicArray: false,
+    needsUnfusedThreads: false,
   };
   const selected: Routine[] = [];
   for (const index of needs.routines.keys()) selected.push(select(context.flowOf(index), needs));

@@ -45,7 +45,7 @@ function rowsFor({ hasBfloat16, hasInt64, hasDouble }: Device): Row[] {
     [[Op.BitFieldInsert, Op.SBitFieldExtract, Op.UBitFieldExtract], [I32]],
     [[Op.AddCarry, Op.SubBorrow, Op.AddPair, Op.SubPair], [I32]],
     [
-      [Op.FAdd, Op.FSub, Op.FMul, Op.Fma, Op.FNeg, Op.FAbs, Op.FMin, Op.FMax, Op.FCmp],
+      [Op.FAdd, Op.FSub, Op.FMul, Op.Fma, Op.ControlledFma, Op.FNeg, Op.FAbs, Op.FMin, Op.FMax, Op.FCmp],
       [F16, ...wideFloats],
     ],
     [[Op.FSaturate, Op.Canonicalize, Op.Floor, Op.Ceil, Op.RoundTowardZero, Op.RoundEven, Op.Fraction], [F32]],

@@ -2,3 +2,4 @@ export { addressingBits, argumentsOfKind, firstSamplerArgument } from "./images/
 export { type LowerOptions, isLowered, lower } from "./lower.ts";
 export type { GenIsaModule, LoweredKernel } from "./lowered.ts";
 export { requiredSizeOfExports } from "./matrices/rows.ts";
+export { requestedCaching } from "./hints.ts";

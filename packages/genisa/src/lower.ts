@@ -1,4 +1,19 @@
-import { Builder, Cfg, Dominators, Func, Loops, type Module, Op, Type, noValue, typeName } from "@spv2gen/ir";
+import {
+  Builder,
+  Cfg,
+  Dominators,
+  Func,
+  Loops,
+  type Module,
+  Op,
+  Type,
+  addHints,
+  hintsOf,
+  noValue,
+  optnoneAttribute,
+  wholeFunction,
+  typeName,
+} from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import {
   type Pass,
@@ -17,6 +32,7 @@ import { checkContract } from "./contract.ts";
 import { DoubleRoutines } from "./doubles/doubles.ts";
 import { Emitter } from "./emitter.ts";
 import { reserveGroupSlots } from "./groups/workgroups.ts";
+import { refuseFpgaFeatures } from "./hints.ts";
 import { numberHandles } from "./images/handles.ts";
 import { findDemands } from "./integers/demand.ts";
 import type { GenIsaModule } from "./lowered.ts";
@@ -56,6 +72,7 @@ const valuesPerWideOperation = 6;
 const isDefined = (func: Func): boolean => func.blocks.length > 0;
 
 function lowerModule(module: Module, device: Device, optimize: boolean, context: StageContext): void {
+  refuseFpgaFeatures(module);
   const surveys = module.functions.map((func) => prepare(func, module, context));
   for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
     if (module.functions[callee]!.kernel) surveys.push(new Survey(wrapKernel(module, callee)));
@@ -84,7 +101,8 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   for (const func of module.functions) {
     if (!isDefined(func)) continue;
     func.attributes.set(loweredFor, device.name);
-    runPasses(func, module, optimize ? [deadCode, numberValues, hoistInvariants] : [pruneBlocks, deadCode], context);
+    const shares = optimize && !func.attributes.has(optnoneAttribute);
+    runPasses(func, module, shares ? [deadCode, numberValues, hoistInvariants] : [pruneBlocks, deadCode], context);
     if (!device.hasDouble && doubles.callFrom(func)) runPasses(func, module, [deadCode], context);
     const [problem] = context.verify ? checkContract(func, device) : [];
     if (problem) throw new InternalError(`after lowering ${func.name}: ${problem}`);
@@ -121,6 +139,7 @@ function wrapKernel(module: Module, index: number): Func {
   const body = module.functions[index]!;
   const types = body.parameters.map((parameter) => body.type(parameter));
   const entry = new Func(body.name, Type.Void, types);
+  addHints(entry, wholeFunction, hintsOf(body, wholeFunction));
   [entry.kernel, entry.linkage] = [body.kernel, body.linkage];
   [body.kernel, body.linkage, body.name] = [undefined, "internal", `${body.name}.body`];
   const builder = new Builder(entry).atEndOf(entry.addBlock());

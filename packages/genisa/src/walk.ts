@@ -21,13 +21,14 @@ import { scratchOffsetMask } from "@spv2gen/machine";
 import { lowerCall, lowerReturn, lowerSignature } from "./calls.ts";
 import type { Emitter } from "./emitter.ts";
 import { Merge } from "./flow.ts";
+import { passOnCaching } from "./hints.ts";
 import { lowerImageOperation } from "./images/operations.ts";
 import { Demand, prefersHalves } from "./integers/demand.ts";
 import { isHeldInHalves, join } from "./integers/halves.ts";
 import { lowerMatrixRow } from "./matrices/rows.ts";
 import { pointerAt } from "./memory/pointers.ts";
 import { threadFrames } from "./memory/spaces.ts";
-import { lowerPrintf } from "./printf.ts";
+import { lowerPrintf } from "./printf/printf.ts";
 import { rewrite } from "./rewrite.ts";
 
 export class Walk {
@@ -95,8 +96,10 @@ export class Walk {
         func.remove(value);
         func.insert(value, current, noValue);
       }
+      const firstNew = func.valueBound;
       const replacement = this.#lower(value);
       if (replacement === noValue) continue;
+      if (func.hints !== undefined) passOnCaching(func, value, firstNew);
       func.replace(value, replacement);
       current = emitter.block;
     }

@@ -19,6 +19,23 @@ export interface Program {
   readonly globals?: DataSection;
   /** `printf` formats and `%s` arguments. They stay on the host, so a kernel may only pass their addresses on. */
   readonly strings?: DataSection;
+  readonly hostNames?: readonly HostName[];
+}
+
+/** A further name by which the host may look a variable up. */
+export interface HostName {
+  readonly symbol: string;
+  readonly hostName: string;
+}
+
+/** A module of the source language, as Fortran has. It is written with a line table, and not read back. */
+export interface SourceModule {
+  readonly name: string;
+  readonly line: number;
+  readonly macros: string;
+  readonly includePath: string;
+  readonly isDeclaration: boolean;
+  readonly holdsKernel: boolean;
 }
 
 export type Triple = readonly [x: number, y: number, z: number];
@@ -118,6 +135,7 @@ export interface Kernel extends Code {
   readonly inlineSamplers?: readonly InlineSampler[];
   /** What `clGetKernelArgInfo` answers, in the kernel's order. */
   readonly argumentInfo?: readonly ArgumentInfo[];
+  readonly modules?: readonly SourceModule[];
 }
 
 export type PayloadArgument =

@@ -1,4 +1,15 @@
-import { type Func, type Module, expectValid, noValue, verifyFunction } from "@spv2gen/ir";
+import {
+  type Func,
+  type Module,
+  type Value,
+  expectValid,
+  noValue,
+  optnoneAttribute,
+  Op,
+  retireHints,
+  verifyFunction,
+  wholeFunction,
+} from "@spv2gen/ir";
 import { type Stage, type StageContext, defineStage } from "@spv2gen/stage";
 import { deadCode } from "./dead-code.ts";
 import { cleanControlFlow } from "./flow/clean.ts";
@@ -43,8 +54,10 @@ function finishModule(module: Module, callersFirst: readonly Func[], context: St
   if (hasCalls)
     inferParameterSpaces(module, callersFirst, (func) => runPasses(func, module, [inferAddressSpaces], context));
   for (const func of callersFirst) {
+    if (staysPlain(func)) continue;
     if (runPasses(func, module, [mergeAccesses], context) || hasCalls) runPasses(func, module, [deadCode], context);
     runPasses(func, module, [sinkWork], context);
+    keepRemovedHints(func);
   }
 }
 
@@ -53,6 +66,17 @@ function usesImages(func: Func): boolean {
     for (let value = func.first(block); value !== noValue; value = func.next(value))
       if (isImageOp(func.op(value))) return true;
   return false;
+}
+
+const staysPlain = (func: Func): boolean => func.attributes.has(optnoneAttribute) && !usesImages(func);
+
+/** So that the IR still shows every hint that the module gave. */
+function keepRemovedHints(func: Func): void {
+  if (func.hints === undefined) return;
+  const live = new Set(func.blocks);
+  const isGone = (value: Value): boolean =>
+    value !== wholeFunction && func.op(value) !== Op.Parameter && !live.has(func.block(value));
+  retireHints(func, [...func.hints.keys()].filter(isGone));
 }
 
 export function optimize({ level = 1 }: OptimizeOptions = {}): Stage<Module, Module> {
@@ -65,7 +89,8 @@ export function optimize({ level = 1 }: OptimizeOptions = {}): Stage<Module, Mod
       const func = module.functions[index]!;
       inliner.expand(index);
       if (context.verify) expectValid("inline", verifyFunction(func, module));
-      if (isFull) optimizeFunction(func, module, context);
+      if (isFull && !staysPlain(func)) optimizeFunction(func, module, context);
+      keepRemovedHints(func);
       inliner.finish(index);
     }
     const callersFirst = inliner.order.map((index) => module.functions[index]!).reverse();

@@ -6,6 +6,7 @@ import { SpvOp, Trait, opcodeTable } from "@spv2gen/headers";
 import { type Block, Cfg, Dominators, Op, Type, type Value, bitsOf, isPhi, noValue } from "@spv2gen/ir";
 import type { SpirvFunction } from "@spv2gen/reader";
 import { revealBuiltIns } from "./instructions/built-in-addresses.ts";
+import { wordCount } from "./numbers/builder.ts";
 import { clearSourceLine } from "./source-lines.ts";
 import type { Translated, Translator } from "./translator.ts";
 import type { SpirvType } from "./types.ts";
@@ -76,7 +77,7 @@ class Body {
     else if (opcode === SpvOp.BranchConditional)
       successors.push(this.#blockOf(words[at + 2]!), this.#blockOf(words[at + 3]!));
     else if (opcode === SpvOp.Switch) {
-      const step = bitsOf(types.get(spirv.typeOf(words[at + 1]!), at).ir) > bitsOf(Type.I32) ? 3 : 2;
+      const step = wordCount(bitsOf(types.get(spirv.typeOf(words[at + 1]!), at).ir)) + 1;
       for (let label = at + 2; label < spirv.next(at); label += step) successors.push(this.#blockOf(words[label]!));
     }
     if (successors.includes(func.entry))

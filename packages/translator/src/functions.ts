@@ -71,6 +71,7 @@ function copyByValue(translator: Translator, id: number, pointer: SpirvType, ori
   const { unit, builder } = translator;
   if (pointer.ir !== Type.PrivatePointer && pointer.ir !== Type.GenericPointer)
     translator.unsupported("a ByVal parameter must point to the Function or the Generic storage class");
+  if (pointer.isUntyped) translator.invalid("a ByVal parameter cannot be an untyped pointer");
   const { bytes, alignment } = unit.types.pointee(pointer, translator.at);
   const isDecorated = unit.spirv.findDecoration(id, Decoration.Alignment) !== 0;
   const known = isDecorated ? unit.alignmentOf(id) : alignment;

@@ -25,14 +25,16 @@ import type { EntryPoint, SpirvFunction } from "@spv2gen/reader";
 import { checkLimit, limits } from "@spv2gen/stage";
 import { alignmentAt, fromMemory, memoryType } from "./instructions/memory-access.ts";
 import { imageOf } from "./instructions/image-type.ts";
+import { coveringType, isOddInteger } from "./numbers/types.ts";
 import { hasAttribute } from "./signature.ts";
 import type { Translated, Translator } from "./translator.ts";
 import { declaredArgumentTexts, typeNameOf } from "./type-names.ts";
-import type { SpirvType } from "./types.ts";
+import { SpirvType } from "./types.ts";
 import { fromLeaves } from "./values.ts";
 
 const handleBytes = 8;
 const widestPadding = 4;
+const widestVectorBytes = 128;
 
 export function describeKernel(translator: Translator, entry: EntryPoint, source: SpirvFunction): KernelInfo {
   const { unit, words } = translator;
@@ -79,6 +81,13 @@ function kindOf(translator: Translator, type: SpirvType): KernelArgument["kind"]
   }
 }
 
+/** The driver must align local memory of no known type for any type. */
+function unknownContents(kind: KernelArgument["kind"]): SpirvType {
+  const type = new SpirvType(0, SpvOp.TypeVoid);
+  if (kind === "local") type.alignment = widestVectorBytes;
+  return type;
+}
+
 function describeArgument(
   translator: Translator,
   id: number,
@@ -91,7 +100,10 @@ function describeArgument(
   const isBuffer = kind === "global" || kind === "constant" || kind === "local";
   // What the host passes, or what the buffer holds.
   let subject = type;
-  if (isBuffer) subject = unit.types.peek(unit.types.pointeeId(type), at);
+  if (type.isUntyped && !isBuffer)
+    translator.invalid("an argument that is passed by value cannot be an untyped pointer");
+  if (type.isUntyped) subject = unknownContents(kind);
+  else if (isBuffer) subject = unit.types.peek(unit.types.pointeeId(type), at);
   else if (type.opcode === SpvOp.TypePointer) subject = unit.types.pointee(type, at);
   if (isBuffer && hasAttribute(unit, id, FunctionParameterAttribute.ByVal))
     translator.unsupported("a kernel's ByVal parameter must point to the Function storage class");
@@ -139,6 +151,7 @@ function receiveValue(translator: Translator, id: number, type: SpirvType, addPi
 
 /** A pointer within a value is only bytes to the driver. */
 function pieceType(type: SpirvType): Type {
+  if (isOddInteger(type.ir)) return coveringType(type);
   return type.opcode === SpvOp.TypePointer ? integerType(type.bytes * 8) : memoryType(type);
 }
 

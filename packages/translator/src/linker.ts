@@ -3,7 +3,9 @@ import { AddressSpace, Func, type Linkage, Module } from "@spv2gen/ir";
 import type { EntryPoint, Module as SpirvModule } from "@spv2gen/reader";
 import { checkLimit, limits, refuse } from "@spv2gen/stage";
 import { translateGlobal } from "./constants/globals.ts";
+import { checkDeclared } from "./extensions/undeclared.ts";
 import { translateFunction, translateKernel } from "./functions.ts";
+import { rewriteOddNumbers } from "./numbers/rewrite.ts";
 import type { TranslateOptions } from "./options.ts";
 import { SourceLines } from "./source-lines.ts";
 import { Unit } from "./unit.ts";
@@ -26,6 +28,11 @@ export class Linker {
   readonly output: Module = new Module();
   readonly sourceLines: SourceLines = new SourceLines(this.output);
   readonly usedSpecIds: Set<number> = new Set();
+  /** Whether a function may hold bfloat16 or an integer of an odd width. */
+  hasOddNumbers = false;
+  /** What the kernels now being translated require, in a program whose code `variesWithSubgroupSize`. */
+  subgroupSize: number | undefined = undefined;
+  readonly #modules: readonly SpirvModule[];
   readonly #units: Unit[] = [];
   readonly #functionJobs: Job[] = [];
   readonly #globalJobs: Job[] = [];
@@ -38,13 +45,22 @@ export class Linker {
 
   constructor(modules: readonly SpirvModule[], options: TranslateOptions) {
     this.options = options;
+    this.#modules = modules;
     for (const spirv of modules)
-      this.#units.push(new Unit(this, spirv, modules.length > 1 ? `module ${this.#units.length + 1}` : ""));
+      this.#units.push(this.#unitOf(spirv, modules.length > 1 ? `module ${this.#units.length + 1}` : ""));
     const stranger = this.#units.find(({ sizeType }) => sizeType !== this.#units[0]!.sizeType);
     if (stranger !== undefined) refuse("invalid", stranger.describe("its addressing model is not that of module 1"));
     for (const specId of Object.keys(options.specialization ?? {}))
       if (!this.usedSpecIds.has(Number(specId)))
         refuse("invalid", `no specialization constant has the SpecId ${specId}`);
+  }
+
+  #unitOf(spirv: SpirvModule, title: string): Unit {
+    const unit = new Unit(this, spirv, title);
+    const replacement = unit.dialect.find((hooks) => hooks.replacement);
+    if (replacement !== undefined) return this.#unitOf(replacement(), title);
+    checkDeclared(unit);
+    return unit;
   }
 
   link(): Module {
@@ -60,6 +76,9 @@ export class Linker {
         ),
       );
     this.#checkInitializerTargets();
+    const finishers = this.#units.flatMap(({ dialect }) => dialect.hooks.map(({ onLinked }) => onLinked));
+    for (const finish of new Set(finishers)) finish?.(this);
+    if (this.hasOddNumbers) rewriteOddNumbers(this);
     return this.output;
   }
 
@@ -69,18 +88,41 @@ export class Linker {
         if (entry.name === "") unit.refuse("invalid", "the entry point has no name", entry.instruction);
         if (this.#names.has(entry.name))
           unit.refuse("invalid", `two entry points are named ${entry.name}`, entry.instruction);
-        const func = new Func(this.#uniqueName(entry.name));
+        const func = new Func(this.uniqueName(entry.name));
         this.output.functions.push(func);
         return { unit, entry, func, contracts: allowsContraction(unit.spirv, entry) };
       }),
     );
     this.#runLinkHooks();
-    // A function that both kinds of kernel reach is translated once, by the stricter rule.
-    for (const contracts of [false, true]) {
-      for (const kernel of kernels)
-        if (kernel.contracts === contracts) translateKernel(kernel.unit, kernel.entry, kernel.func, contracts);
-      this.#translateCallees(contracts);
+    const varies = this.#units.some(({ dialect }) => dialect.find((hooks) => hooks.variesWithSubgroupSize));
+    const sizes = kernels.map(({ unit, entry }) => (varies ? requiredSubgroupSize(unit.spirv, entry) : undefined));
+    for (const size of new Set(sizes)) {
+      if (size !== sizes[0]) this.#forgetFunctions();
+      this.subgroupSize = size;
+      // A function that both kinds of kernel reach is translated once, by the stricter rule.
+      for (const contracts of [false, true]) {
+        for (const [index, kernel] of kernels.entries())
+          if (kernel.contracts === contracts && sizes[index] === size)
+            translateKernel(kernel.unit, kernel.entry, kernel.func, contracts);
+        this.#translateCallees(contracts);
+      }
     }
+  }
+
+  /** The next kernels get copies of their own. */
+  #forgetFunctions(): void {
+    for (const { spirv, outputIndexes, callers } of this.#units) {
+      for (const id of spirv.functions.keys()) outputIndexes.delete(id);
+      callers.clear();
+    }
+  }
+
+  /** What each kernel of the program requires. A library counts as one kernel that requires nothing. */
+  subgroupSizes(): (number | undefined)[] {
+    const sizes = this.#modules.flatMap((spirv) =>
+      spirv.entryPoints.map((entry) => requiredSubgroupSize(spirv, entry)),
+    );
+    return sizes.length > 0 ? [...new Set(sizes)] : [undefined];
   }
 
   #translateExports(): void {
@@ -150,7 +192,7 @@ export class Linker {
     const known = unit.outputIndexes.get(id);
     if (known !== undefined) return known;
     const exported = unit.linkageOf(id)?.name;
-    const name = this.#uniqueName(
+    const name = this.uniqueName(
       exported || unit.spirv.name(id) || `${isFunction(definition) ? "function" : "global"}.${id}`,
     );
     // The host may look a variable up by its name. Nothing outside calls a program's functions.
@@ -190,7 +232,7 @@ export class Linker {
   helperIndex(name: string, build: (func: Func) => void): number {
     let index = this.#helpers.get(name);
     if (index === undefined) {
-      const func = new Func(this.#uniqueName(name));
+      const func = new Func(this.uniqueName(name));
       build(func);
       this.#helpers.set(name, (index = this.output.functions.push(func) - 1));
     }
@@ -204,13 +246,14 @@ export class Linker {
   }
 
   /** A function with many entry points, or a constant with many users, is translated many times. */
-  countValues(func: Func, unit: Unit, at: number): void {
+  countValues(func: Func, unit?: Unit, at = 0): void {
     this.#values += func.valueBound;
     if (this.#values > limits.translatedValues.most)
-      checkLimit("translatedValues", this.#values, unit.spirv.position(at));
+      checkLimit("translatedValues", this.#values, unit?.spirv.position(at));
   }
 
-  #uniqueName(wanted: string): string {
+  /** A name that nothing else in the output has. */
+  uniqueName(wanted: string): string {
     let name = wanted;
     for (let suffix = this.#names.get(wanted); suffix !== undefined && this.#names.has(name);) {
       name = `${wanted}.${++suffix}`;
@@ -227,8 +270,13 @@ function isFunction({ unit: { spirv }, id }: Definition): boolean {
 
 function pointeeBytes({ unit: { spirv, types }, id }: Definition): number {
   const at = spirv.definitions[id]!;
-  const pointer = types.get(spirv.typeOf(id), at);
-  return pointer.opcode === SpvOp.TypePointer ? types.peek(types.pointeeId(pointer), at).bytes : 0;
+  const held = types.get(spirv.typeOf(id), at).opcode === SpvOp.TypePointer ? types.heldId(at) : 0;
+  return held === 0 ? 0 : types.peek(held, at).bytes;
+}
+
+function requiredSubgroupSize(spirv: SpirvModule, entry: EntryPoint): number | undefined {
+  const applied = spirv.executionModes.get(entry.function)?.find(({ mode }) => mode === ExecutionMode.SubgroupSize);
+  return applied && spirv.words[applied.parameters];
 }
 
 function allowsContraction(spirv: SpirvModule, entry: EntryPoint): boolean {

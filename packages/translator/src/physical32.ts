@@ -17,10 +17,9 @@ export function findWideVariables({ spirv, types }: Unit, source: SpirvFunction)
   const wide = new Set<number>();
   for (let at = source.start; at < source.end; at = spirv.next(at)) {
     const opcode = spirv.opcode(at);
-    if (opcode === SpvOp.Variable) {
-      const pointer = types.peek(words[at + 1]!, at);
-      if (spirv.next(at) > at + 4) wide.delete(words[at + 4]!);
-      if (pointer.opcode === SpvOp.TypePointer && types.peek(types.pointeeId(pointer), at).opcode === SpvOp.TypePointer)
+    if (opcode === SpvOp.Variable || opcode === SpvOp.UntypedVariableKHR) {
+      wide.delete(words[types.initializerOf(at)]!);
+      if (types.heldId(at) !== 0 && types.peek(types.heldId(at), at).opcode === SpvOp.TypePointer)
         wide.add(words[at + 2]!);
     } else if (opcode === SpvOp.Store) wide.delete(words[at + 2]!);
     else if (

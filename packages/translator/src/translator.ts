@@ -82,10 +82,12 @@ export class Translator {
   readonly #aggregates: (readonly Value[])[] = [];
   readonly #entryBuilder: Builder;
   #lastHoisted = noValue;
+  /** What `first` and `end` count in: the module's words, but for `withOperands`. */
+  #operands: Uint32Array;
 
   constructor(unit: Unit, func: Func, slots: Int32Array) {
     this.unit = unit;
-    this.words = unit.spirv.words;
+    this.words = this.#operands = unit.spirv.words;
     this.func = func;
     this.#slots = slots;
     // No id is 0, so its record counts the table's users.
@@ -125,14 +127,37 @@ export class Translator {
     return this.#slots[id * Slot.Size + Slot.Stamp] === this.#stamp;
   }
 
+  /** Runs a handler as if the result had another type, and some operands other types and values. */
+  asIf(
+    type: SpirvType,
+    operands: readonly ({ type: SpirvType; value: Value } | undefined)[],
+    handler: Handler,
+  ): Translated | void {
+    const slots = this.#slots;
+    const actual = this.type;
+    const starts = operands.map((_, operand) => this.#use(this.word(operand)));
+    const records = starts.map((start) => slots.slice(start, start + Slot.Size));
+    operands.forEach(
+      (operand, index) => operand && slots.set([operand.value, operand.type.shape], starts[index]! + Slot.Value),
+    );
+    this.type = type;
+    const result = handler(this);
+    this.type = actual;
+    records.forEach((record, index) => slots.set(record, starts[index]));
+    return result;
+  }
+
   /** Adds instructions at the start of the function, and then returns to the current instruction. */
   hoist<Result>(work: () => Result): Result {
     const { builder, at, first, end, type, func } = this;
     const entry = this.#entryBuilder;
     if (builder !== entry)
       entry.before = this.#lastHoisted === noValue ? func.first(entryBlock) : func.next(this.#lastHoisted);
+    const operands = this.#operands;
     this.builder = entry;
+    this.#operands = this.words;
     const result = work();
+    this.#operands = operands;
     this.#lastHoisted = entry.before === noValue ? func.last(entryBlock) : func.previous(entry.before);
     this.builder = builder;
     this.at = at;
@@ -146,12 +171,22 @@ export class Translator {
     return this.hoist(() => this.builder.alloca(Math.max(bytes, 1), alignment));
   }
 
+  /** Runs a handler on operands that are not in one place. */
+  withOperands(words: Uint32Array, handler: Handler): Translated | void {
+    const { first, end } = this;
+    const outer = this.#operands;
+    [this.#operands, this.first, this.end] = [words, 0, words.length];
+    const result = handler(this);
+    [this.#operands, this.first, this.end] = [outer, first, end];
+    return result;
+  }
+
   get count(): number {
     return this.end - this.first;
   }
   /** An operand's own word: an id, or a literal. */
   word(operand: number): number {
-    return this.words[this.first + operand]!;
+    return this.#operands[this.first + operand]!;
   }
 
   #use(id: number): number {
@@ -223,8 +258,12 @@ export class Translator {
       this.#mistyped(operand, `is not of an ${opcodeName(declaredBy)}`);
     return type;
   }
-  pointeeOf(operand: number): SpirvType {
-    return this.unit.types.pointee(this.typeOf(operand, SpvOp.TypePointer), this.at);
+  /** An untyped pointer points to what is `assumed`, or else to bytes. */
+  pointeeOf(operand: number, assumed?: SpirvType | Type): SpirvType {
+    const { types } = this.unit;
+    const pointer = this.typeOf(operand, SpvOp.TypePointer);
+    if (!pointer.isUntyped || assumed === undefined) return types.pointee(pointer, this.at);
+    return typeof assumed === "number" ? types.plain(assumed) : assumed;
   }
   constant(operand: number): number {
     return this.unit.constantInteger(this.word(operand), this.at);

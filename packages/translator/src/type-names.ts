@@ -1,6 +1,7 @@
 /** The names that `clGetKernelArgInfo` gives to the types of a kernel's arguments. */
 import { SpvOp } from "@spv2gen/headers";
-import { Type, elementType, isVector } from "@spv2gen/ir";
+import { Type, bitsOf, elementType, isVector } from "@spv2gen/ir";
+import { isOddInteger } from "./numbers/types.ts";
 import type { SpirvType } from "./types.ts";
 import type { Unit } from "./unit.ts";
 
@@ -11,6 +12,7 @@ const scalarNames: Partial<Record<Type, string>> = {
   [Type.I32]: "int",
   [Type.I64]: "long",
   [Type.F16]: "half",
+  [Type.BF16]: "bfloat16",
   [Type.F32]: "float",
   [Type.F64]: "double",
 };
@@ -32,6 +34,7 @@ export function typeNameOf(unit: Unit, type: SpirvType, isUnsigned: boolean): st
     const match = /^(?:(struct|union|class)\.)?(.*)$/s.exec(name ?? "")!;
     return `${match[1] ?? "struct"} ${match[2]}`.trim();
   }
+  if (isOddInteger(type.ir)) return `_BitInt(${bitsOf(type.ir)})${isVector(type.ir) ? type.length : ""}`;
   const scalar = type.shape > 0 ? scalarNames[elementType(type.ir)] : undefined;
   if (scalar === undefined) return otherNames[type.opcode] ?? "void";
   return `${isUnsigned && type.ir !== Type.I1 ? "u" : ""}${scalar}${isVector(type.ir) ? type.length : ""}`;

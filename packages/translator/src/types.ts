@@ -1,24 +1,21 @@
-import {
-  AddressingModel,
-  Decoration,
-  OperandKind,
-  SpvOp,
-  StorageClass,
-  enumerantName,
-  opcodeName,
-} from "@spv2gen/headers";
+import { AddressingModel, Decoration, OperandKind, SpvOp, StorageClass, enumerantName } from "@spv2gen/headers";
 import {
   AddressSpace,
   Type,
   bitsOf,
+  byteSizeOf,
+  elementType,
   floatType,
   integerType,
+  isFloat,
   isPointer,
   isVector,
+  lengthOf,
   pointerType,
   vectorType,
 } from "@spv2gen/ir";
 import { type DiagnosticCode, checkLimit, limits, alignUp } from "@spv2gen/stage";
+import { whyUnhandled } from "./extensions/undeclared.ts";
 import type { Unit } from "./unit.ts";
 
 /** A scalar, vector, pointer or handle within a value, and its place in memory. */
@@ -38,7 +35,9 @@ const none: readonly never[] = [];
 export class SpirvType {
   /** Its declaration. */
   readonly at: number;
-  readonly opcode: SpvOp;
+  /** `TypePointer` also for an untyped pointer. */
+  opcode: SpvOp;
+  isUntyped = false;
   /** Equal for types whose values fit each other: the IR type of a number, bool or pointer, and negative for the rest. */
   shape = 0;
   /** `Void` for an aggregate, and for a type without values. */
@@ -127,9 +126,43 @@ export class TypeTable {
     return this.#words[pointer.at + 3]!;
   }
 
-  /** What a pointer points to, which must have a size. */
+  /** A number's type that the module need not have declared. */
+  plain(ir: Type): SpirvType {
+    const type = new SpirvType(0, isVector(ir) ? SpvOp.TypeVector : isFloat(ir) ? SpvOp.TypeFloat : SpvOp.TypeInt);
+    type.shape = type.ir = ir;
+    type.bytes = type.alignment = byteSizeOf(elementType(ir)) * (lengthOf(ir) === 3 ? 4 : lengthOf(ir));
+    return type;
+  }
+
+  /** What a pointer points to, which must have a size. An untyped one points to bytes. */
   pointee(pointer: SpirvType, user: number): SpirvType {
-    const id = this.pointeeId(pointer);
+    return pointer.isUntyped ? this.plain(Type.I8) : this.#sized(this.pointeeId(pointer), user);
+  }
+
+  /** The id of the type of what a variable holds; 0 if an untyped one does not say. */
+  heldId(variable: number): number {
+    const { spirv } = this.#unit;
+    if (spirv.opcode(variable) === SpvOp.UntypedVariableKHR)
+      return variable + 4 < spirv.next(variable) ? this.#words[variable + 4]! : 0;
+    const pointer = this.get(this.#words[variable + 1]!, variable);
+    return pointer.opcode === SpvOp.TypePointer && !pointer.isUntyped ? this.pointeeId(pointer) : 0;
+  }
+
+  heldBy(variable: number): SpirvType {
+    const id = this.heldId(variable);
+    return id === 0
+      ? this.#unit.refuse("invalid", "the variable has no data type", variable)
+      : this.#sized(id, variable);
+  }
+
+  /** The word offset of a variable's initializer; 0 if it has none. */
+  initializerOf(variable: number): number {
+    const { spirv } = this.#unit;
+    const offset = variable + (spirv.opcode(variable) === SpvOp.UntypedVariableKHR ? 5 : 4);
+    return offset < spirv.next(variable) ? offset : 0;
+  }
+
+  #sized(id: number, user: number): SpirvType {
     const type = this.get(id, user);
     if (!type.hasValues) this.#unit.refuse("invalid", "the pointer points to a type that has no size", user, id);
     return type;
@@ -143,6 +176,8 @@ export class TypeTable {
     for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
       const outer = next.type;
       if (!outer.isAggregate) leaves.push(next);
+      else if (outer.leaves !== undefined)
+        for (const leaf of outer.leaves) leaves.push({ type: leaf.type, offset: next.offset + leaf.offset });
       else
         for (let index = outer.length - 1; index >= 0; index--)
           if (outer.member(index).leafCount > 0)
@@ -196,16 +231,8 @@ export class TypeTable {
         if (bits === 16 || bits === 32 || bits === 64) return setScalar(type, floatType(bits), bits / 8);
         return unsupported(type, `${bits}-bit floats are not supported`);
       }
-      case SpvOp.TypePointer: {
-        const storage: StorageClass = words[at + 2]!;
-        const space = spaceOf(storage) ?? this.#unit.dialect.find(({ storageClasses }) => storageClasses?.[storage]);
-        const bytes = this.#unit.spirv.addressingModel === AddressingModel.Physical32 ? 4 : 8;
-        if (space !== undefined) return setScalar(type, pointerType(space), bytes);
-        return unsupported(
-          type,
-          `the ${enumerantName(OperandKind.StorageClass, words[at + 2]!)} storage class is not supported in kernels`,
-        );
-      }
+      case SpvOp.TypePointer:
+        return this.describePointer(type);
       case SpvOp.TypeVector:
         return this.#describeVector(type);
       case SpvOp.TypeArray:
@@ -215,7 +242,7 @@ export class TypeTable {
       case SpvOp.TypeStruct:
         return this.describeStruct(
           type,
-          Array.from(words.subarray(at + 2, this.#unit.spirv.next(at)), (id) => this.member(type, id)),
+          Array.from(this.#unit.spirv.constituents(at), (id) => this.member(type, id)),
         );
       case SpvOp.TypeSampledImage: {
         const image = this.member(type, words[at + 2]!);
@@ -234,15 +261,29 @@ export class TypeTable {
         this.describeHandle(type, words.subarray(at + 2, this.#unit.spirv.next(at)).join());
         return;
       default:
-        return unsupported(type, `${opcodeName(type.opcode)} is not supported in kernels`);
+        type.problem = whyUnhandled(this.#unit, type.opcode);
     }
+  }
+
+  describePointer(type: SpirvType): void {
+    const { dialect, spirv } = this.#unit;
+    const storage: StorageClass = this.#words[type.at + 2]!;
+    const space = spaceOf(storage) ?? dialect.find(({ storageClasses }) => storageClasses?.[storage]);
+    type.isUntyped = type.opcode !== SpvOp.TypePointer;
+    type.opcode = SpvOp.TypePointer;
+    if (space !== undefined)
+      return setScalar(type, pointerType(space), spirv.addressingModel === AddressingModel.Physical32 ? 4 : 8);
+    unsupported(
+      type,
+      `the ${enumerantName(OperandKind.StorageClass, storage)} storage class is not supported in kernels`,
+    );
   }
 
   /** A member that has a problem passes it on. */
   member(outer: SpirvType, id: number): SpirvType {
     const { spirv } = this.#unit;
     const declaration = spirv.definitions[id]!;
-    const isPointerType = spirv.opcode(declaration) === SpvOp.TypePointer;
+    const isPointerType = [SpvOp.TypePointer, SpvOp.TypeUntypedPointerKHR].includes(spirv.opcode(declaration));
     const member = isPointerType ? this.declare(declaration) : this.peek(id, outer.at);
     outer.depth = Math.max(outer.depth, member.depth + 1);
     outer.problem ??= member.problem;

@@ -18,6 +18,7 @@ import { type Specialized, specialize } from "./constants/specialization.ts";
 import { Dialect } from "./extensions/dialect.ts";
 import { findBuiltIns } from "./instructions/built-ins.ts";
 import type { Linker } from "./linker.ts";
+import { isOddInteger } from "./numbers/types.ts";
 import { type Handler, slotsFor } from "./translator.ts";
 import { TypeTable } from "./types.ts";
 
@@ -26,7 +27,6 @@ export interface LinkageName {
   readonly type: LinkageType;
 }
 
-const headerWords = 5;
 const largestAlignment = 1 << 30;
 
 /** One SPIR-V module of the program, and what all its functions share. */
@@ -64,15 +64,15 @@ export class Unit {
     this.spirv = spirv;
     this.#title = title;
     this.#checkModel();
-    this.dialect = new Dialect(this);
     this.sizeType = spirv.addressingModel === AddressingModel.Physical32 ? Type.I32 : Type.I64;
     this.globalsEnd = spirv.functions.values().next().value?.start ?? spirv.words.length;
     this.#checkBetweenFunctions();
     this.slots = slotsFor(spirv);
     this.types = new TypeTable(this);
     this.builtIns = findBuiltIns(this);
+    this.dialect = new Dialect(this);
     const { traits } = opcodeTable();
-    for (let at = headerWords; at < this.globalsEnd; at = spirv.next(at)) {
+    for (let at = spirv.firstInstruction; at < this.globalsEnd; at = spirv.next(at)) {
       const opcode = spirv.opcode(at);
       if (opcode === SpvOp.String) this.strings.push(at);
       else if (opcode >= SpvOp.SpecConstantTrue && opcode <= SpvOp.SpecConstant) specialize(this, at);
@@ -90,7 +90,7 @@ export class Unit {
           instruction,
         );
     if (addressingModel === AddressingModel.Physical32 || addressingModel === AddressingModel.Physical64) return;
-    let at = headerWords;
+    let at = this.spirv.firstInstruction;
     while (at < this.spirv.words.length && this.spirv.opcode(at) !== SpvOp.MemoryModel) at = this.spirv.next(at);
     this.refuse(
       "unsupported",
@@ -148,7 +148,7 @@ export class Unit {
     const type = isConstant ? this.types.get(spirv.typeOf(id), at) : undefined;
     if (type === undefined || type.shape <= Type.I1 || !isInteger(type.ir) || isVector(type.ir))
       this.refuse("invalid", "the id is not an integer constant", user, id);
-    if (opcode !== SpvOp.Constant) return this.evaluator.integer(id);
+    if (opcode !== SpvOp.Constant || isOddInteger(type.ir)) return this.evaluator.integer(id);
     return spirv.words[at + 3]! + (type.ir === Type.I64 ? spirv.words[at + 4]! * 2 ** 32 : 0);
   }
 

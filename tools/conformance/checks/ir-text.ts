@@ -1,6 +1,6 @@
 /** The IR's text after each stage, against LLVM's verifier and our own parser and snapshots. */
-import { statSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { readFileSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { lower } from "@spv2gen/genisa";
 import { type Module, parseModule, printModule } from "@spv2gen/ir";
@@ -9,14 +9,20 @@ import { findDevice } from "@spv2gen/machine";
 import { optimize } from "@spv2gen/optimizer";
 import { assemble, readModule } from "@spv2gen/reader";
 import { CompileError } from "@spv2gen/stage";
-import { translate } from "@spv2gen/translator";
+import { type TranslateOptions, translate } from "@spv2gen/translator";
 import { samples } from "../../../packages/ir/test/samples.ts";
 import { corpusModules } from "../../peers/corpus.ts";
 import { spirvTests, spirvTestsFolder } from "../../peers/spirv-tests.ts";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
+import { checkedDevice } from "../binaries.ts";
 import type { Check, Job, Outcome } from "../check.ts";
+import { loadCases } from "../extensions/load.ts";
+import { devicesOf, spirvOf } from "../extensions/run.ts";
+import { isNamedRefusal } from "../spirv-tests/refusals.ts";
 
 const slowBytes = 200_000;
+const device = findDevice(checkedDevice);
+const cases = await loadCases();
 
 function firstDifference(what: string, expected: string, actual: string): string | undefined {
   if (actual === expected) return undefined;
@@ -37,16 +43,21 @@ async function textProblem(module: Module, folder: string): Promise<string | und
   );
 }
 
-/** A stage that refuses a module leaves no text to check, which is pending if `mayBeRefused` or if lowering lacks a feature. */
-function job(name: string, path: string, toBinary: (file: Uint8Array) => Uint8Array, mayBeRefused: boolean): Job {
+/** A stage that refuses a module leaves no text to check. That is a failure unless `isExpected` says so of the message. */
+function job(
+  name: string,
+  read: () => Uint8Array,
+  isExpected: (message: string) => boolean,
+  options: TranslateOptions = {},
+): Job {
   const run = async (folder: string): Promise<Outcome[]> => {
-    const binary = toBinary(await readFile(path));
+    const binary = read();
     const context = { verify: true };
     let module: Module;
     const stages: Record<string, () => Module> = {
-      translated: () => translate({}).run(readModule(binary), context),
+      translated: () => translate({ ...options, target: device }).run(readModule(binary), context),
       optimized: () => optimize().run(module, context),
-      lowered: () => lower(findDevice("bmg")).run(module, context).module,
+      lowered: () => lower(device).run(module, context).module,
     };
     const outcomes: Outcome[] = [];
     for (const [stage, work] of Object.entries(stages)) {
@@ -55,15 +66,15 @@ function job(name: string, path: string, toBinary: (file: Uint8Array) => Uint8Ar
         module = work();
       } catch (error) {
         if (!(error instanceof CompileError)) throw error;
-        const isPending = mayBeRefused || (stage === "lowered" && error.diagnostics[0]?.code === "unsupported");
-        return [...outcomes, { name: subject, status: isPending ? "pending" : "failed", detail: error.message }];
+        const status = isExpected(error.message) ? "excused" : "failed";
+        return [...outcomes, { name: subject, status, detail: error.message }];
       }
       const detail = await textProblem(module, folder);
       outcomes.push({ name: subject, status: detail === undefined ? "passed" : "failed", detail });
     }
     return outcomes;
   };
-  return { name, slow: statSync(path).size > slowBytes, run: () => inTemporaryFolder(run) };
+  return { name, run: () => inTemporaryFolder(run) };
 }
 
 function publicTestJobs(): Job[] {
@@ -71,9 +82,9 @@ function publicTestJobs(): Job[] {
   return (
     spirvTests()
       ?.filter(({ valid }) => valid)
-      .map((test) => job(`spirv-tests/${test.name}`, test.path, (text) => assemble(text, test), true)) ?? [
-      { name: missing.name, run: () => Promise.resolve([missing]) },
-    ]
+      .map((test) =>
+        job(`spirv-tests/${test.name}`, () => assemble(readFileSync(test.path), test), isNamedRefusal),
+      ) ?? [{ name: missing.name, run: () => Promise.resolve([missing]) }]
   );
 }
 
@@ -89,7 +100,16 @@ function sampleJob([subject, make]: readonly [string, () => Module]): Job {
 export const check: Check = {
   claim: "IR text passes LLVM's verifier and parses back; snapshots load",
   jobs: () => [
-    ...corpusModules().map(({ suite, name, path }) => job(`${suite}/${name}`, path, (bytes) => bytes, false)),
+    ...corpusModules().map(({ suite, name, path }) => ({
+      ...job(`${suite}/${name}`, () => readFileSync(path), isNamedRefusal),
+      slow: statSync(path).size > slowBytes,
+    })),
+    ...cases
+      .filter((subject) => devicesOf(subject).includes(device))
+      .map((subject) => {
+        const isExpected = (message: string): boolean => subject.refusal?.test(message) === true;
+        return job(`extensions/${subject.name}`, () => spirvOf(subject, device), isExpected, subject.options);
+      }),
     ...publicTestJobs(),
     ...Object.entries(samples).map(sampleJob),
   ],

@@ -1,4 +1,4 @@
-/** The public SPIR-V test files that are valid and use no extension. */
+/** The public SPIR-V test files that are valid. */
 import { readFile } from "node:fs/promises";
 import { readZebin } from "@spv2gen/binary/read";
 import { assemble } from "@spv2gen/reader";
@@ -12,9 +12,7 @@ import { checkedDevice, ours } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
 import { problemOfBinary } from "../machine/soundness.ts";
 import { type ModuleInterface, interfaceOf } from "../spirv-tests/interface.ts";
-
-/** What the manual says that the compiler refuses. */
-const namedRefusals = /no module exports the|pipes|device-side enqueue/i;
+import { isNamedRefusal } from "../spirv-tests/refusals.ts";
 
 const storesAddress = / ptr_bitcast_test$/;
 
@@ -62,7 +60,7 @@ async function runFile(test: SpirvTest): Promise<Outcome[]> {
     binary = await ours.binaryOf(spirv);
   } catch (error) {
     if (!(error instanceof CompileError)) throw error;
-    return [{ name, status: namedRefusals.test(error.message) ? "excused" : "failed", detail: error.message }];
+    return [{ name, status: isNamedRefusal(error.message) ? "excused" : "failed", detail: error.message }];
   }
   const offered = interfaceOf(spirv);
   const detail = missingName(binary, offered) ?? (await problemOfBinary(binary, offered.kernels.size));
@@ -76,7 +74,7 @@ export const check: Check = {
   jobs() {
     const name = "spirv-tests";
     const absent: Outcome = { name, status: "pending", detail: `there is no ${spirvTestsFolder}` };
-    const tests = spirvTests()?.filter(({ valid, extensions }) => valid && extensions.length === 0);
+    const tests = spirvTests()?.filter(({ valid }) => valid);
     return (
       tests?.map((test) => ({ name: test.name, run: () => runFile(test) })) ?? [{ name, run: async () => [absent] }]
     );

@@ -1,7 +1,10 @@
 import { type Device, findDevice } from "@spv2gen/machine";
+import { kindsOfDevice } from "../../../packages/spv2gen/src/device-kinds.ts";
 
-/** One device of each kind. The first is the one that every case runs on, if it can. */
-const names = ["bmg"];
+/** Every case runs on this one, if it can. */
+const first = "bmg";
 
-/** `SPV2GEN_DEVICES` lists others, with commas between. */
-export const testedDevices = (): Device[] => (process.env.SPV2GEN_DEVICES?.split(",") ?? names).map(findDevice);
+/** One device of each kind. `SPV2GEN_DEVICES` lists others, with commas between. */
+export function testedDevices(): Device[] {
+  return (process.env.SPV2GEN_DEVICES?.split(",") ?? [...new Set([first, ...kindsOfDevice])]).map(findDevice);
+}

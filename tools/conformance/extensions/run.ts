@@ -1,7 +1,8 @@
 /** Runs a case. Everything here throws on a failure, and needs no peer. */
 import assert from "node:assert/strict";
 import { compile } from "@spv2gen/compiler";
-import { printModule } from "@spv2gen/ir";
+import { parseModule, printModule } from "@spv2gen/ir";
+import { loadSnapshot, saveSnapshot } from "@spv2gen/ir/snapshot";
 import type { Device } from "@spv2gen/machine";
 import { assemble, readModule } from "@spv2gen/reader";
 import { loadProgram } from "@spv2gen/simulator";
@@ -58,6 +59,12 @@ function checkText(form: string, text: string, { has = [], lacks = [] }: TextChe
   for (const pattern of lacks) assert(!matches(pattern), `${form} has ${String(pattern)}:\n${text}`);
 }
 
+/** What the text shows must also survive parsing and a snapshot. */
+function checkIr(form: string, text: string, check: TextCheck): void {
+  checkText(form, text, check);
+  assert.equal(printModule(loadSnapshot(saveSnapshot(parseModule(text)))), text);
+}
+
 function checkArgument(argument: CaseArgument, position: number): void {
   const { expected, accepts } = argument;
   if (expected === undefined) return;
@@ -96,9 +103,9 @@ export function checkOurs(subject: ExtensionCase, device: Device, optimize = tru
   const emitted = (emit: "ir" | "asm"): string => new TextDecoder().decode(compile(spirv, { ...options, emit }).output);
   if (translated) {
     const module = translate({ ...options, target: device }).run(readModule(spirv), options);
-    checkText("the translated IR", printModule(module), translated);
+    checkIr("the translated IR", printModule(module), translated);
   }
-  if (ir && optimize) checkText("the IR", emitted("ir"), ir);
+  if (ir && optimize) checkIr("the IR", emitted("ir"), ir);
   if (refusal) {
     assert.throws(
       () => compile(spirv, options),

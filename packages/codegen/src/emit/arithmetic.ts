@@ -35,6 +35,7 @@ export function emitAlu(emitter: Emitter, step: Step): void {
   const type = viewType(code.ref(dst));
   if (opcode === Opcode.Mov && isIdle(emitter, step)) return;
   if (isFloatType(type)) emitter.useRounding(roundingOfMode(mode));
+  else if (isFloatType(viewType(code.ref(dst + 1)))) emitter.stopFlushing();
   if (type === HF && count === 3 && emitter.device.hasAlign16Ternary) return emitPackedHalves(emitter, step);
   let widestPitch = Math.max(4, typeSize(type));
   for (let slot = dst; slot <= dst + count; slot++)

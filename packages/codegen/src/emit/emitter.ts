@@ -1,4 +1,4 @@
-import { Rounding } from "@spv2gen/ir";
+import { FloatMode, Rounding } from "@spv2gen/ir";
 import {
   ArchitectureRegister,
   Condition,
@@ -31,6 +31,8 @@ export const packed: Region = destinationRegion(1);
 export const consecutive: Region = region(1, 1, 0);
 export const control: Operand = architecture(ArchitectureRegister.Control, 0, DataType.UD, scalarRegion);
 export const controlDestination: Operand = architecture(ArchitectureRegister.Control, 0, DataType.UD, packed);
+/** In `cr0`: keep denormal doubles, floats and halves. */
+export const keepDenormals = 0x4c0;
 const roundingShift = 4;
 
 /** An instruction whose immediate the loader fills with half of a global's address. */
@@ -178,9 +180,15 @@ export class Emitter {
     return mode & Mode.Scalar ? 1 : this.plan.lanes;
   }
 
+  /** For what reads floats and gives none, and so cares only that denormals are kept. */
+  stopFlushing(): void {
+    if (this.#rounding & FloatMode.Flush) this.useRounding(Rounding.NearestEven);
+  }
+
   /** The rounding mode is switched only when it must be, and is back to nearest-even at the end of every block. */
   useRounding(rounding: Rounding): void {
-    if (rounding === this.#rounding) return;
+    const changed = rounding ^ this.#rounding;
+    if (changed === 0) return;
     if (this.device.hasOutOfOrderDoubles) this.stream.awaitResults();
     this.stream.unmasked(
       Opcode.Xor,
@@ -188,7 +196,7 @@ export class Emitter {
       controlDestination,
       control,
       immediate(DataType.UD),
-      (rounding ^ this.#rounding) << roundingShift,
+      ((changed & FloatMode.Rounding) << roundingShift) | (changed & FloatMode.Flush ? keepDenormals : 0),
     );
     this.#rounding = rounding;
   }

@@ -28,7 +28,7 @@ import {
 } from "@spv2gen/machine";
 import { localIdRegisters, scratchByte, subgroupIdByte } from "../payload.ts";
 import { Mode } from "../virtual/step.ts";
-import { type Emitter, consecutive, control, controlDestination, packed } from "./emitter.ts";
+import { type Emitter, consecutive, control, controlDestination, keepDenormals, packed } from "./emitter.ts";
 import { scratchSurfaceDword } from "./messages.ts";
 import { createSend } from "./sends.ts";
 import { header } from "./threads.ts";
@@ -38,8 +38,6 @@ const { UD, UW } = DataType;
 const payloadBinding = 255;
 const payloadAddressMask = ~63;
 const scratchSurfaceShift = 4;
-/** In `cr0`: keep denormal doubles, floats and halves. */
-const keepDenormals = 0x4c0;
 const largestBlockRegisters = 4;
 /** Where the data port looks for the address in its header. */
 const headerAddressByte = 8;

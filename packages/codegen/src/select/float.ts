@@ -1,4 +1,4 @@
-import { Flag, Op, Rounding, Trait, type Value, hasTrait } from "@spv2gen/ir";
+import { Flag, Op, Rounding, Trait, type Value, floatValue, hasTrait, neutralZero } from "@spv2gen/ir";
 import { DataType, MathFunction, Modifier, Opcode, OpcodeTrait, hasTrait as hasOpcodeTrait } from "@spv2gen/machine";
 import { type Ref, modified, noRef, viewType } from "../virtual/ref.ts";
 import { Mode, noStep, roundingMode } from "../virtual/step.ts";
@@ -73,6 +73,20 @@ export function selectFma(selector: Selector, value: Value): void {
     source(selector, value, 0),
     source(selector, value, 1),
   );
+}
+
+/** A product with 1 is a sum, and a sum with the zero that changes nothing is a product. */
+export function selectControlledFma(selector: Selector, value: Value): void {
+  const { func } = selector;
+  const mode = roundingMode(func.immediate(value));
+  const holds = (index: number, number: number): boolean =>
+    func.isConstant(func.arg(value, index)) && Object.is(floatValue(func, func.arg(value, index)), number);
+  const operand = (index: number): Ref => source(selector, value, index);
+  const dst = defineFloat(selector, value);
+  if (holds(1, 1)) selector.alu(Opcode.Add, dst, operand(0), operand(2), noRef, mode);
+  else if (holds(2, neutralZero(func.immediate(value))))
+    selector.alu(Opcode.Mul, dst, operand(0), operand(1), noRef, mode);
+  else selector.alu(Opcode.Mad, dst, operand(2), operand(0), operand(1), mode);
 }
 
 export function selectFloatBound(selector: Selector, value: Value): void {

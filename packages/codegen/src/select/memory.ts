@@ -1,3 +1,4 @@
+import { requestedCaching } from "@spv2gen/genisa";
 import {
   AddressSpace,
   AtomicOperation,
@@ -76,6 +77,12 @@ const spaceOf = (selector: Selector, pointer: Value): AddressSpace => addressSpa
 const isUnaligned = ({ func }: Selector, access: Value, type: Type): boolean =>
   bitsOf(type) === 32 && func.immediate(access) < 4;
 
+/** Local memory has no cache. */
+function hinted(selector: Selector, access: Value, pointer: Value, isLoad: boolean): CacheControl | undefined {
+  const caching = requestedCaching(selector.device, selector.func, access, isLoad);
+  return caching === undefined || spaceOf(selector, pointer) === AddressSpace.Local ? undefined : caching;
+}
+
 export function selectLoad(selector: Selector, value: Value): void {
   const { func } = selector;
   const type = func.type(value);
@@ -83,11 +90,12 @@ export function selectLoad(selector: Selector, value: Value): void {
   const space = spaceOf(selector, pointer);
   const isConstant =
     space === AddressSpace.Constant || (space === AddressSpace.Global && (func.flags(value) & Flag.Invariant) !== 0);
-  const caching = isConstant
+  const usual = isConstant
     ? constantCaching(selector.device)
     : space === AddressSpace.Private
       ? CacheControl.CachedCached
       : CacheControl.Default;
+  const caching = hinted(selector, value, pointer, true) ?? usual;
   const access: Access = {
     operation: LscOperation.Load,
     pointer,
@@ -121,7 +129,8 @@ export function selectStore(selector: Selector, store: Value): void {
   const type = func.type(stored);
   const pointer = func.arg(store, 1);
   const caching =
-    spaceOf(selector, pointer) === AddressSpace.Private ? CacheControl.WriteBackWriteBack : CacheControl.Default;
+    hinted(selector, store, pointer, false) ??
+    (spaceOf(selector, pointer) === AddressSpace.Private ? CacheControl.WriteBackWriteBack : CacheControl.Default);
   const isUniform = !selector.diverges(stored) && !selector.diverges(pointer);
   writeMessages(
     selector,
@@ -168,10 +177,11 @@ export function selectAtomic(selector: Selector, value: Value): void {
   } else data.push(selector.wholeElement(operand, 0, shape));
   selector.needs.usesGlobalAtomics ||= spaceOf(selector, pointer) === AddressSpace.Global;
   const results = selector.flow.uses.count(value) > 0 ? [selector.define(value)] : [];
-  writeMessages(selector, { operation, pointer, type, isUniform: false, caching: CacheControl.Default }, () => [
-    results,
-    data,
-  ]);
+  // An atomic passes by the first-level cache.
+  const wanted = hinted(selector, value, pointer, false);
+  const caching =
+    wanted === CacheControl.UncachedUncached || wanted === CacheControl.UncachedCached ? wanted : CacheControl.Default;
+  writeMessages(selector, { operation, pointer, type, isUniform: false, caching }, () => [results, data]);
 }
 
 /** How many elements one message moves at any SIMD width. A longer vector takes several. */

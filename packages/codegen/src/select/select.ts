@@ -153,6 +153,8 @@ function selectInstruction(selector: Selector, value: Value): void {
       return float.selectFloatBinary(selector, value, Opcode.Add, Rounding.TowardZero);
     case Op.FMulTowardZero:
       return float.selectFloatBinary(selector, value, Opcode.Mul, Rounding.TowardZero);
+    case Op.ControlledFma:
+      return float.selectControlledFma(selector, value);
     case Op.Fma:
       return float.selectFma(selector, value);
     case Op.FMin:

@@ -35,6 +35,9 @@ export enum Pseudo {
   // These read other lanes, and their second result is a workspace: see `hasWorkspace`.
   /** Sources: a value and the number of the lane to read, for each lane. */
   Shuffle,
+  /** The sources' type is that of the narrow elements. `detail` numbers the one to unpack. */
+  PackLanes,
+  UnpackLanes,
   /** `detail` is a `Combiner`. Sources: the value and the identity; then a cluster's size. */
   Reduce,
   Scan,
@@ -43,6 +46,10 @@ export enum Pseudo {
   // These have effects, and stay.
   /** A message to unit `detail`. Sources: the address, then the data, which must lie side by side. */
   Message,
+  /** Sources: x and y, or null where the payload has them; the payload; then `detail` registers of data. */
+  BlockMessage,
+  /** Its descriptor is a `systolicForm`. Its address count is the length of src0, and its offset that of src1. */
+  Dpas,
   Fence,
   Barrier,
   /** `detail` numbers the callee among the kernel's routines. */
@@ -85,8 +92,9 @@ export type Guard = number;
 
 export const flagMode = (flag: number): number => flag << 8;
 export const conditionMode = (condition: Condition): number => condition << 12;
+/** With its flush bit, this takes any `FloatMode`. */
 export const roundingMode = (rounding: Rounding): number => rounding << 16;
 export const flagOfMode = (mode: number): number => (mode >> 8) & 15;
 export const conditionOfMode = (mode: number): Condition => (mode >> 12) & 15;
-export const roundingOfMode = (mode: number): Rounding => (mode >> 16) & 3;
+export const roundingOfMode = (mode: number): Rounding => (mode >> 16) & 7;
 export const guardOfMode = (mode: number): Guard => mode & (Mode.Guarded | Mode.Inverted | flagMode(15));

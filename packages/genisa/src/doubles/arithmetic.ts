@@ -1,5 +1,5 @@
 /** Correctly rounded sums and products of doubles, on words. */
-import { Op, Type } from "@spv2gen/ir";
+import { Op, Rounding, Type } from "@spv2gen/ir";
 import { doubleFormat, isOrdinary } from "../floats/format.ts";
 import { branch, choose } from "../flow.ts";
 import { high } from "../integers/halves.ts";
@@ -18,7 +18,7 @@ import {
   type Unrounded,
   areOrdinary,
   fieldOf,
-  nearest,
+  rounded,
   normalPartsOf,
   rawPartsOf,
   spareBits,
@@ -45,7 +45,7 @@ function productOf(x: Term, y: Term): Unrounded {
 }
 
 /** Both terms end in zeros, so alignment loses bits only when too little can cancel to bring them into sight. */
-function roundedSum(first: Unrounded, second: Unrounded): Term {
+function roundedSum(first: Unrounded, second: Unrounded, rounding: Rounding = Rounding.NearestEven): Term {
   const swaps = first.exponent.lt(second.exponent);
   const larger = first.words.map((word, index) => word.unless(swaps, second.words[index]!));
   const smaller = second.words.map((word, index) => word.unless(swaps, first.words[index]!));
@@ -61,11 +61,15 @@ function roundedSum(first: Unrounded, second: Unrounded): Term {
     ),
   );
   const isZero = words.at(-1)!.eq(0);
-  return nearest({
-    sign: first.sign.unless(swaps, second.sign).xor(top).unless(isZero, first.sign.and(second.sign)),
-    exponent: first.exponent.max(second.exponent).sub(places).unless(isZero, 1),
-    words,
-  });
+  const zeroSign = first.sign.binary(rounding === Rounding.Down ? Op.Or : Op.And, second.sign);
+  return rounded(
+    {
+      sign: first.sign.unless(swaps, second.sign).xor(top).unless(isZero, zeroSign),
+      exponent: first.exponent.max(second.exponent).sub(places).unless(isZero, 1),
+      words,
+    },
+    rounding,
+  );
 }
 
 export function add(x: Term, y: Term): Term {
@@ -82,23 +86,28 @@ export function multiply(x: Term, y: Term): Term {
     () => {
       const { sign, exponent, words: exact } = productOf(x, y);
       const { words, places } = normalizeBits([exact[2]!.or(stickyBit(exact.slice(0, 2))), exact[3]!]);
-      return nearest({ sign, exponent: exponent.sub(places), words });
+      return rounded({ sign, exponent: exponent.sub(places), words });
     },
     () => standIn(x).mul(standIn(y)).cast(Op.FPExt, Type.F64),
   );
 }
 
-export function multiplyAdd(x: Term, y: Term, z: Term): Term {
+export function multiplyAdd(x: Term, y: Term, z: Term, rounding: Rounding = Rounding.NearestEven): Term {
   return choose(
     areOrdinary(x, y).and(fieldOf(z).lt(topField)),
     () => {
       const product = productOf(x, y);
       const { sign, exponent, words } = addendOf(z, normalPartsOf(z));
-      return roundedSum(product, { sign, exponent, words: [sign.like(0), sign.like(0), ...words] });
+      return roundedSum(product, { sign, exponent, words: [sign.like(0), sign.like(0), ...words] }, rounding);
     },
     () => {
       // Only a product of zero leaves an ordinary result, which is then the addend.
-      const special = standIn(x).fma(standIn(y), standIn(z));
+      const [a, b, c] = [standIn(x), standIn(y), standIn(z)];
+      const { emitter } = x;
+      const special =
+        rounding === Rounding.Down
+          ? emitter.term(emitter.emit(Op.ControlledFma, Type.F32, a.value, b.value, c.value, rounding))
+          : a.fma(b, c);
       return isOrdinary(special).select(z, special.cast(Op.FPExt, Type.F64));
     },
   );

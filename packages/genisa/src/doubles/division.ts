@@ -9,7 +9,7 @@ import { choose } from "../flow.ts";
 import { high, low } from "../integers/halves.ts";
 import { stickyBit, wordsOf } from "../integers/multiword.ts";
 import type { Term } from "../term.ts";
-import { areOrdinary, nearest, normalPartsOf, standIn } from "./parts.ts";
+import { areOrdinary, rounded, normalPartsOf, standIn } from "./parts.ts";
 
 const { bias, fractionBits } = doubleFormat;
 
@@ -25,7 +25,7 @@ const digitNear = (estimate: Term): Term =>
 
 function roundDigits(sign: Term, exponent: Term, digits: Term, residual: Term): Term {
   const side = stickyBit(wordsOf(residual)).or(high(residual).signMask());
-  return nearest({ sign, exponent, words: wordsOf(digits.shl(roomAboveDigits).add(side.resize(Type.I64, true))) });
+  return rounded({ sign, exponent, words: wordsOf(digits.shl(roomAboveDigits).add(side.resize(Type.I64, true))) });
 }
 
 /** Fills the top word, and leaves room for a signed residual of twice the divisor. */

@@ -3,7 +3,7 @@
  * operation until the passes have shared, hoisted and removed what they can, and then becomes a call of a routine that
  * the module has once.
  */
-import { type FloatPredicate, Func, Op, Rounding, Type, type Value, noValue } from "@spv2gen/ir";
+import { FloatMode, type FloatPredicate, Func, Op, Rounding, Type, type Value, noValue } from "@spv2gen/ir";
 import type { Emitter } from "../emitter.ts";
 import { signBit, withTopWord } from "../floats/format.ts";
 import { high, highHalf, joinedDouble, low, lowHalf, pairType } from "../integers/halves.ts";
@@ -13,16 +13,26 @@ import { add, multiply, multiplyAdd } from "./arithmetic.ts";
 import { roundToWhole } from "./conversions.ts";
 import { divide, squareRoot } from "./division.ts";
 import { bound, compare } from "./order.ts";
+import { fieldOf, withSign } from "./parts.ts";
 
 interface Routine {
   readonly name: string;
   readonly body: (...operands: Term[]) => Term;
 }
 
+const fma = (rounding: Rounding): Routine => ({
+  name: rounding === Rounding.NearestEven ? "fma" : `fma_${Rounding[rounding]}`,
+  body: (x, y, z) => multiplyAdd(x!, y!, z!, rounding),
+});
+
+/** In any other `Rounding` than to nearest, an `Op.ControlledFma` has a routine of its own. */
+const routineOf = (op: Op, immediate: number): Routine | undefined =>
+  op === Op.ControlledFma ? fma(immediate) : routines[op];
+
 const routines: Readonly<Partial<Record<Op, Routine>>> = {
   [Op.FAdd]: { name: "add", body: add },
   [Op.FMul]: { name: "multiply", body: multiply },
-  [Op.Fma]: { name: "fma", body: multiplyAdd },
+  [Op.Fma]: fma(Rounding.NearestEven),
   [Op.IeeeDivide]: { name: "divide", body: divide },
   [Op.IeeeSqrt]: { name: "sqrt", body: squareRoot },
   [Op.Floor]: { name: "floor", body: (x) => roundToWhole(x, Rounding.Down) },
@@ -47,18 +57,27 @@ export function onSoftDoubles(op: Op, x: Term, y: Term, z: Term, predicate: Floa
       return withTopWord(x, high(x).and(~signBit));
     case Op.FSub:
       return x.add(y.neg());
-    default: {
-      if (!(op in routines)) return undefined;
-      const { emitter } = x;
-      const pair = emitter.keep(Op.SplitPair, pairType, emitter.keep(op, Type.F64, x.value, y.value, z.value));
-      return joinedDouble(emitter.term(emitter.extract(pair, 0)), emitter.term(emitter.extract(pair, 1)));
+    case Op.ArithmeticFence:
+      return x;
+    case Op.ControlledFma: {
+      const flushed = (term: Term): Term =>
+        predicate & FloatMode.Flush ? term.unless(fieldOf(term).eq(0), withSign(term.like(0), high(term))) : term;
+      return flushed(deferred(op, flushed(x), flushed(y), flushed(z), predicate & FloatMode.Rounding));
     }
+    default:
+      return op in routines ? deferred(op, x, y, z) : undefined;
   }
+}
+
+function deferred(op: Op, x: Term, y: Term, z: Term, immediate = 0): Term {
+  const { emitter } = x;
+  const pair = emitter.keep(Op.SplitPair, pairType, emitter.keep(op, Type.F64, x.value, y.value, z.value, immediate));
+  return joinedDouble(emitter.term(emitter.extract(pair, 0)), emitter.term(emitter.extract(pair, 1)));
 }
 
 /** The routines of one module. */
 export class DoubleRoutines {
-  readonly #indices = new Map<Op, number>();
+  readonly #indices = new Map<string, number>();
   readonly #emitterFor: (func: Func) => Emitter;
 
   constructor(emitterFor: (func: Func) => Emitter) {
@@ -73,7 +92,8 @@ export class DoubleRoutines {
       for (let value = func.first(block); value !== noValue; value = func.next(value)) {
         const op = func.op(value);
         if (op === Op.SplitPair) splits.push(value);
-        else if (func.type(value) === Type.F64 && op in routines) func.replace(value, this.#call(emitter, value));
+        else if (func.type(value) === Type.F64 && routineOf(op, func.immediate(value)))
+          func.replace(value, this.#call(emitter, value));
       }
     const ofCalls = splits.filter((split) => func.type(func.arg(split, 0)) === pairType);
     for (const split of ofCalls) func.replace(split, func.arg(split, 0));
@@ -82,17 +102,16 @@ export class DoubleRoutines {
 
   #call(emitter: Emitter, operation: Value): Value {
     const { func, module } = emitter.at(operation);
-    const op = func.op(operation);
+    const { name, body } = routineOf(func.op(operation), func.immediate(operation))!;
     const count = func.argCount(operation);
-    if (!this.#indices.has(op)) {
-      const { name, body } = routines[op]!;
+    if (!this.#indices.has(name)) {
       const routine = this.#build(unusedName(module, `spv2gen.double_${name}`), count, body);
-      this.#indices.set(op, module.functions.push(routine) - 1);
+      this.#indices.set(name, module.functions.push(routine) - 1);
     }
     const words: Value[] = [];
     for (let index = 0; index < count; index++)
       words.push(lowHalf(emitter, func.arg(operation, index)), highHalf(emitter, func.arg(operation, index)));
-    return emitter.emitList(Op.Call, pairType, words, this.#indices.get(op));
+    return emitter.emitList(Op.Call, pairType, words, this.#indices.get(name));
   }
 
   #build(name: string, operandCount: number, body: Routine["body"]): Func {

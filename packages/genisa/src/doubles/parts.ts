@@ -100,8 +100,8 @@ export function pack({ sign, exponent, words: [lower, upper] }: Unrounded, round
   return withSign(kept.add(joined(carry, exponent.sub(1).shl(exponentPlace))), sign);
 }
 
-/** The nearest double to normalized words with any exponent. */
-export function nearest({ sign, exponent, words }: Unrounded): Term {
+/** The double for normalized words with any exponent. What overflows is rounded as if it were just below infinity. */
+export function rounded({ sign, exponent, words }: Unrounded, rounding: Rounding = Rounding.NearestEven): Term {
   const top = [words.at(-2)!.or(words.length > 2 ? stickyBit(words.slice(0, -2)) : 0), words.at(-1)!];
   const [field, ...bounded] = branch<Term[]>(
     exponent.sub(1).below(topField - 1),
@@ -109,10 +109,10 @@ export function nearest({ sign, exponent, words }: Unrounded): Term {
     () => {
       const overflows = exponent.gt(0);
       const denormal = shiftRightSticky(top, exponent.from(1));
-      return [exponent.like(1).unless(overflows, topField + 1), ...denormal.map((word) => word.unless(overflows, 0))];
+      return [exponent.like(1).unless(overflows, topField - 1), ...denormal.map((word) => word.unless(overflows, -1))];
     },
   );
-  return pack({ sign, exponent: field!, words: bounded }, Rounding.NearestEven);
+  return pack({ sign, exponent: field!, words: bounded }, rounding);
 }
 
 /** Neither zero, infinite nor NaN. */

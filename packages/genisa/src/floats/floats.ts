@@ -26,11 +26,14 @@ export function rewriteFloat(
       const isSettled = predicate === FloatPredicate.False || predicate === FloatPredicate.True;
       return isSettled ? emitter.integer(Type.I1, Number(predicate === FloatPredicate.True)) : noValue;
     }
+    case Op.ArithmeticFence:
+      return emitter.keep(Op.Freeze, type, a);
     case Op.Select:
     case Op.FAdd:
     case Op.FSub:
     case Op.FMul:
     case Op.Fma:
+    case Op.ControlledFma:
     case Op.FNeg:
     case Op.FAbs:
     case Op.FMin:

@@ -943,6 +943,7 @@ export enum SpvOp {
   TypeTokenINTEL = 6113,
   ComplexFMulINTEL = 6415,
   ComplexFDivINTEL = 6416,
+  DeviceRegistryVersion = 6260,
   CooperativeMatrixLoadCheckedINTEL = 6193,
   CooperativeMatrixStoreCheckedINTEL = 6194,
   CooperativeMatrixConstructCheckedINTEL = 6195,

@@ -1,4 +1,18 @@
-import { type Block, Builder, type Func, type Module, Op, Type, type Value, noBlock, noValue } from "@spv2gen/ir";
+import {
+  type Block,
+  Builder,
+  type Domains,
+  type Func,
+  type Module,
+  Op,
+  Type,
+  type Value,
+  addHints,
+  hintsOf,
+  noBlock,
+  noValue,
+  wholeFunction,
+} from "@spv2gen/ir";
 import { checkLimit } from "@spv2gen/stage";
 import { renameIncoming } from "../flow/merge.ts";
 import { Scratch } from "../scratch.ts";
@@ -17,6 +31,7 @@ class Splicer {
   readonly #allocas = new Map<Func, Map<Value, Value>>();
   #copies: Int32Array = copyScratch.borrow(0);
   readonly #originals: Value[] = [];
+  #domains: Domains | undefined;
 
   constructor(func: Func) {
     this.#func = func;
@@ -29,6 +44,9 @@ class Splicer {
     checkLimit("functionInstructions", func.valueBound, { function: func.name });
     this.#copies = copyScratch.borrow(callee.valueBound);
     callee.parameters.forEach((parameter, index) => (this.#copies[parameter] = func.arg(call, index)));
+    this.#domains = callee.hints && new Map();
+    if (callee.hints !== undefined)
+      for (const subject of [wholeFunction, ...callee.parameters]) addHints(func, call, hintsOf(callee, subject));
     const head = func.block(call);
     const end = callee.last(callee.entry);
     if (callee.blocks.length > 1 || callee.op(end) !== Op.Ret) return this.#spliceBlocks(call, callee);
@@ -83,7 +101,7 @@ class Splicer {
         this.#copies[value] = this.#sharedAlloca(callee, value);
         continue;
       }
-      const copy = func.createLike(callee, value);
+      const copy = func.createLike(callee, value, this.#domains);
       if (func.location(copy) === 0) func.setLocation(copy, callLocation);
       func.insert(copy, to, before);
       this.#copies[value] = copy;

@@ -3,25 +3,28 @@ import {
   type Cfg,
   type Dominators,
   type Func,
+  HintName,
   type Loops,
   Op,
   Trait,
   Type,
   type Value,
+  findHint,
   firstNonPhi,
   hasTrait,
   isPhi,
   noBlock,
   noValue,
-  retarget,
+  retireHints,
   unsignedValue,
 } from "@spv2gen/ir";
 import { type Graph, blocksOf } from "../flow/graph.ts";
 import { prune } from "../flow/prune.ts";
 import { underlyingObject } from "../memory/alias.ts";
 import type { Pass } from "../pass.ts";
-import { Scratch } from "../scratch.ts";
+import { type CopiedLoop, TripCopier, headerPhis } from "./trip-copier.ts";
 import { type SimpleLoop, tripCount } from "./trip-count.ts";
+import { closeLoop, unrollPartly } from "./unroll-partly.ts";
 
 // Sizes after unrolling, in instructions.
 const plainBudget = 256;
@@ -36,11 +39,15 @@ const mostTrips = 65;
 /** In bytes: what 256 registers hold at SIMD16, with a quarter of them to spare. */
 const largestArray = 768;
 const mostExitEntries = 64;
-
-const copyScratch = new Scratch();
+/** For a loop that a hint asks to unroll. */
+const requestedBudget = 8_000;
+const mostRequestedTrips = 1_025;
+/** Each loop that is unrolled in part, and tests in every copy, costs a walk of the function. */
+const mostClosedLoops = 16;
 
 /**
- * Unrolls innermost loops whole when their trip count is a small constant. Loops with convergent operations stay.
+ * Unrolls innermost loops whole when their trip count is a small constant, and whole, in part or not at all where hints
+ * ask. Loops with convergent operations stay.
  *
  * Leaves: constant branches for `simplify`.
  * Cost: linear.
@@ -54,12 +61,10 @@ export const unrollLoops: Pass = {
   },
 };
 
-interface Plan extends SimpleLoop {
-  readonly blocks: readonly Block[];
-  /** The block whose branch counts the trips, and which of its successors leaves. */
-  readonly counting: Block;
-  readonly exitSide: number;
+interface Plan extends CopiedLoop {
+  /** If the loop stays, those that one of its trips comes to stand for. */
   readonly trips: number;
+  readonly isPartial: boolean;
   readonly hasOtherExits: boolean;
 }
 
@@ -69,6 +74,7 @@ class Unroller {
   readonly #dominators: Dominators;
   readonly #loops: Loops;
   #budget: number;
+  #closedLoops = 0;
 
   constructor({ cfg, dominators, loops }: Graph) {
     this.#func = cfg.func;
@@ -105,6 +111,10 @@ class Unroller {
     );
     if (exits.length > 1 && exits.some((exit) => this.#cfg.predecessors(exit).length > mostExitEntries))
       return undefined;
+    const hints = func.hints?.get(func.last(loop.latch));
+    const count = Number(findHint(hints, HintName.PartialCount)?.[1] ?? 0);
+    if (findHint(hints, HintName.DontUnroll) || count === 1) return undefined;
+    const isRequested = findHint(hints, HintName.Unroll) !== undefined;
     let size = 0;
     let budget = plainBudget;
     for (const block of blocks)
@@ -114,17 +124,37 @@ class Unroller {
         else if (hasTrait(func.op(value), Trait.Reads)) budget = Math.max(budget, readingBudget);
       }
     // The last trip of a loop that tests first runs only the test.
-    const most = Math.min(mostTrips, Math.floor(Math.min(budget, this.#budget) / size) + 1);
+    if (isRequested || count > 1) budget = requestedBudget;
+    const fitting = Math.floor(Math.min(budget, this.#budget) / size) + 1;
+    const most = count > 1 ? mostRequestedTrips : Math.min(isRequested ? mostRequestedTrips : mostTrips, fitting);
+    const copies = Math.min(count, fitting);
+    const hasOtherExits = exits.length > 1;
     for (const counting of blocks) {
       const branch = func.last(counting);
       const exitSide = func.successors(counting).findIndex((successor) => !loops.contains(header, successor));
       if (exitSide < 0 || func.op(branch) !== Op.Br || !this.#dominators.dominates(counting, loop.latch)) continue;
       const trips = tripCount(func, loop, branch, exitSide, most);
-      if (trips === 0) continue;
-      this.#budget -= (trips - 1) * size;
-      return { ...loop, blocks, counting, exitSide, trips, hasOtherExits: exits.length > 1 };
+      const isPartial = count > 1 && trips > copies + 1;
+      if (trips === 0 || (isPartial && (trips % copies !== 0 || copies === 1))) continue;
+      this.#budget -= ((isPartial ? copies : trips) - 1) * size;
+      return { ...loop, blocks, counting, exitSide, trips: isPartial ? copies : trips, isPartial, hasOtherExits };
     }
-    return undefined;
+    return copies > 1 ? this.#planWithTests(loop, blocks, exits, copies, size) : undefined;
+  }
+
+  /** Where the number of trips is unknown or leaves a remainder, every copy keeps its way out. */
+  #planWithTests(
+    loop: SimpleLoop,
+    blocks: readonly Block[],
+    exits: readonly Block[],
+    copies: number,
+    size: number,
+  ): Plan {
+    const exiting = exits.length === 1 ? this.#cfg.predecessors(exits[0]!) : [];
+    if (exiting.length === 1 && this.#closedLoops++ < mostClosedLoops)
+      closeLoop(this.#func, this.#loops, loop.header, exiting[0]!, exits[0]!);
+    this.#budget -= (copies - 1) * size;
+    return { ...loop, blocks, counting: noBlock, exitSide: 0, trips: copies, isPartial: true, hasOtherExits: true };
   }
 
   /** The loops whose values are used after them other than by a phi on an exit. Copies would not reach such a use. */
@@ -147,20 +177,14 @@ class Unroller {
   #unroll(plan: Plan): void {
     const func = this.#func;
     const { header, preheader, latch, counting, exitSide } = plan;
-    const phis: Value[] = [];
-    for (let phi = func.first(header); isPhi(func, phi); phi = func.next(phi)) phis.push(phi);
-    const copier = new TripCopier(func, plan);
-    let entering = phis.map((phi) => func.arg(phi, func.incomingIndex(phi, preheader)));
-    let before = preheader;
-    for (let trip = 1; trip < plan.trips; trip++) {
-      copier.copy(phis, entering);
-      retarget(func, before, header, copier.blockOf(header));
-      before = copier.blockOf(latch);
-      entering = phis.map((phi) => copier.valueOf(func.arg(phi, func.incomingIndex(phi, latch))));
-    }
+    if (func.hints !== undefined) retireHints(func, [func.last(latch)]);
+    if (plan.isPartial) return unrollPartly(func, plan, plan.trips);
+    const phis = headerPhis(func, header);
+    const start = phis.map((phi) => func.arg(phi, func.incomingIndex(phi, preheader)));
+    const { entering, last } = new TripCopier(func, plan).copyBefore(preheader, start, plan.trips - 1);
     phis.forEach((phi, index) => {
       func.setArg(phi, func.incomingIndex(phi, preheader), entering[index]!);
-      func.setIncomingBlock(phi, func.incomingIndex(phi, preheader), before);
+      func.setIncomingBlock(phi, func.incomingIndex(phi, preheader), last);
     });
     func.setArg(func.last(counting), 0, func.constant(Type.I1, 1 - exitSide));
   }
@@ -170,68 +194,4 @@ function indexesSmallArray(func: Func, value: Value): boolean {
   if (func.op(value) !== Op.GetElementPtr || func.isConstant(func.arg(value, 1))) return false;
   const object = underlyingObject(func, value);
   return func.op(object) === Op.Alloca && unsignedValue(func, func.arg(object, 0)) <= largestArray;
-}
-
-/** Makes copies of a loop's blocks. A copy's way back still leads to the original header. */
-class TripCopier {
-  readonly #func: Func;
-  readonly #plan: Plan;
-  readonly #blocks: Map<Block, Block>;
-  readonly #copies: Int32Array;
-
-  constructor(func: Func, plan: Plan) {
-    this.#func = func;
-    this.#plan = plan;
-    this.#blocks = new Map(plan.blocks.map((block) => [block, noBlock]));
-    this.#copies = copyScratch.borrow(func.valueBound);
-  }
-
-  blockOf(original: Block): Block {
-    return this.#blocks.get(original)!;
-  }
-  valueOf(original: Value): Value {
-    return this.#blocks.has(this.#func.block(original)) ? (this.#copies[original]! as Value) : original;
-  }
-
-  copy(phis: readonly Value[], entering: readonly Value[]): void {
-    const func = this.#func;
-    const { blocks, header } = this.#plan;
-    phis.forEach((phi, index) => (this.#copies[phi] = entering[index]!));
-    for (const block of blocks) this.#blocks.set(block, func.addBlock());
-    for (const block of blocks) {
-      for (
-        let value = block === header ? firstNonPhi(func, block) : func.first(block);
-        value !== noValue;
-        value = func.next(value)
-      ) {
-        const copy = (this.#copies[value] = func.createLike(func, value));
-        for (let index = 0; index < func.argCount(value); index++) {
-          func.setArg(copy, index, this.valueOf(func.arg(value, index)));
-          if (isPhi(func, value)) func.setIncomingBlock(copy, index, this.blockOf(func.incomingBlock(value, index)));
-        }
-        func.insert(copy, this.blockOf(block), noValue);
-      }
-      this.#copyEdges(block);
-    }
-  }
-
-  #copyEdges(block: Block): void {
-    const func = this.#func;
-    const { header, counting, exitSide } = this.#plan;
-    const copy = this.blockOf(block);
-    let successors = func.successors(block);
-    if (block === counting) {
-      successors = [successors[1 - exitSide]!];
-      func.truncateArgs(func.last(copy), 0);
-    }
-    func.setSuccessors(
-      copy,
-      successors.map((successor) => (successor === header ? header : (this.#blocks.get(successor) ?? successor))),
-    );
-    for (const exit of new Set(successors)) {
-      if (this.#blocks.has(exit)) continue;
-      for (let phi = func.first(exit); isPhi(func, phi); phi = func.next(phi))
-        func.addIncoming(phi, this.valueOf(func.arg(phi, func.incomingIndex(phi, block))), copy);
-    }
-  }
 }

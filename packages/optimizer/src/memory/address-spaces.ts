@@ -61,6 +61,9 @@ function takesAnySpace(op: Op): boolean {
     case Op.CompareExchange:
     case Op.MemoryCopy:
     case Op.MemorySet:
+    case Op.MatrixLoad:
+    case Op.MatrixStore:
+    case Op.MatrixPrefetch:
     case Op.SpaceOf:
     case Op.AddrSpaceCast:
     case Op.ICmp:

@@ -2,12 +2,14 @@ import {
   Builder,
   Flag,
   type Func,
+  HintName,
   Op,
   Trait,
   Type,
   type Value,
   bitsOf,
   byteSizeOf,
+  findHint,
   hasTrait,
   isPointer,
   isVector,
@@ -60,6 +62,9 @@ export const mergeAccesses: Pass = {
   },
 };
 
+const hasCachePolicy = ({ hints }: Func, access: Value): boolean =>
+  hints !== undefined && [HintName.LoadCache, HintName.StoreCache].some((name) => findHint(hints.get(access), name));
+
 class Merger {
   hasMerged = false;
   readonly #func: Func;
@@ -93,6 +98,7 @@ class Merger {
     }
     if (
       isVolatile ||
+      hasCachePolicy(func, access) ||
       isVector(type) ||
       isPointer(type) ||
       (bitsOf(type) !== 32 && bitsOf(type) !== 64) ||

@@ -1,4 +1,4 @@
-import { type Block, Flag, type Func, Op, Type, type Value, byteSizeOf } from "@spv2gen/ir";
+import { type Block, Flag, type Func, Op, Type, type Value, byteSizeOf, scopesAreDisjoint } from "@spv2gen/ir";
 import { mayOverlap } from "../memory/alias.ts";
 import { Scratch } from "../scratch.ts";
 
@@ -47,8 +47,11 @@ export class MemoryHistory {
     if (func.flags(load) & Flag.Invariant || func.type(pointer) === Type.ConstantPointer) return unchanging;
     const bytes = byteSizeOf(func.type(load));
     let state = this.#state;
-    for (let step = 0; step < longestSearch && state > 0 && !mayWrite(func, state as Value, pointer, bytes); step++)
+    for (let step = 0; step < longestSearch && state > 0; step++) {
+      const write = state as Value;
+      if (mayWrite(func, write, pointer, bytes) && !(func.hints && scopesAreDisjoint(func, write, load))) break;
       state = this.#earlier[state]!;
+    }
     return state;
   }
 }

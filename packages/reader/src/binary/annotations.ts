@@ -27,6 +27,14 @@ function append<Item>(lists: Map<number, Item[]>, id: number, item: Item): void 
   else list.push(item);
 }
 
+/** Where in an instruction its decoration is; 0 for one that applies a group. */
+export function decorationOffset(opcode: SpvOp): number {
+  if (opcode === SpvOp.GroupDecorate || opcode === SpvOp.GroupMemberDecorate) return 0;
+  const onMember =
+    opcode === SpvOp.MemberDecorate || opcode === SpvOp.MemberDecorateString || opcode === SpvOp.MemberDecorateIdEXT;
+  return onMember ? 3 : 2;
+}
+
 /** Decorations by target. Groups are expanded only when asked for, since expanding them all can be quadratic. */
 export class DecorationIndex {
   readonly #direct = new Map<number, AppliedDecoration[]>();
@@ -37,18 +45,15 @@ export class DecorationIndex {
       const opcode: SpvOp = words[instruction]! & 0xffff;
       const end = instruction + (words[instruction]! >>> 16);
       const subject = words[instruction + 1]!;
-      if (opcode === SpvOp.GroupDecorate || opcode === SpvOp.GroupMemberDecorate) {
+      const offset = decorationOffset(opcode);
+      if (offset === 0) {
         const step = opcode === SpvOp.GroupDecorate ? 1 : 2;
         for (let at = instruction + 2; at < end; at += step)
           append(this.#groups, words[at]!, { group: subject, member: step === 1 ? wholeId : words[at + 1]! });
         continue;
       }
-      const onMember =
-        opcode === SpvOp.MemberDecorate ||
-        opcode === SpvOp.MemberDecorateString ||
-        opcode === SpvOp.MemberDecorateIdEXT;
-      const member = onMember ? words[instruction + 2]! : wholeId;
-      const parameters = instruction + (onMember ? 4 : 3);
+      const member = offset > 2 ? words[instruction + 2]! : wholeId;
+      const parameters = instruction + offset + 1;
       append(this.#direct, subject, { decoration: words[parameters - 1]!, member, parameters, instruction });
     }
   }

@@ -1,5 +1,6 @@
 import { SpvOp, Trait, opcodeTable } from "@spv2gen/headers";
 import { refuse } from "@spv2gen/stage";
+import { isContinuation } from "./continuations.ts";
 import type { Module, SpirvFunction } from "./module.ts";
 
 function ownerOf(functions: readonly SpirvFunction[], instruction: number): SpirvFunction | undefined {
@@ -19,14 +20,6 @@ function mayDeclareAhead(module: Module, user: number, definition: number, isFor
   if (target === SpvOp.TypePointer || target === SpvOp.TypeUntypedPointerKHR) return isForwardPointer;
   if (opcodeTable().traits[module.opcode(user)]! & Trait.DeclaresType) return false;
   return target === SpvOp.Function || target === SpvOp.Variable || target === SpvOp.UntypedVariableKHR;
-}
-
-function isContinuation(opcode: SpvOp): boolean {
-  return (
-    opcode === SpvOp.TypeStructContinuedINTEL ||
-    opcode === SpvOp.ConstantCompositeContinuedINTEL ||
-    opcode === SpvOp.SpecConstantCompositeContinuedINTEL
-  );
 }
 
 /** Judges the uses of ids that were not yet defined, or were defined after the start of an earlier function. */

@@ -12,7 +12,8 @@ import {
   opcodeTable,
 } from "@spv2gen/headers";
 import type { Position, SourceLine } from "@spv2gen/stage";
-import { type AppliedDecoration, DecorationIndex, wholeId } from "./annotations.ts";
+import { type AppliedDecoration, DecorationIndex, decorationOffset, wholeId } from "./annotations.ts";
+import { continuationOf } from "./continuations.ts";
 import { Header, stringAt, stringEnd } from "./words.ts";
 
 export interface SpirvFunction {
@@ -98,6 +99,10 @@ export class Module {
     return this.words[Header.Bound]!;
   }
 
+  get firstInstruction(): number {
+    return Header.Length;
+  }
+
   opcode(instruction: number): SpvOp {
     return this.words[instruction]! & 0xffff;
   }
@@ -147,6 +152,25 @@ export class Module {
     for (const applied of this.decorations(id))
       if (applied.decoration === decoration && applied.member === member) return applied.parameters;
     return 0;
+  }
+
+  /** What one of `decorationInstructions` applies; nothing if it applies a group. */
+  decorationOf(instruction: number): Decoration | undefined {
+    const offset = decorationOffset(this.opcode(instruction));
+    return offset === 0 ? undefined : this.words[instruction + offset];
+  }
+
+  /** The members of an `OpTypeStruct`, or the constituents of a composite, with those of its continuations. */
+  constituents(instruction: number): Uint32Array {
+    const continuation = continuationOf(this.opcode(instruction));
+    const first = instruction + (this.opcode(instruction) === SpvOp.TypeStruct ? 2 : 3);
+    let end = this.next(instruction);
+    const own = this.words.subarray(first, end);
+    if (end >= this.words.length || this.opcode(end) !== continuation) return own;
+    const ids = Array.from(own);
+    for (; end < this.words.length && this.opcode(end) === continuation; end = this.next(end))
+      for (let offset = end + 1; offset < this.next(end); offset++) ids.push(this.words[offset]!);
+    return Uint32Array.from(ids);
   }
 
   /** Where an instruction is, for a diagnostic; `id` defaults to its result. This searches, so call it only to refuse. */

@@ -6,6 +6,7 @@
  */
 import { SpvOp, Trait, extInstSetNamed, isIgnorableSet, opcodeTable } from "@spv2gen/headers";
 import { type Stage, defineStage, refuse } from "@spv2gen/stage";
+import { continuationOf, isContinuation } from "./continuations.ts";
 import { checkDeferredUses } from "./deferred-uses.ts";
 import { type AppliedMode, Module } from "./module.ts";
 import { OperandChecker } from "./operand-checker.ts";
@@ -37,6 +38,8 @@ class ModuleReader {
     const module = this.#module;
     const { words } = module;
     const { traits: traitsByOpcode } = opcodeTable();
+    // The last instruction that is no continuation.
+    let continued = SpvOp.Nop;
     for (let at: number = Header.Length, end = 0; at < words.length; at = end) {
       const opcode: SpvOp = words[at]! & 0xffff;
       end = at + (words[at]! >>> 16);
@@ -45,6 +48,8 @@ class ModuleReader {
       const traits = opcode < traitsByOpcode.length ? traitsByOpcode[opcode]! : 0;
       if (traits === 0) refuseUnknown(words, `opcode ${opcode}`, module.position(at));
       this.#checker.check(at, opcode, end);
+      if (!isContinuation(opcode)) continued = opcode;
+      else if (continuationOf(continued) !== opcode) this.#fail(at, "it does not follow what it continues");
       if (this.#place === Place.Block) this.#inBlock(at, opcode, traits);
       else if (this.#place === Place.Module) this.#inModule(at, opcode, traits);
       else this.#outsideBlocks(at, opcode);

@@ -1,5 +1,6 @@
 import { Decoration, SpvOp } from "@spv2gen/headers";
-import { AddressSpace, type Global, type GlobalPointer, type Linkage, addressSpaceOf } from "@spv2gen/ir";
+import { AddressSpace, type Global, type GlobalPointer, type Linkage, addressSpaceOf, bitsOf } from "@spv2gen/ir";
+import { isOddInteger } from "../numbers/types.ts";
 import type { SpirvType } from "../types.ts";
 import type { Unit } from "../unit.ts";
 
@@ -10,13 +11,13 @@ export function translateGlobal(unit: Unit, id: number, name: string, linkage: L
   const pointer = types.get(spirv.typeOf(id), at);
   if (pointer.opcode !== SpvOp.TypePointer || spirv.words[pointer.at + 2] !== spirv.words[at + 3])
     unit.refuse("invalid", "a variable's type must be a pointer to its storage class", at);
-  const type = types.pointee(pointer, at);
+  const type = types.heldBy(at);
   const space = addressSpaceOf(pointer.ir);
   if (space === AddressSpace.Private || space === AddressSpace.Generic)
     unit.refuse("invalid", "a variable outside functions cannot have this storage class", at);
   const image = new MemoryImage(unit, type.bytes, at);
-  if (spirv.next(at) > at + 4) {
-    const initializer = spirv.words[at + 4]!;
+  if (types.initializerOf(at) !== 0) {
+    const initializer = spirv.words[types.initializerOf(at)]!;
     if (space === AddressSpace.Local && spirv.opcode(spirv.definitions[initializer]!) !== SpvOp.Undef)
       unit.refuse("unsupported", "a Workgroup variable cannot have an initializer", at);
     image.write(initializer, type);
@@ -33,6 +34,10 @@ export function translateGlobal(unit: Unit, id: number, name: string, linkage: L
     ...(image.bytes && { initializer: image.bytes }),
     pointers: image.pointers,
   };
+}
+
+function writeBits(bytes: Uint8Array, start: number, size: number, bits: bigint): void {
+  for (let index = 0; index < size; index++) bytes[start + index] = Number((bits >> BigInt(8 * index)) & 0xffn);
 }
 
 class MemoryImage {
@@ -57,33 +62,29 @@ class MemoryImage {
   /** A composite that recurs is copied from its first place, so the time is that of the words and the bytes. */
   write(root: number, rootType: SpirvType): void {
     const { spirv } = this.#unit;
-    const open: { at: number; type: SpirvType; offset: number; next: number }[] = [];
+    const open: { at: number; parts: Uint32Array; type: SpirvType; offset: number; next: number }[] = [];
     const firstPlaces = new Map<number, { offset: number; type: SpirvType }>();
     const visit = (id: number, type: SpirvType, offset: number, user: number): void => {
       const at = this.#definition(id, type, user);
       const opcode = spirv.opcode(at);
       if (opcode === SpvOp.ConstantNull || opcode === SpvOp.Undef || type.bytes === 0) return;
+      if (isOddInteger(type.ir)) return this.#writeComputed(id, type, offset);
       if (opcode === SpvOp.Constant) return this.#writeLiteral(at, type.bytes, offset);
       if (opcode !== SpvOp.ConstantComposite && opcode !== SpvOp.SpecConstantComposite)
         return this.#writeComputed(id, type, offset);
-      if (spirv.next(at) - at - 3 !== type.length || type.length === 0)
-        this.#unit.refuse("invalid", "the constituents do not fit the result type", at);
       const first = firstPlaces.get(id);
       if (first?.type === type) return this.#copy(first.offset, offset, type.bytes);
+      const parts = spirv.constituents(at);
+      if (parts.length !== type.length || type.length === 0)
+        this.#unit.refuse("invalid", "the constituents do not fit the result type", at);
       firstPlaces.set(id, { offset, type });
-      open.push({ at, type, offset, next: 0 });
+      open.push({ at, parts, type, offset, next: 0 });
     };
     visit(root, rootType, 0, this.#variable);
     for (let top = open.at(-1); top !== undefined; top = open.at(-1)) {
       const index = top.next++;
       if (index === top.type.length) open.pop();
-      else
-        visit(
-          spirv.words[top.at + 3 + index]!,
-          top.type.member(index),
-          top.offset + top.type.memberOffset(index),
-          top.at,
-        );
+      else visit(top.parts[index]!, top.type.member(index), top.offset + top.type.memberOffset(index), top.at);
     }
   }
 
@@ -110,12 +111,21 @@ class MemoryImage {
     unit.countLeaves(type.leafCount, at);
     let next = 0;
     for (const leaf of unit.types.leavesOf(type, at)) {
+      const count = Math.max(leaf.type.length, 1);
+      if (isOddInteger(leaf.type.ir)) {
+        const elements = scalars.slice(next, (next += count));
+        const width = BigInt(bitsOf(leaf.type.ir));
+        if (elements.some(({ global }) => global !== undefined))
+          unit.refuse("unsupported", `an initializer cannot hold an address in ${width} bits`, at);
+        const packed = elements.reduceRight((high, { bits }) => (high << width) | bits, 0n);
+        writeBits(bytes, offset + leaf.offset, leaf.type.bytes, packed);
+        continue;
+      }
       const size = (leaf.type.members[0] ?? leaf.type).bytes;
-      for (let element = 0; element < Math.max(leaf.type.length, 1); element++) {
+      for (let element = 0; element < count; element++) {
         const { bits, global } = scalars[next++]!;
         const start = offset + leaf.offset + element * size;
-        if (global === undefined)
-          for (let index = 0; index < size; index++) bytes[start + index] = Number((bits >> BigInt(8 * index)) & 0xffn);
+        if (global === undefined) writeBits(bytes, start, size, bits);
         else if (size < 8)
           unit.refuse("unsupported", "an initializer cannot hold an address under Physical32 addressing", at);
         else this.pointers.push({ offset: start, target: global, addend: Number(BigInt.asIntN(64, bits)) });

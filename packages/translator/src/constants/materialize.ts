@@ -55,7 +55,8 @@ function materializeTree(translator: Translator, root: number): void {
     translator.end = unit.spirv.next(at);
     const type = (translator.type = unit.types.get(words[at + 1]!, at));
     const waiting = pending.length;
-    for (let operand = idOperands(translator) - 1; operand >= 0; operand--)
+    const firstValue = unit.spirv.opcode(at) === SpvOp.SpecConstantOp && isUntypedChain(words[at + 3]!) ? 1 : 0;
+    for (let operand = idOperands(translator) - 1; operand >= firstValue; operand--)
       if (!translator.isDefined(translator.word(operand))) pending.push(translator.word(operand));
     if (pending.length > waiting) continue;
     const handler = unit.dialect.constants[unit.spirv.opcode(at)] ?? translateConstant;
@@ -75,8 +76,18 @@ function idOperands(translator: Translator): number {
   return operation === SpvOp.CompositeInsert || operation === SpvOp.VectorShuffle ? 2 : count;
 }
 
+/** The first operand of these is a type. */
+const isUntypedChain = (opcode: SpvOp): boolean =>
+  opcode === SpvOp.UntypedAccessChainKHR ||
+  opcode === SpvOp.UntypedInBoundsAccessChainKHR ||
+  opcode === SpvOp.UntypedPtrAccessChainKHR ||
+  opcode === SpvOp.UntypedInBoundsPtrAccessChainKHR;
+
 function isConstantOperation(opcode: SpvOp): boolean {
   return (
+    isUntypedChain(opcode) ||
+    opcode === SpvOp.PtrCastToCrossWorkgroupALTERA ||
+    opcode === SpvOp.CrossWorkgroupCastToPtrALTERA ||
     (opcode >= SpvOp.ConvertFToU && opcode <= SpvOp.FMod) ||
     (opcode >= SpvOp.LogicalEqual && opcode <= SpvOp.Not) ||
     (opcode >= SpvOp.AccessChain && opcode <= SpvOp.PtrAccessChain) ||
@@ -110,7 +121,8 @@ export function translateConstant(translator: Translator): Translated {
       return translator.dispatch(SpvOp.CompositeConstruct)!;
     case SpvOp.SpecConstantOp:
       return translator.dispatch(translator.words[at + 3]!)!;
-    case SpvOp.Variable: {
+    case SpvOp.Variable:
+    case SpvOp.UntypedVariableKHR: {
       if (type.opcode !== SpvOp.TypePointer) translator.invalid("a variable's type must be a pointer");
       const builtIn = unit.builtIns.get(id);
       if (builtIn !== undefined) return builtInAddress(translator, builtIn);

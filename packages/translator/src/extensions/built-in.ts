@@ -1,12 +1,42 @@
-import { expectAssumeFamily } from "./expect-assume.ts";
 import type { BuiltInExtension } from "./extension.ts";
-import { optnoneFamily } from "./optnone.ts";
+import { floatControlFamily } from "./floats/controls.ts";
+import { arithmeticFenceFamily } from "./floats/fence.ts";
+import { maxErrorFamily } from "./floats/max-error.ts";
+import { functionVariantFamily } from "./function-variants.ts";
+import { aliasingFamily } from "./hints/aliasing.ts";
+import { cacheControlFamily } from "./hints/cache-controls.ts";
+import { expectAssumeFamily } from "./hints/expect-assume.ts";
+import { fpgaFamily } from "./hints/fpga.ts";
+import { kernelHintFamily } from "./hints/kernels.ts";
+import { loopControlFamily } from "./hints/loops.ts";
+import { optnoneFamily } from "./hints/optnone.ts";
+import { longCompositeFamily } from "./long-composites.ts";
+import { matricesFamily } from "./matrices/family.ts";
+import { metadataFamily } from "./metadata.ts";
+import { numbersFamily } from "./numbers/family.ts";
+import { pointerFamily } from "./pointers.ts";
 import { promotedFamily } from "./promoted.ts";
+import { subgroupRequirementFamily } from "./subgroup-requirements.ts";
 
 /** Where several extensions handle one instruction or type, the later in this list is asked first. */
 export const builtInFamilies: readonly (readonly BuiltInExtension[])[] = [
   promotedFamily,
+  functionVariantFamily,
+  pointerFamily,
+  subgroupRequirementFamily,
+  metadataFamily,
+  arithmeticFenceFamily,
+  floatControlFamily,
+  maxErrorFamily,
+  numbersFamily,
+  matricesFamily,
+  longCompositeFamily,
   // Hints come last, so that they see what the others make.
   expectAssumeFamily,
   optnoneFamily,
+  aliasingFamily,
+  cacheControlFamily,
+  fpgaFamily,
+  kernelHintFamily,
+  loopControlFamily,
 ];

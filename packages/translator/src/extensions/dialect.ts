@@ -1,12 +1,4 @@
-import {
-  type Decoration,
-  ExtInstSet,
-  type ExecutionMode,
-  SpvOp,
-  extInstName,
-  isIgnorableSet,
-  opcodeName,
-} from "@spv2gen/headers";
+import { type Decoration, ExtInstSet, type ExecutionMode, SpvOp, extInstName, isIgnorableSet } from "@spv2gen/headers";
 import { translateConstant } from "../constants/materialize.ts";
 import { type HandlerTable, coreHandlers, handlerTable } from "../instructions/table.ts";
 import { openClHandlers } from "../opencl/table.ts";
@@ -15,6 +7,7 @@ import type { Handler, Translated, Translator } from "../translator.ts";
 import type { Unit } from "../unit.ts";
 import type { Hooks, Interceptors, ModeHandler } from "./extension.ts";
 import { declaredExtensions } from "./registry.ts";
+import { whyUnhandled } from "./undeclared.ts";
 
 interface InstructionSet {
   readonly name: string;
@@ -49,7 +42,8 @@ function hooksOf(unit: Unit): Hooks[] {
 }
 
 export function refuseInstruction(translator: Translator, opcode: SpvOp): never {
-  translator.unsupported(`${opcodeName(opcode)} is not supported here`);
+  const { code, message } = whyUnhandled(translator.unit, opcode);
+  translator.unit.refuse(code, message, translator.at);
 }
 
 function skipOrRefuse(translator: Translator, name: string, set: ExtInstSet, number: number): Translated | void {

@@ -8,7 +8,8 @@ import type {
   StorageClass,
 } from "@spv2gen/headers";
 import type { AddressSpace, Func, Global, Type, Value } from "@spv2gen/ir";
-import type { AppliedDecoration, AppliedMode } from "@spv2gen/reader";
+import type { AppliedDecoration, AppliedMode, Module as SpirvModule } from "@spv2gen/reader";
+import type { Linker } from "../linker.ts";
 import type { Handler, Translated, Translator } from "../translator.ts";
 import type { SpirvType } from "../types.ts";
 import type { Unit } from "../unit.ts";
@@ -59,6 +60,12 @@ export interface Hooks {
   readonly onGlobal?: (global: Global, id: number) => Global;
   /** Called before any function is translated. `unit.linker.indexOf` keeps what no kernel reaches. */
   readonly onLink?: () => void;
+  /** Has each function translated anew for the kernels of each subgroup size, which is then `unit.linker.subgroupSize`. */
+  readonly variesWithSubgroupSize?: true;
+  /** Changes `unit.linker.output` once all of it is translated. Modules that give the same function share one call. */
+  readonly onLinked?: (linker: Linker) => void;
+  /** Gives a module to translate in place of this one, which must not declare the extension. */
+  readonly replacement?: () => SpirvModule;
 }
 
 /**

@@ -8,7 +8,7 @@ import { plannedExtensions } from "./planned.ts";
 
 const everyName = "all";
 
-export const namesOf = ({ name, aliases = [] }: Extension): readonly string[] => [name, ...aliases];
+const namesOf = ({ name, aliases = [] }: Extension): readonly string[] => [name, ...aliases];
 
 /** The built-in extensions and then the caller's, which take the place of their namesakes. */
 export function knownExtensions({ extraExtensions = [] }: TranslateOptions): Extension[] {
@@ -17,23 +17,31 @@ export function knownExtensions({ extraExtensions = [] }: TranslateOptions): Ext
   return [...builtIn.filter(({ name }) => !extraExtensions.some((extra) => extra.name === name)), ...extraExtensions];
 }
 
-const find = (known: readonly Extension[], name: string): Extension | undefined =>
+export const findExtension = (known: readonly Extension[], name: string): Extension | undefined =>
   known.findLast((extension) => extension.name === name || extension.aliases?.includes(name));
 
 export function checkExtensionOptions(options: TranslateOptions): void {
   for (const entry of options.extensions ?? []) {
     const name = entry.slice(1);
     if (!/^[+-]/.test(entry)) refuse("invalid", `the extension option "${entry}" must start with + or -`);
-    if (name !== everyName && find(knownExtensions(options), name) === undefined && !plannedExtensions.includes(name))
+    if (
+      name !== everyName &&
+      findExtension(knownExtensions(options), name) === undefined &&
+      !plannedExtensions.includes(name)
+    )
       refuse("invalid", `the extension option "${entry}" names no known extension`);
   }
 }
 
+/** `names` are those of one extension. */
+export function isForbidden(names: readonly string[], { extensions }: TranslateOptions): boolean {
+  const rule = extensions?.findLast((entry) => entry.slice(1) === everyName || names.includes(entry.slice(1)));
+  return rule?.startsWith("-") === true;
+}
+
 function objectionTo(name: string, extension: Extension | undefined, options: TranslateOptions): string | undefined {
   if (extension === undefined && !plannedExtensions.includes(name)) return "is unknown";
-  const names = [everyName, ...(extension ? namesOf(extension) : [name])];
-  const rule = options.extensions?.findLast((entry) => names.includes(entry.slice(1)));
-  if (rule?.startsWith("-")) return "is forbidden by the extension options";
+  if (isForbidden(extension ? namesOf(extension) : [name], options)) return "is forbidden by the extension options";
   return extension === undefined ? "is not implemented yet" : undefined;
 }
 
@@ -45,7 +53,7 @@ export function declaredExtensions(unit: Unit): Extension[] {
   const declared = new Set<Extension | undefined>();
   const diagnostics: Diagnostic[] = [];
   for (const [name, word] of extensions) {
-    const extension = find(known, name);
+    const extension = findExtension(known, name);
     const objection = objectionTo(name, extension, options);
     declared.add(extension);
     if (objection !== undefined)

@@ -8,8 +8,13 @@ export interface Target {
   readonly hasInt64: boolean;
   readonly hasDouble: boolean;
   readonly hasBfn: boolean;
+  readonly hasBfloat16: boolean;
+  readonly hasFloatAtomicAdd: boolean;
   readonly hasDp4a: boolean;
   readonly hasSystolic: boolean;
+  readonly systolicLanes: number;
+  readonly hasTensorFloat32: boolean;
+  readonly has2dBlockMessages: boolean;
   readonly hasImages: boolean;
   readonly hasLoadStoreCache: boolean;
 }

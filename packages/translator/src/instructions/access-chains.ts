@@ -1,5 +1,6 @@
 import { SpvOp } from "@spv2gen/headers";
-import { type Builder, Flag, Op, Type, type Value, isVector, signedValue } from "@spv2gen/ir";
+import { type Builder, Flag, Op, Type, type Value, bitsOf, isVector, signedValue } from "@spv2gen/ir";
+import { isOddInteger } from "../numbers/types.ts";
 import type { Handler, Handlers, Translator } from "../translator.ts";
 import type { SpirvType } from "../types.ts";
 
@@ -25,51 +26,59 @@ function memberIndex(translator: Translator, struct: SpirvType, operand: number)
 }
 
 /** The constant part of the offset is added last, where a memory access can take it in. */
-function accessChain(hasElement: boolean, inBounds: Flag): Handler {
-  return (translator) => {
-    const { builder, func } = translator;
-    let pointer = translator.pointer(0);
-    let type = translator.pointeeOf(0);
-    let constant = 0;
-    let flags = inBounds;
-    for (let operand = 1; operand < translator.count; operand++) {
-      if (operand > 1 || !hasElement) {
-        if (type.members.length === 0)
-          translator.invalid("there are more indexes than the type has levels", translator.word(operand));
-        if (type.opcode === SpvOp.TypeStruct) {
-          const member = memberIndex(translator, type, operand);
-          constant += type.memberOffset(member);
-          type = type.member(member);
-          continue;
-        }
-        type = type.member(0);
+export function accessChain(translator: Translator, base: SpirvType, hasElement: boolean, inBounds: boolean): Value {
+  const { builder, func } = translator;
+  let pointer = translator.pointer(0);
+  let type = base;
+  let constant = 0;
+  let flags = inBounds ? Flag.InBounds : Flag.None;
+  for (let operand = 1; operand < translator.count; operand++) {
+    if (operand > 1 || !hasElement) {
+      if (type.members.length === 0)
+        translator.invalid("there are more indexes than the type has levels", translator.word(operand));
+      if (type.opcode === SpvOp.TypeStruct) {
+        const member = memberIndex(translator, type, operand);
+        constant += type.memberOffset(member);
+        type = type.member(member);
+        continue;
       }
-      const index = translator.integers(operand);
-      if (isVector(func.type(index))) translator.invalid("the index is not a scalar", translator.word(operand));
-      const bytes = func.isConstant(index) ? signedValue(func, index) * type.bytes : Infinity;
-      if (Math.abs(bytes) <= largestFolded) constant += bytes;
-      else {
-        // Leaving a constant for later may take the sum so far out of the object.
-        if (constant < 0) flags = Flag.None;
-        pointer = advance(builder, pointer, builder.resize(Type.I64, index, true), type.bytes, flags);
-      }
+      if (isOddInteger(type.ir) && bitsOf(type.ir) !== 8 * type.member(0).bytes)
+        translator.unsupported(
+          `the ${bitsOf(type.ir)}-bit elements of a vector have no addresses`,
+          translator.word(operand),
+        );
+      type = type.member(0);
     }
-    // Producers are careless with the result types of constants, and validators let them be.
-    const isChecked = translator.at >= translator.unit.globalsEnd;
-    if (
-      translator.type.opcode !== SpvOp.TypePointer ||
-      (isChecked && translator.unit.types.pointee(translator.type, translator.at).shape !== type.shape)
-    )
-      translator.invalid("the result type does not point to the indexed part");
-    return constant === 0
-      ? pointer
-      : builder.binary(Op.GetElementPtr, pointer, builder.integer(Type.I64, constant), flags);
-  };
+    const index = translator.integers(operand);
+    if (isVector(func.type(index))) translator.invalid("the index is not a scalar", translator.word(operand));
+    const bytes = func.isConstant(index) ? signedValue(func, index) * type.bytes : Infinity;
+    if (Math.abs(bytes) <= largestFolded) constant += bytes;
+    else {
+      // Leaving a constant for later may take the sum so far out of the object.
+      if (constant < 0) flags = Flag.None;
+      pointer = advance(builder, pointer, builder.resize(Type.I64, index, true), type.bytes, flags);
+    }
+  }
+  // Producers are careless with the result types of constants, and validators let them be.
+  const isChecked = translator.at >= translator.unit.globalsEnd && !translator.type.isUntyped;
+  if (
+    translator.type.opcode !== SpvOp.TypePointer ||
+    (isChecked && translator.unit.types.pointee(translator.type, translator.at).shape !== type.shape)
+  )
+    translator.invalid("the result type does not point to the indexed part");
+  return constant === 0
+    ? pointer
+    : builder.binary(Op.GetElementPtr, pointer, builder.integer(Type.I64, constant), flags);
 }
 
+const typed =
+  (hasElement: boolean, inBounds: boolean): Handler =>
+  (translator) =>
+    accessChain(translator, translator.pointeeOf(0), hasElement, inBounds);
+
 export const accessChainHandlers: Handlers = {
-  [SpvOp.AccessChain]: accessChain(false, Flag.None),
-  [SpvOp.InBoundsAccessChain]: accessChain(false, Flag.InBounds),
-  [SpvOp.PtrAccessChain]: accessChain(true, Flag.None),
-  [SpvOp.InBoundsPtrAccessChain]: accessChain(true, Flag.InBounds),
+  [SpvOp.AccessChain]: typed(false, false),
+  [SpvOp.InBoundsAccessChain]: typed(false, true),
+  [SpvOp.PtrAccessChain]: typed(true, false),
+  [SpvOp.InBoundsPtrAccessChain]: typed(true, true),
 };

@@ -3,7 +3,6 @@ import { SpvOp } from "@spv2gen/headers";
 import {
   Builder,
   Fence,
-  Flag,
   type Func,
   IntPredicate,
   Op,
@@ -13,8 +12,6 @@ import {
   addressSpaceOf,
 } from "@spv2gen/ir";
 import type { Handlers, Translator } from "../translator.ts";
-import type { SpirvType } from "../types.ts";
-import { advance } from "./access-chains.ts";
 import { barrier, isWorkgroupScope } from "./atomics.ts";
 import { writablePointer } from "./memory-access.ts";
 
@@ -22,17 +19,18 @@ interface Copy {
   readonly isWorkgroup: boolean;
   readonly target: Type;
   readonly source: Type;
-  readonly element: SpirvType;
+  readonly alignment: number;
+  readonly elementBytes: number | undefined;
 }
 
-/** The function takes the target, the source, the number of elements, and the stride of the side that is not local. */
-function buildCopy(func: Func, { isWorkgroup, target, source, element }: Copy): void {
-  const [to, from, count, stride] = [target, source, Type.I64, Type.I64].map((type) => func.addParameter(type)) as [
-    Value,
-    Value,
-    Value,
-    Value,
-  ];
+/**
+ * The function takes the target, the source, the number of elements, and the stride in bytes of the side that is not
+ * local. Unless `elementBytes` is given, that comes last.
+ */
+function buildCopy(func: Func, { isWorkgroup, target, source, alignment, elementBytes }: Copy): void {
+  const [to, from] = [func.addParameter(target), func.addParameter(source)];
+  const [count, stride] = [func.addParameter(Type.I64), func.addParameter(Type.I64)];
+  const bytes = elementBytes === undefined ? func.addParameter(Type.I64) : func.constant(Type.I64, elementBytes);
   const [entry, test, body, exit] = [func.addBlock(), func.addBlock(), func.addBlock(), func.addBlock()];
   const builder = new Builder(func).atEndOf(entry);
   const system = (value: SystemValue): Value => builder.nullary(Op.SystemValue, Type.I32, value);
@@ -53,16 +51,10 @@ function buildCopy(func: Func, { isWorkgroup, target, source, element }: Copy): 
 
   const strided = builder.atEndOf(body).binary(Op.Mul, index, stride);
   const gathers = target === Type.LocalPointer;
-  const toElement = advance(builder, to, gathers ? index : strided, element.bytes, Flag.None);
-  const fromElement = advance(builder, from, gathers ? strided : index, element.bytes, Flag.None);
-  builder.emit(
-    Op.MemoryCopy,
-    Type.Void,
-    toElement,
-    fromElement,
-    builder.integer(Type.I64, element.bytes),
-    element.alignment,
-  );
+  const packed = builder.binary(Op.Mul, index, bytes);
+  const toElement = builder.binary(Op.GetElementPtr, to, gathers ? packed : strided);
+  const fromElement = builder.binary(Op.GetElementPtr, from, gathers ? strided : packed);
+  builder.emit(Op.MemoryCopy, Type.Void, toElement, fromElement, bytes, alignment);
   func.addIncoming(index, start, entry);
   func.addIncoming(index, builder.binary(Op.Add, index, workers), body);
   builder.jump(test);
@@ -70,33 +62,39 @@ function buildCopy(func: Func, { isWorkgroup, target, source, element }: Copy): 
   builder.atEndOf(exit).ret();
 }
 
-function asyncCopy(translator: Translator): Value {
+/** `sizes` are the function's arguments after the pointers. */
+function callCopy(translator: Translator, sizes: readonly Value[], alignment: number, elementBytes?: number): void {
   const to = writablePointer(translator, 1);
   const from = translator.pointer(2);
-  const copy = {
-    isWorkgroup: isWorkgroupScope(translator),
-    target: translator.func.type(to),
-    source: translator.func.type(from),
-    element: translator.pointeeOf(1),
-  };
-  if (translator.pointeeOf(2).shape !== copy.element.shape)
-    translator.invalid("the two pointers point to different types");
-  const name = [
-    "async_copy",
-    copy.isWorkgroup ? "workgroup" : "subgroup",
-    addressSpaceOf(copy.target),
-    addressSpaceOf(copy.source),
-    copy.element.bytes,
-    copy.element.alignment,
-  ];
-  const callee = translator.unit.linker.helperIndex(name.join("."), (func) => buildCopy(func, copy));
-  translator.builder.emitList(
-    Op.Call,
-    Type.Void,
-    [to, from, translator.integer(3, Type.I64), translator.integer(4, Type.I64)],
-    callee,
+  const [target, source] = [translator.func.type(to), translator.func.type(from)];
+  const isWorkgroup = isWorkgroupScope(translator);
+  const scope = isWorkgroup ? "workgroup" : "subgroup";
+  const name = ["async_copy", scope, addressSpaceOf(target), addressSpaceOf(source), elementBytes ?? "any", alignment];
+  const callee = translator.unit.linker.helperIndex(name.join("."), (func) =>
+    buildCopy(func, { isWorkgroup, target, source, alignment, elementBytes }),
   );
-  return translator.translated(5, translator.typeOf(5, SpvOp.TypeEvent)) as Value;
+  translator.builder.emitList(Op.Call, Type.Void, [to, from, ...sizes], callee);
+}
+
+const eventAt = (translator: Translator, operand: number): Value =>
+  translator.translated(operand, translator.typeOf(operand, SpvOp.TypeEvent)) as Value;
+
+function asyncCopy(translator: Translator): Value {
+  const { builder } = translator;
+  const { shape, bytes, alignment } = translator.pointeeOf(1);
+  if (translator.pointeeOf(2).shape !== shape) translator.invalid("the two pointers point to different types");
+  const stride = builder.binary(Op.Mul, translator.integer(4, Type.I64), builder.integer(Type.I64, bytes));
+  callCopy(translator, [translator.integer(3, Type.I64), stride], alignment, bytes);
+  return eventAt(translator, 5);
+}
+
+export function untypedAsyncCopy(translator: Translator): Value {
+  callCopy(
+    translator,
+    [4, 5, 3].map((operand) => translator.integer(operand, Type.I64)),
+    1,
+  );
+  return eventAt(translator, 6);
 }
 
 export const asyncCopyHandlers: Handlers = {

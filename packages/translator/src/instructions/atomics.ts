@@ -72,7 +72,10 @@ function ordered(translator: Translator, orders: number, access: () => Value, mo
 
 /** The type that the pointer points to. */
 function subjectOf(translator: Translator): SpirvType {
-  const type = translator.pointeeOf(0);
+  const opcode = translator.unit.spirv.opcode(translator.at);
+  const isFlag = opcode === SpvOp.AtomicFlagTestAndSet || opcode === SpvOp.AtomicFlagClear;
+  const assumed = isFlag ? Type.I32 : opcode === SpvOp.AtomicStore ? translator.typeOf(3) : translator.type;
+  const type = translator.pointeeOf(0, assumed);
   if (type.shape <= (Type.I1 as number) || isVector(type.ir) || isPointer(type.ir))
     translator.invalid("an atomic works on a scalar integer or float", translator.word(0));
   if (type.ir === Type.I8) translator.unsupported("8-bit atomics are not supported");
@@ -98,6 +101,13 @@ function atomic(translator: Translator, operation: AtomicOperation, orders: numb
 
 function update(operation: AtomicOperation): Handler {
   return (translator) => atomic(translator, operation, bothOrders, translator.value(3, integerSubject(translator)));
+}
+
+export function floatUpdate(operation: AtomicOperation): Handler {
+  return (translator) => {
+    translator.resultOf(TypeKind.Float);
+    return atomic(translator, operation, bothOrders, translator.value(3, subjectOf(translator).ir));
+  };
 }
 
 function step(operation: AtomicOperation): Handler {

@@ -6,7 +6,7 @@ import { readBuiltIn } from "./built-ins.ts";
 
 /** Some producers put the variable in global or constant memory. The copy's address then has that type for a while. */
 export function builtInAddress(translator: Translator, builtIn: BuiltIn): Value {
-  const type = translator.unit.types.pointee(translator.type, translator.at);
+  const type = translator.unit.types.heldBy(translator.at);
   const value = readBuiltIn(translator, builtIn, type);
   const memory = translator.temporary(
     type.bytes,

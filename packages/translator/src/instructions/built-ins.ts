@@ -14,6 +14,7 @@ import {
   unsignedValue,
 } from "@spv2gen/ir";
 import type { BuiltInReader } from "../extensions/extension.ts";
+import { matrixFunction } from "../extensions/matrices/opencl-functions.ts";
 import type { Handler, Translator } from "../translator.ts";
 import type { SpirvType } from "../types.ts";
 import type { Unit } from "../unit.ts";
@@ -148,7 +149,7 @@ export function builtInFunction(symbol: string): Handler | undefined {
   const mangled = /^_Z(\d+)/.exec(symbol);
   const name = mangled === null ? symbol : symbol.slice(mangled[0].length, mangled[0].length + Number(mangled[1]));
   const builtIn = openClNames.get(name) ?? builtInNamed(name);
-  if (builtIn === undefined) return undefined;
+  if (builtIn === undefined) return matrixFunction(name);
   return (translator) =>
     translator.count === 0 ? readBuiltIn(translator, builtIn, translator.type) : readDimension(translator, builtIn);
 }

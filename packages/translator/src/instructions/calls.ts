@@ -82,13 +82,16 @@ function funnelShift(name: string, result: SpirvType, parameters: readonly Spirv
     const count = translator.value(2, type);
     if (!isRight) return builder.ternary(Op.FunnelShiftLeft, high, low, count);
     const zero = builder.integer(type, 0);
-    const shifted = builder.ternary(Op.FunnelShiftLeft, high, low, builder.binary(Op.Sub, zero, count));
+    const width = bitsOf(type);
+    // Only for a power of two is the negated count right modulo the width.
+    const wraps = (width & (width - 1)) === 0;
+    const places = (): Value => withConstant(builder, wraps ? Op.And : Op.URem, count, wraps ? width - 1 : width);
+    const left = wraps
+      ? builder.binary(Op.Sub, zero, count)
+      : builder.binary(Op.Sub, builder.integer(type, width), places());
+    const shifted = builder.ternary(Op.FunnelShiftLeft, high, low, left);
     if (high === low) return shifted;
-    return builder.select(
-      builder.icmp(IntPredicate.Eq, withConstant(builder, Op.And, count, bitsOf(type) - 1), zero),
-      low,
-      shifted,
-    );
+    return builder.select(builder.icmp(IntPredicate.Eq, places(), zero), low, shifted);
   };
 }
 

@@ -58,7 +58,7 @@ function magnitudeIs({ builder, func }: Translator, value: Value, predicate: Flo
 
 function leastNormal(type: Type): number {
   const element = elementType(type);
-  return element === Type.F16 ? 2 ** -14 : element === Type.F32 ? 2 ** -126 : 2 ** -1022;
+  return element === Type.F16 ? 2 ** -14 : element === Type.F64 ? 2 ** -1022 : 2 ** -126;
 }
 
 function select(translator: Translator): Value | readonly Value[] {

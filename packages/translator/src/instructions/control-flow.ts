@@ -1,6 +1,7 @@
 /** Terminators. `body.ts` has set each block's successors before these run. */
 import { SpvOp } from "@spv2gen/headers";
-import { Op, Type, type Value, elementType } from "@spv2gen/ir";
+import { Op, Type, type Value, bitsOf, elementType } from "@spv2gen/ir";
+import { integerLiteral, literalAt, wordCount } from "../numbers/builder.ts";
 import type { Handlers, Translator } from "../translator.ts";
 import { ignore } from "./elementwise.ts";
 import { store } from "./memory-access.ts";
@@ -8,9 +9,14 @@ import { store } from "./memory-access.ts";
 function translateSwitch(translator: Translator): void {
   const type = elementType(translator.func.type(translator.integers(0)));
   const operands: Value[] = [translator.value(0, type)];
-  const step = type === Type.I64 ? 3 : 2;
-  for (let operand = 2; operand < translator.count; operand += step)
-    operands.push(translator.func.constant(type, translator.word(operand), translator.word(operand + 1)));
+  const { builder, func, words } = translator;
+  const size = wordCount(bitsOf(type));
+  for (let at = translator.first + 2; at < translator.end; at += size + 1)
+    operands.push(
+      size > 2
+        ? integerLiteral(builder, type, literalAt(words, at, type))
+        : func.constant(type, words[at]!, words[at + 1]),
+    );
   if (new Set(operands.slice(1)).size < operands.length - 1) translator.invalid("two cases have the same value");
   translator.builder.emitList(Op.Switch, Type.Void, operands);
 }

@@ -27,27 +27,29 @@ function resultFor(translator: Translator, kind: TypeKind, source: Value): Type 
   return type;
 }
 
-function roundingMode(translator: Translator, usual: FPRoundingMode): FPRoundingMode {
+/** A conversion that names a mode keeps it, whatever the kernel's default. */
+function roundingMode(translator: Translator): FPRoundingMode | undefined {
   const parameter = translator.decoration(Decoration.FPRoundingMode);
-  return parameter === 0 ? usual : translator.words[parameter]!;
+  return parameter === 0 ? undefined : translator.words[parameter]!;
 }
 
-const roundings: Readonly<Record<FPRoundingMode, { rounding: Rounding; toWhole: Op; narrow: Op }>> = {
-  [FPRoundingMode.RTE]: { rounding: Rounding.NearestEven, toWhole: Op.RoundEven, narrow: Op.FPTrunc },
+export const roundings: Readonly<Record<FPRoundingMode, { rounding: Rounding; toWhole: Op; narrow: Op }>> = {
+  [FPRoundingMode.RTE]: { rounding: Rounding.NearestEven, toWhole: Op.RoundEven, narrow: Op.FPTruncNearestEven },
   [FPRoundingMode.RTZ]: { rounding: Rounding.TowardZero, toWhole: Op.RoundTowardZero, narrow: Op.FPTruncTowardZero },
   [FPRoundingMode.RTP]: { rounding: Rounding.Up, toWhole: Op.Ceil, narrow: Op.FPTruncUp },
   [FPRoundingMode.RTN]: { rounding: Rounding.Down, toWhole: Op.Floor, narrow: Op.FPTruncDown },
 };
 
-export function convertFloat(builder: Builder, type: Type, value: Value, mode: FPRoundingMode): Value {
-  return builder.cast(bitsOf(type) > bitsOf(builder.func.type(value)) ? Op.FPExt : roundings[mode].narrow, type, value);
+export function convertFloat(builder: Builder, type: Type, value: Value, mode?: FPRoundingMode): Value {
+  const narrow = mode === undefined ? Op.FPTrunc : roundings[mode].narrow;
+  return builder.cast(bitsOf(type) > bitsOf(builder.func.type(value)) ? Op.FPExt : narrow, type, value);
 }
 
 /** The IR's conversion always saturates, so `SaturatedConversion` asks for nothing more. */
 function floatToInteger(op: Op): Handler {
   return (translator) => {
     const source = translator.floats(0);
-    const mode = roundingMode(translator, FPRoundingMode.RTZ);
+    const mode = roundingMode(translator) ?? FPRoundingMode.RTZ;
     const whole = mode === FPRoundingMode.RTZ ? source : translator.builder.unary(roundings[mode].toWhole, source);
     return translator.builder.emit(op, resultFor(translator, TypeKind.Integer, source), whole);
   };
@@ -57,8 +59,8 @@ function integerToFloat(nearest: Op, rounded: Op): Handler {
   return (translator) => {
     const source = translator.integers(0);
     const type = resultFor(translator, TypeKind.Float, source);
-    const mode = roundingMode(translator, FPRoundingMode.RTE);
-    if (mode === FPRoundingMode.RTE) return translator.builder.emit(nearest, type, source);
+    const mode = roundingMode(translator);
+    if (mode === undefined) return translator.builder.emit(nearest, type, source);
     return translator.builder.emit(rounded, type, source, noValue, noValue, roundings[mode].rounding);
   };
 }
@@ -140,7 +142,7 @@ export const conversionHandlers: Handlers = {
       translator.builder,
       resultFor(translator, TypeKind.Float, source),
       source,
-      roundingMode(translator, FPRoundingMode.RTE),
+      roundingMode(translator),
     );
   },
   [SpvOp.Bitcast]: bitcast,

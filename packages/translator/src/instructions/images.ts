@@ -1,5 +1,5 @@
 /** The IR's image rows take scalars and give four 32-bit components; the rest is done here. */
-import { FPRoundingMode, ImageOperands, SpvOp } from "@spv2gen/headers";
+import { ImageOperands, SpvOp } from "@spv2gen/headers";
 import {
   ImageProperty,
   Op,
@@ -44,9 +44,7 @@ function imageOperands(translator: Translator, operand: number, allowed: number)
 function convertTo(translator: Translator, type: Type, value: Value): Value {
   const { builder } = translator;
   if (isFloat(translator.func.type(value)))
-    return isFloat(type)
-      ? convertFloat(builder, type, value, FPRoundingMode.RTE)
-      : builder.emit(Op.FPToSI, type, value);
+    return isFloat(type) ? convertFloat(builder, type, value) : builder.emit(Op.FPToSI, type, value);
   return isFloat(type) ? builder.emit(Op.SIToFP, type, value) : builder.resize(type, value, true);
 }
 

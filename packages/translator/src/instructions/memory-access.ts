@@ -1,6 +1,7 @@
 /** Loads and stores of values of any type. In memory a bool is a byte, and a pointer has the module's size. */
 import { SpvOp } from "@spv2gen/headers";
 import { Flag, IntPredicate, Op, Type, type Value, elementType, withElement } from "@spv2gen/ir";
+import { isOddInteger } from "../numbers/types.ts";
 import { checkNarrowPointer } from "../physical32.ts";
 import type { Translated, Translator } from "../translator.ts";
 import type { SpirvType } from "../types.ts";
@@ -20,6 +21,7 @@ export function fromMemory(translator: Translator, type: SpirvType, stored: Valu
   const { builder } = translator;
   const storedType = translator.func.type(stored);
   if (storedType === type.ir) return stored;
+  if (isOddInteger(type.ir)) return builder.emit(Op.BitCast, type.ir, stored);
   if (type.opcode !== SpvOp.TypePointer) return builder.icmp(IntPredicate.Ne, stored, builder.integer(storedType, 0));
   if (storedType === Type.I32) checkNarrowPointer(translator, type.ir);
   return builder.emit(Op.IntToPtr, type.ir, builder.resize(Type.I64, stored, false));

@@ -10,6 +10,8 @@ const accessesWithParameter = [
   MemoryAccess.Aligned,
   MemoryAccess.MakePointerAvailable,
   MemoryAccess.MakePointerVisible,
+  MemoryAccess.AliasScopeINTELMask,
+  MemoryAccess.NoAliasINTELMask,
 ];
 
 /** The optional memory operands start at `operand`. */
@@ -25,19 +27,27 @@ function alignmentFrom(translator: Translator, operand: number, natural: number)
     : natural;
 }
 
+/** The parameter of one bit of the memory operands. A copy with two sets of them has none for the whole. */
+export function memoryOperandOf(translator: Translator, operand: number, wanted: MemoryAccess): number | undefined {
+  const present = accessesWithParameter.filter((bit) => accessAt(translator, operand) & bit);
+  const isGiven = present.includes(wanted) && operand + 1 + present.length === translator.count;
+  return isGiven ? translator.word(operand + 1 + present.indexOf(wanted)) : undefined;
+}
+
 function variable(translator: Translator): Value {
   const { unit, builder } = translator;
   const storage: StorageClass = translator.word(0);
   if (storage !== StorageClass.Function || translator.type.shape !== (Type.PrivatePointer as number))
     translator.invalid("a variable within a function must point to the Function storage class");
   const id = translator.words[translator.at + 2]!;
-  const type = unit.types.pointee(translator.type, translator.at);
+  const type = unit.types.heldBy(translator.at);
   const isWide = translator.wideVariables?.has(id) === true;
   const alignment = Math.max(isWide ? widePointerBytes : type.alignment, unit.alignmentOf(id));
   const memory = translator.temporary(isWide ? widePointerBytes : type.bytes, alignment);
-  if (translator.count === 1) return memory;
-  const initializer = translator.word(1);
-  if (isWide) builder.store(translator.value(1, type.ir), memory, alignment);
+  if (unit.types.initializerOf(translator.at) === 0) return memory;
+  const last = translator.count - 1;
+  const initializer = translator.word(last);
+  if (isWide) builder.store(translator.value(last, type.ir), memory, alignment);
   else if (type.isAggregate && unit.spirv.opcode(unit.spirv.definitions[initializer]!) === SpvOp.ConstantNull)
     builder.emit(
       Op.MemorySet,
@@ -47,7 +57,7 @@ function variable(translator: Translator): Value {
       builder.integer(Type.I64, type.bytes),
       alignment,
     );
-  else store(translator, type, translator.translated(1, type), memory, alignment);
+  else store(translator, type, translator.translated(last, type), memory, alignment);
   return memory;
 }
 
@@ -57,7 +67,7 @@ function translateLoad(translator: Translator): Translated {
   const builtIn = unit.spirv.definitions[id]! < unit.globalsEnd ? unit.builtIns.get(id) : undefined;
   if (builtIn !== undefined) return readBuiltIn(translator, builtIn, type);
   const pointer = translator.pointer(0);
-  if (translator.pointeeOf(0).shape !== type.shape)
+  if (translator.pointeeOf(0, type).shape !== type.shape)
     translator.invalid("the pointer does not point to the result type", id);
   if (translator.wideVariables?.has(id))
     return translator.builder.load(type.ir, pointer, widePointerBytes, flagsAt(translator, 1));
@@ -66,7 +76,7 @@ function translateLoad(translator: Translator): Translated {
 
 function translateStore(translator: Translator): void {
   const pointer = writablePointer(translator, 0);
-  const type = translator.pointeeOf(0);
+  const type = translator.pointeeOf(0, translator.typeOf(1));
   const value = translator.translated(1, type);
   if (translator.wideVariables?.has(translator.word(0)))
     translator.builder.store(value as Value, pointer, widePointerBytes, flagsAt(translator, 2));
@@ -98,8 +108,11 @@ export const memoryHandlers: Handlers = {
   [SpvOp.Load]: translateLoad,
   [SpvOp.Store]: translateStore,
   [SpvOp.CopyMemory](translator) {
-    const type = translator.pointeeOf(0);
-    if (translator.pointeeOf(1).shape !== type.shape) translator.invalid("the two pointers point to different types");
+    const type = translator.pointeeOf(translator.typeOf(0).isUntyped ? 1 : 0);
+    if (translator.typeOf(0).isUntyped && translator.typeOf(1).isUntyped)
+      translator.invalid("neither pointer has a type");
+    if (translator.pointeeOf(1, type).shape !== type.shape)
+      translator.invalid("the two pointers point to different types");
     copy(translator, translator.builder.integer(Type.I64, type.bytes), 2, type.alignment);
   },
   [SpvOp.CopyMemorySized]: (translator) =>

@@ -5,7 +5,7 @@ import type { Handler, Handlers } from "../translator.ts";
 import { emitWithResult, pushLeaves } from "./calls.ts";
 
 /** A function operand, which is the block to run, is passed as its SPIR-V id. */
-function carry(op: Op, opcode: SpvOp, hasResult: boolean): Handler {
+export function carry(op: Op, opcode: SpvOp, hasResult: boolean): Handler {
   return (translator) => {
     const operands: Value[] = [];
     for (let operand = 0; operand < translator.count; operand++) {

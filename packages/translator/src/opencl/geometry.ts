@@ -7,6 +7,7 @@ import {
   Type,
   TypeKind,
   type Value,
+  bitsOf,
   elementType,
   isVector,
   lengthOf,
@@ -105,7 +106,7 @@ function geometric(compute: (builder: Builder, vector: Value) => Value): Handler
     const type = func.type(translator.floats(0));
     const element = elementType(type);
     const operand = (index: number): Value =>
-      builder.cast(Op.FPExt, element === Type.F16 ? withElement(type, Type.F32) : type, translator.value(index, type));
+      builder.cast(Op.FPExt, bitsOf(type) === 16 ? withElement(type, Type.F32) : type, translator.value(index, type));
     const result = compute(
       builder,
       translator.count === 1 ? operand(0) : builder.binary(Op.FSub, operand(0), operand(1)),

@@ -54,7 +54,7 @@ function withOutput(returned: Builtin, second: SecondResult): Handler {
     const a = translator.value(0, type);
     const b = output > 1 ? translator.value(1, type) : noValue;
     const stored = second(translator, type, a, b);
-    const pointee = translator.pointeeOf(output);
+    const pointee = translator.pointeeOf(output, translator.func.type(stored));
     if (pointee.shape !== (translator.func.type(stored) as number))
       translator.invalid("the pointer points to the wrong type", translator.word(output));
     store(translator, pointee, stored, writablePointer(translator, output), pointee.alignment);

@@ -1,5 +1,5 @@
 /** `vloadn`, `vstoren` and their forms that keep halves in memory. */
-import { FPRoundingMode, OpenClStd } from "@spv2gen/headers";
+import { OpenClStd } from "@spv2gen/headers";
 import { Flag, Type, TypeKind, type Value, byteSizeOf, elementType, isFloat, lengthOf, withElement } from "@spv2gen/ir";
 import { advance } from "../instructions/access-chains.ts";
 import { convertFloat } from "../instructions/conversions.ts";
@@ -22,7 +22,7 @@ function place(
   base: Value,
 ): [address: Value, alignment: number] {
   const element = elementType(stored);
-  if (translator.pointeeOf(operand).shape !== (element as number))
+  if (translator.pointeeOf(operand, element).shape !== (element as number))
     translator.invalid("the pointer points to the wrong type", translator.word(operand));
   const length = form === Form.AlignedHalf && lengthOf(stored) === 3 ? 4 : lengthOf(stored);
   const stride = byteSizeOf(element) * length;
@@ -45,7 +45,7 @@ function vload(form: Form): Handler {
       translator.invalid("the result type has another number of elements");
     const stored = form === Form.Plain ? type : withElement(type, Type.F16);
     const loaded = translator.builder.load(stored, ...place(translator, form, stored, 1, translator.pointer(1)));
-    return form === Form.Plain ? loaded : convertFloat(translator.builder, type, loaded, FPRoundingMode.RTE);
+    return form === Form.Plain ? loaded : convertFloat(translator.builder, type, loaded);
   };
 }
 
@@ -57,7 +57,7 @@ function vstore(form: Form): Handler {
         translator.builder,
         withElement(translator.func.type(value), Type.F16),
         value,
-        translator.count > 3 ? translator.word(3) : FPRoundingMode.RTE,
+        translator.count > 3 ? translator.word(3) : undefined,
       );
     translator.builder.store(
       value,
