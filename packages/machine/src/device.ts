@@ -151,6 +151,8 @@ export interface ThreadFeatures {
   readonly numbersGroupThreads: boolean;
   /** A barrier message names its producers and consumers, and not a barrier id from r0.2. */
   readonly hasNamedBarriers: boolean;
+  /** `sync.bar` can say which barrier it waits for. */
+  readonly hasBarrierOperand: boolean;
   /** A barrier message can leave out the threads that have ended. */
   readonly hasActiveOnlyBarriers: boolean;
   /** Without named barriers, the bits of r0.2 that a barrier message repeats in its own dword 2. */

@@ -33,7 +33,7 @@ const full = () => instructionOf("addc");
 describe.each(encodings)("$text", ({ bytes, text }) => {
   test("decodes to its text and encodes to its bytes", () => {
     const instructions = decode(bytes, bmg);
-    expect(instructions.map(textOf)).toEqual([text]);
+    expect(instructions.map((instruction) => textOf(instruction))).toEqual([text]);
     expect(encode(instructions, bmg)).toEqual(bytes);
   });
 });

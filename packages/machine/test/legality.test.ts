@@ -4,16 +4,20 @@ import {
   type Device,
   type Instruction,
   InstructionOption,
+  Predicate,
   checkCode,
   checkLegality,
   decodeAt,
   general,
   immediate,
   indirect,
+  destinationRegion,
+  findDevice,
   legalityRules,
   multiplySeparator,
   region,
   scalarRegion,
+  sequenceRules,
 } from "../src/index.ts";
 import { bmg, instructionOf, linesOf, sampleOf, textOf } from "./samples.ts";
 
@@ -40,12 +44,18 @@ const edited: [rule: string, start: string, changes: Partial<Instruction>, devic
   ["element-alignment", "rol", { src0: general(1, 2, DataType.UD, scalarRegion) }],
   ["ternary-regions", "dp4a", { src0: general(2, 0, DataType.D, region(2, 4, 1)) }],
   ["ternary-registers", "dp4a", { src0: indirect(0, 0, DataType.D, scalarRegion) }],
+  [
+    "ternary-destination",
+    "dp4a",
+    { lanes: 1, dst: general(2, 4, DataType.D, destinationRegion(1)) },
+    { ternaryDestinationAlignment: 8 },
+  ],
   ["macro-regions", "madm", { src0: general(2, 0, DataType.DF, scalarRegion) }],
 ];
 
 test.each(assembled)("$rule: $illegal.text", ({ rule, illegal, legal }) => {
   const instructions = [illegal, legal].map(({ bytes }) => decodeAt(bytes, 0, bmg));
-  expect(instructions.map(textOf)).toEqual([illegal.text, legal.text]);
+  expect(instructions.map((instruction) => textOf(instruction))).toEqual([illegal.text, legal.text]);
   expect(instructions.map((instruction) => brokenRules(instruction))).toEqual([[rule], []]);
 });
 
@@ -54,9 +64,34 @@ test.each(edited)("%s: an edited %s", (rule, start, changes, device) => {
   expect(brokenRules(instructionOf(start, changes), { ...bmg, ...device })).toEqual([rule]);
 });
 
+const sequences = linesOf("xe-illegal.txt")
+  .join("\n")
+  .split(/\n(?=\w)/)
+  .map((text) => {
+    const [title, ...marked] = text.split("\n");
+    const [device, rule, registers = "128"] = title!.split(" ");
+    return { device: findDevice(device!), rule: rule!, registers: Number(registers), marked };
+  });
+
+test.each(sequences)("$rule on $device.name", ({ device, rule, registers, marked }) => {
+  const broken = (unwanted: string) => {
+    const samples = marked.filter((line) => line[0] !== unwanted).map((line) => sampleOf(line.slice(2)));
+    const code = samples.map(({ bytes }) => decodeAt(bytes, 0, device));
+    expect(code.map((instruction) => textOf(instruction, device))).toEqual(samples.map(({ text }) => text));
+    return checkCode(code, device, registers).map((problem) => problem.split(":")[0]);
+  };
+  expect([broken("+"), broken("-")]).toEqual([[rule], []]);
+});
+
+test("what breaks no rule but has no encoding on the device is illegal", () => {
+  const move = instructionOf("mov (16|M0) r4.0<1>:d", { predicate: Predicate.Any });
+  expect(["pvc", "dg2"].map((name) => brokenRules(move, findDevice(name)))).toEqual([[], ["encoding"]]);
+});
+
 test("every rule has a case that breaks it", () => {
-  const covered = new Set([...assembled.map(({ rule }) => rule), ...edited.map(([rule]) => rule)]);
-  expect(covered).toEqual(new Set(legalityRules.map(({ name }) => name)));
+  const covered = new Set([...[...assembled, ...sequences].map(({ rule }) => rule), ...edited.map(([rule]) => rule)]);
+  const rules = [...legalityRules, ...sequenceRules];
+  expect(covered).toEqual(new Set(rules.map(({ name }) => name)));
 });
 
 test("a larger register file has more registers and tokens", () => {

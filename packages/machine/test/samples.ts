@@ -27,8 +27,8 @@ export function instructionOf(start: string, changes: Partial<Instruction> = {})
   return Object.assign(decodeAt(sample.bytes, 0, bmg), changes);
 }
 
-export const textOf = (instruction: Instruction) =>
-  printInstruction(instruction, bmg)
+export const textOf = (instruction: Instruction, device = bmg) =>
+  printInstruction(instruction, device)
     .replace(/\/\/.*/, "")
     .replace(/ +/g, " ")
     .trim();

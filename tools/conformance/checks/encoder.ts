@@ -38,11 +38,19 @@ async function problemOf(opcode: Opcode): Promise<string | undefined> {
   );
 }
 
+/** A layout may serve devices that lack some of its opcodes, or must not use them. */
+const isOffered = (opcode: Opcode): boolean =>
+  opcode !== Opcode.Illegal &&
+  device.layout().opcodes.codeOf(opcode) >= 0 &&
+  (opcode !== Opcode.Madm || device.hasMathMacros) &&
+  (opcode !== Opcode.Dpas || device.hasSystolic) &&
+  (opcode !== Opcode.Jmpi || !device.workarounds.guardNoMask);
+
 export const check: Check = {
   claim: `${wanted} random legal instructions of each opcode encode, compact and print as in iga64`,
   jobs: () =>
     Object.entries(opcodeTable)
-      .filter(([opcode]) => Number(opcode) !== Opcode.Illegal && device.layout().opcodes.codeOf(Number(opcode)) >= 0)
+      .filter(([opcode]) => isOffered(Number(opcode)))
       .map(([opcode, { name }]) => ({
         name,
         async run() {

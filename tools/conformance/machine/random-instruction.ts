@@ -8,6 +8,7 @@ import { adaptToGen9 } from "./gen9.ts";
 import { device } from "./iga.ts";
 
 const { UB, UW, UD, UQ, B, W, D, Q, BF, HF, F, DF, UV, V, TF32 } = DataType;
+const registers = device.registerCounts.at(-1)!;
 const types = [UB, UW, UD, UQ, B, W, D, Q, BF, HF, F, DF, TF32, UD, D, F];
 
 /** Zeros, infinities, NaNs, subnormals and the edges of what compacts, as halves, floats or a double's high word. */
@@ -44,12 +45,12 @@ export class InstructionSource {
   #place(instruction: Instruction, type: DataType, shape: Region): Operand {
     const size = machine.typeSize(type);
     const byte = this.#usually(0, this.#below(device.registerBytes / size) * size);
-    if (machine.isMathMacro(instruction)) return machine.general(this.#below(256), this.#below(9), type, shape);
+    if (machine.isMathMacro(instruction)) return machine.general(this.#below(registers), this.#below(9), type, shape);
     const { Null, Address, Accumulator, Flag, State, Control } = machine.ArchitectureRegister;
     return this.#usually(
-      machine.general(this.#below(256), byte, type, shape),
+      machine.general(this.#below(registers), byte, type, shape),
       machine.architecture(
-        this.#pick([Null, Address, Accumulator + 2, Flag + 3, State, Control]),
+        this.#pick([Null, Address, Accumulator + 2, Flag + device.flagRegisters - 1, State, Control]),
         byte & 3,
         type,
         shape,
@@ -75,13 +76,15 @@ export class InstructionSource {
   }
 
   #arithmetic(instruction: Instruction, format: Format): void {
-    if (format === Format.Math) instruction.subfunction = this.#pick([1, 2, 3, 4, 5, 6, 7, 14, 15]);
+    if (format === Format.Math) instruction.subfunction = this.#pick([1, 2, 3, 4, 5, 6, 7, 12, 13, 14, 15]);
     if (format === Format.Boolean) instruction.subfunction = this.#usually(0, this.#below(256), this.#below(256));
     const conditions = format === Format.Boolean ? [1, 3, 5] : [1, 2, 3, 4, 5, 6, 8, 9];
     if (format === Format.Math)
       instruction.condition = machine.isMathMacro(instruction) ? Condition.EarlyOut : Condition.None;
     else instruction.condition = this.#usually(Condition.None, ...conditions);
     instruction.options |= this.#usually(InstructionOption.None, InstructionOption.Saturate);
+    if (device.hasAccumulatorWriteControl && machine.hasTrait(instruction.opcode, OpcodeTrait.WritesAccumulator))
+      instruction.options |= this.#pick([0, InstructionOption.AccumulatorWrite]);
     const narrows = instruction.opcode === Opcode.Srnd;
     const type = narrows ? F : this.#pick(types);
     instruction.dst = this.#place(
@@ -100,7 +103,7 @@ export class InstructionSource {
   }
 
   #register(type: DataType, byte = 0): Operand {
-    return machine.general(this.#below(200), byte, type, machine.region(1, 1, 0));
+    return machine.general(this.#below(registers - 56), byte, type, machine.region(1, 1, 0));
   }
 
   #systolic(instruction: Instruction): void {
@@ -119,8 +122,19 @@ export class InstructionSource {
   }
 
   #send(instruction: Instruction): void {
-    const { Ugm, Slm, Tgm, Sampler, Urb, RenderCache } = machine.SharedFunction;
-    instruction.subfunction = this.#pick([Ugm, Slm, Tgm, Sampler, Urb, RenderCache]);
+    const { Ugm, Slm, Tgm, Sampler, Urb, RenderCache, DataCache0, DataCache1, ConstantCache } = machine.SharedFunction;
+    const { keepsOffset, bindlessSurfaceOffset } = device.layout().send;
+    instruction.subfunction = this.#pick([
+      Ugm,
+      Slm,
+      Tgm,
+      Sampler,
+      Urb,
+      RenderCache,
+      DataCache0,
+      DataCache1,
+      ConstantCache,
+    ]);
     [instruction.dst, instruction.src0, instruction.src1] = [
       this.#register(UB),
       this.#register(UB),
@@ -129,12 +143,25 @@ export class InstructionSource {
     instruction.descriptor = this.#random.nextInt();
     instruction.extendedDescriptor = this.#random.nextInt() << 12;
     instruction.src1Length = this.#below(32);
+    if (device.hasFusedUnits) instruction.options |= this.#usually(InstructionOption.None, InstructionOption.Serialize);
+    if (device.scalarRegisterBytes > 0 && this.#below(3) === 0) {
+      instruction.src0 = machine.architecture(
+        machine.ArchitectureRegister.Scalar,
+        this.#below(8) * 2,
+        UB,
+        machine.scalarRegion,
+      );
+      [instruction.src1, instruction.src1Length] = [machine.noOperand, 0];
+      return;
+    }
     if (this.#below(3) > 0) return;
     instruction.options |=
       InstructionOption.ExtendedDescriptorInRegister |
       this.#usually(InstructionOption.None, InstructionOption.DescriptorInRegister);
-    if (instruction.subfunction !== Ugm) instruction.options |= InstructionOption.BindlessSurfaceOffset;
-    instruction.extendedDescriptor = (this.#random.nextInt() << 19) | this.#below(8);
+    if (bindlessSurfaceOffset.width === 0) instruction.src1Length = 0;
+    else if (instruction.subfunction !== Ugm || !keepsOffset)
+      instruction.options |= InstructionOption.BindlessSurfaceOffset;
+    instruction.extendedDescriptor = (keepsOffset ? this.#random.nextInt() << 19 : 0) | this.#below(8);
   }
 
   #branch(instruction: Instruction): void {
@@ -145,17 +172,34 @@ export class InstructionSource {
     instruction.options |= this.#usually(InstructionOption.None, InstructionOption.BranchControl);
   }
 
+  #predicate(): machine.Predicate {
+    const { Any, AnyVertical, All32 } = machine.Predicate;
+    return device.hasPredicateGroups ? this.#random.nextInt(AnyVertical, All32) : Any + this.#below(2);
+  }
+
   #waits(instruction: Instruction): void {
-    const pipe = this.#usually(undefined, Pipe.Inferred, Pipe.All, Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math);
-    const tokenUse = this.#pick([TokenUse.None, TokenUse.Set, TokenUse.WaitForSources, TokenUse.WaitForDestination]);
+    const pipe = this.#usually(
+      undefined,
+      Pipe.Inferred,
+      Pipe.All,
+      Pipe.Integer,
+      Pipe.Float,
+      Pipe.Long,
+      Pipe.Math,
+      Pipe.Scalar,
+    );
+    const tokenUse = machine.isOutOfOrder(instruction, device)
+      ? TokenUse.Set
+      : this.#pick([TokenUse.None, TokenUse.WaitForSources, TokenUse.WaitForDestination]);
     if (!machine.canCarry(device, instruction, pipe, tokenUse)) return;
-    Object.assign(instruction, { tokenUse, token: this.#below(32) });
+    Object.assign(instruction, { tokenUse, token: this.#below(device.tokenCounts.at(-1)!) });
     if (pipe !== undefined) Object.assign(instruction, { pipe, distance: 1 + this.#below(device.maxDistance) });
   }
 
   /** A branch goes to instruction 0. */
   draw(opcode: Opcode): Instruction {
     const instruction = this.#draw(opcode);
+    if (device.hasSoftwareScoreboard) this.#waits(instruction);
     return device.hasAlign16Ternary ? adaptToGen9(instruction, (values) => this.#pick(values)) : instruction;
   }
 
@@ -163,7 +207,6 @@ export class InstructionSource {
     const instruction = new machine.Instruction();
     const format = machine.formatOf(opcode);
     instruction.opcode = opcode;
-    this.#waits(instruction);
     if (format === Format.Bare) return instruction;
     instruction.options =
       this.#pick([0, InstructionOption.NoMask]) | this.#usually(InstructionOption.None, InstructionOption.Breakpoint);
@@ -173,9 +216,9 @@ export class InstructionSource {
       instruction.immediate = 1 + this.#below(5000);
       return instruction;
     }
-    instruction.lanes = this.#usually(this.#pick([1, 16, 32]), 2, 4, 8);
-    instruction.firstLane = this.#usually(0, 8, 16, 24);
-    instruction.predicate = this.#usually(0, 1, 1, 2, 3);
+    instruction.lanes = this.#usually(this.#pick([1, ...device.simdWidths]), 2, 4, 8);
+    instruction.firstLane = this.#usually(0, 4, 8, 16, 24, 28);
+    instruction.predicate = this.#usually(0, 1, 1, this.#predicate(), this.#predicate());
     instruction.flag = this.#usually(0, 1, 2, 3, 4, 5, 6, 7);
     instruction.options |= this.#usually(InstructionOption.None, InstructionOption.InvertPredicate);
     if (format === Format.Send) this.#send(instruction);

@@ -79,6 +79,7 @@ export const gen9: Architecture = {
   numbersGroupThreads: false,
   inlineDataBytes: 0,
   hasNamedBarriers: false,
+  hasBarrierOperand: false,
   hasActiveOnlyBarriers: false,
   barrierIdMask: 0x8f000000,
   threadNumberFields: [{ source: "r0.5", shift: 0, width: 9, weight: 1 }],
@@ -264,6 +265,7 @@ export const xeHpc: Architecture = {
   hasLocalCompareExchange64: true,
   maxLocalMemoryBytes: 128 * kilobytes,
   inlineDataBytes: 0,
+  hasBarrierOperand: true,
   unitsPerCore: 8,
   workarounds: workaroundsOf(
     ...xeLpgWorkarounds,

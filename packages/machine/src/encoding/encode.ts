@@ -67,6 +67,13 @@ export class Encoder {
     return short !== undefined;
   }
 
+  /** Whatever the value of an immediate that has a word to itself. */
+  canEncode(instruction: Instruction): boolean {
+    return (
+      this.#shapes.of(instruction) !== undefined && scoreboardCode(instruction, this.#device, this.#layout) !== noCode
+    );
+  }
+
   fail(instruction: Instruction, problem: string): never {
     const text = printInstruction(instruction, this.#device).trim().replace(/ +/g, " ");
     throw new InternalError(`${problem} for ${this.#device.name}: ${text}`);

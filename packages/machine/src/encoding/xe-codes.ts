@@ -133,7 +133,6 @@ const oneSourceMath = {
 };
 export const xeLpMath: Numbers<MathFunction> = {
   ...oneSourceMath,
-  [MathFunction.Idiv]: 11,
   [MathFunction.Iqot]: 12,
   [MathFunction.Irem]: 13,
 };

@@ -5,6 +5,7 @@ import { isNull } from "../operand.ts";
 import { writesFlag } from "./footprint.ts";
 import { inferredPipeOf, pipeOf } from "./pipes.ts";
 import { issueCostOf, latencyOf, sourceReadLatencyOf } from "./timing.ts";
+import { estimateTrackedCycles } from "./tracked-cycles.ts";
 
 const tokenCount = 32;
 const flagCount = 16;
@@ -19,6 +20,7 @@ function tokensOf({ src0, immediate }: Instruction): number {
  * branch is taken. It stalls at the code's scoreboard waits, at a busy pipe, and at a flag that is not yet written.
  */
 export function estimateCycles(instructions: readonly Instruction[], device: Device): number {
+  if (!device.hasSoftwareScoreboard) return estimateTrackedCycles(instructions, device);
   const pipes = [Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math, Pipe.Scalar].map((kind) => ({
     kind,
     freeAt: 0,

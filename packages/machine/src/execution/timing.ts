@@ -20,6 +20,7 @@ import {
   verticalStrideOf,
 } from "../operand.ts";
 import { writesFlag } from "./footprint.ts";
+import { gen9IssueCostOf, gen9LatencyOf } from "./gen9-timing.ts";
 
 /** Memory messages are taken to miss the first-level cache and to hit the last. */
 const latencies = {
@@ -57,6 +58,7 @@ function passesOf(instruction: Instruction, device: Device): number {
 
 /** Clocks for which the instruction keeps the next of its pipe from starting. */
 export function issueCostOf(instruction: Instruction, device: Device): number {
+  if (!device.hasSoftwareScoreboard) return gen9IssueCostOf(instruction);
   switch (formatOf(instruction.opcode)) {
     case Format.Basic:
     case Format.Ternary:
@@ -106,6 +108,7 @@ function arithmeticLatency(instruction: Instruction): number {
 
 /** Clocks from an instruction's start until another can use its result, or until a taken branch's target starts. */
 export function latencyOf(instruction: Instruction, device: Device): number {
+  if (!device.hasSoftwareScoreboard) return gen9LatencyOf(instruction);
   switch (formatOf(instruction.opcode)) {
     case Format.Bare:
     case Format.Sync:

@@ -1,6 +1,5 @@
 /** Lanes, flags, predicates, conditions and modifiers. */
-import { Condition, InstructionOption, Predicate, TokenUse } from "../instruction.ts";
-import { tokensFor } from "../device.ts";
+import { Condition, InstructionOption, Predicate } from "../instruction.ts";
 import { Format, OpcodeTrait, hasTrait, isMathMacro } from "../opcode-table.ts";
 import { Opcode, SyncFunction, waitsForTokens } from "../opcodes.ts";
 import {
@@ -13,9 +12,8 @@ import {
   modifierOf,
   typeOf,
 } from "../operand.ts";
-import { type Rule, arithmetic, isAccumulator } from "./rule.ts";
+import { type Rule, arithmetic, executed, isAccumulator } from "./rule.ts";
 
-const executed = [...arithmetic, Format.Sync, Format.Systolic, Format.Send, Format.Branch];
 const maskLanes = 32;
 
 export const controlRules: readonly Rule[] = [
@@ -24,7 +22,9 @@ export const controlRules: readonly Rule[] = [
     says: "the device has the opcode",
     source: "vISA HWCaps.inc",
     formats: arithmetic.concat(Format.Systolic),
-    isBroken: ({ instruction: { opcode }, device }) =>
+    isBroken: ({ instruction, instruction: { opcode }, device }) =>
+      (isMathMacro(instruction) && !device.hasMathMacros) ||
+      (opcode === Opcode.Macl && !device.hasMacl) ||
       (opcode === Opcode.Add3 && !device.hasAdd3) ||
       (opcode === Opcode.Bfn && !device.hasBfn) ||
       ((opcode === Opcode.Rol || opcode === Opcode.Ror) && !device.hasRotate) ||
@@ -94,46 +94,33 @@ export const controlRules: readonly Rule[] = [
   },
   {
     name: "jump-control",
-    says: "jmpi has one lane and no mask",
-    source: "iga64, which assembles no other",
+    says: "jmpi has one lane and no mask, and is not used where what has no mask must be guarded",
+    source: "iga64, which assembles no other; IGC's CISABuilder.cpp",
     formats: [Format.Branch],
-    isBroken: ({ instruction: { opcode, options, firstLane }, lanes }) =>
-      opcode === Opcode.Jmpi && (lanes + firstLane !== 1 || !(options & InstructionOption.NoMask)),
+    isBroken: ({ instruction: { opcode, options, firstLane }, lanes, device }) =>
+      opcode === Opcode.Jmpi &&
+      (device.workarounds.guardNoMask || lanes + firstLane !== 1 || !(options & InstructionOption.NoMask)),
   },
   {
     name: "sync-source",
-    says: "sync has a null source; allrd, allwr and bar may have a :ud immediate, and bar a flag",
+    says: "sync has a null source; allrd and allwr may have a :ud immediate, and on some devices bar that or a flag",
     source: "iga64, which assembles no other",
     formats: [Format.Sync],
-    isBroken({ instruction: { src0, subfunction } }) {
+    isBroken({ instruction: { src0, subfunction }, device }) {
       const kind: SyncFunction = subfunction;
-      if (isImmediate(src0))
-        return typeOf(src0) !== DataType.UD || !(waitsForTokens(kind) || kind === SyncFunction.Barrier);
-      return !isNull(src0) && !(kind === SyncFunction.Barrier && isArchitecture(src0, ArchitectureRegister.Flag));
+      const namesBarrier = kind === SyncFunction.Barrier && device.hasBarrierOperand;
+      if (isImmediate(src0)) return typeOf(src0) !== DataType.UD || !(waitsForTokens(kind) || namesBarrier);
+      return !isNull(src0) && !(namesBarrier && isArchitecture(src0, ArchitectureRegister.Flag));
     },
   },
   {
-    name: "token-range",
-    says: "an instruction names only the tokens that its register count gives the thread",
-    source: "vISA GRFMode",
-    formats: [...executed, Format.Bare],
-    isBroken({ instruction, device, registerCount }) {
-      const tokens = tokensFor(device, registerCount);
-      const hasMask =
-        instruction.opcode === Opcode.Sync && waitsForTokens(instruction.subfunction) && isImmediate(instruction.src0);
-      return (
-        (instruction.tokenUse !== TokenUse.None && instruction.token >= tokens) ||
-        (hasMask && instruction.immediate >>> 0 >= 2 ** tokens)
-      );
+    name: "carry-control",
+    says: "where the device has AccumulatorWrite, addc and subb have it; nothing else does but mach",
+    source: "IGC's and Mesa's output",
+    formats: arithmetic,
+    isBroken({ instruction: { opcode, options }, device }) {
+      const carries = device.hasAccumulatorWriteControl && (opcode === Opcode.Addc || opcode === Opcode.Subb);
+      return opcode !== Opcode.Mach && carries !== ((options & InstructionOption.AccumulatorWrite) !== 0);
     },
-  },
-  {
-    name: "send-token",
-    says: "a send that does not end the thread sets a token",
-    source: "Mesa gather_inst_dependencies",
-    formats: [Format.Send],
-    isBroken: ({ instruction }) =>
-      instruction.tokenUse !== TokenUse.Set &&
-      !(instruction.options & (InstructionOption.EndOfThread | InstructionOption.Atomic)),
   },
 ];

@@ -1,5 +1,7 @@
 /** A data-port message's operands against its descriptor. */
+import type { Device } from "../device.ts";
 import { type Instruction, InstructionOption } from "../instruction.ts";
+import { hwordBytes } from "../messages/data-port-fields.ts";
 import * as port from "../messages/data-port-reader.ts";
 import { DataPortShape } from "../messages/data-port-reader.ts";
 import { dstLengthOf, src0LengthOf } from "../messages/descriptor.ts";
@@ -9,6 +11,10 @@ import type { Rule, Subject } from "./rule.ts";
 
 const mostCoordinates = 4;
 const lengthsInRegisters = InstructionOption.DescriptorInRegister | InstructionOption.ExtendedDescriptorInRegister;
+
+/** The data port counts in 32 bytes, whatever the size of a register. */
+const inRegisters = (length: number, { registerBytes }: Device): number =>
+  Math.ceil((length * hwordBytes) / registerBytes);
 
 function accessOf({ options, subfunction, descriptor }: Instruction): port.DataPortAccess | undefined {
   if (options & lengthsInRegisters || !port.isDataPortUnit(subfunction)) return undefined;
@@ -36,13 +42,14 @@ export const dataPortRules: readonly Rule[] = [
     "data-port-lengths",
     "a data-port message's lengths are those of its header, addresses and data",
     "IGA MessageDecoderHDC.cpp; IGC's output",
-    (access, { instruction: { descriptor, src1Length } }) => {
+    (access, { instruction: { descriptor, src1Length }, device }) => {
       const sent = src0LengthOf(descriptor) + src1Length;
-      const coordinates = sent - port.dataPortAddressLength(access) - port.dataPortSentLength(access);
+      const coordinates =
+        sent - port.dataPortAddressLength(access) - inRegisters(port.dataPortSentLength(access), device);
       const isTyped = access.shape === DataPortShape.Typed;
       return (
         (isTyped ? coordinates < 1 || coordinates > mostCoordinates : coordinates !== 0) ||
-        dstLengthOf(descriptor) !== (access.returns ? port.dataPortDataLength(access) : 0)
+        dstLengthOf(descriptor) !== (access.returns ? inRegisters(port.dataPortDataLength(access), device) : 0)
       );
     },
   ),
@@ -58,7 +65,7 @@ export const dataPortRules: readonly Rule[] = [
     "a data-port message moves no more registers of data than the device allows, and has 16-bit atomics only where the device does",
     "vISA IsaVerification.cpp",
     (access, { device }) =>
-      port.dataPortDataLength(access) > device.maxMessageRegisters ||
+      inRegisters(port.dataPortDataLength(access), device) > device.maxMessageRegisters ||
       (isLscAtomic(access.operation) && access.bytes === 2 && !device.hasShortAtomics),
   ),
 ];

@@ -97,8 +97,7 @@ function canPack(source: Operand, index: number, { dst, lanes, device }: Subject
   const from = even ? sourcePitch(source, lanes) : horizontalStrideOf(source) * bytesOf(source);
   if (!even && byteOf(dst) % 4 !== 0) return false;
   if (from <= to) return true;
-  // Workaround 16012383669.
-  if (index === 1 && bytesOf(dst) === 1) return false;
+  if (index === 1 && bytesOf(dst) === 1 && device.workarounds.keepByteSourceLanes) return false;
   if (!even || from > (bytesOf(source) === 1 ? 4 * to : 4)) return false;
   if (isIndirect(source) || isIndirect(dst)) return false;
   return Math.floor(byteOf(dst) / to) % (device.registerBytes / from) === Math.floor(byteOf(source) / from);
@@ -196,11 +195,11 @@ export const regionRules: readonly Rule[] = [
   },
   {
     name: "odd-word-source",
-    says: "bytes at stride 4 are not computed from a src1 at an odd word (workaround 14017715663)",
+    says: "bytes at stride 4 are not computed from a src1 at an odd word",
     source: "vISA fixOddAlignSrc1Region",
+    workaround: "alignWordSources",
     formats: [Format.Basic],
-    isBroken: ({ dst, sources: [, src1], device }) =>
-      device.restrictsPacking &&
+    isBroken: ({ dst, sources: [, src1] }) =>
       src1 !== undefined &&
       isGeneral(src1) &&
       bytesOf(dst) === 1 &&
@@ -231,12 +230,15 @@ export const regionRules: readonly Rule[] = [
   },
   {
     name: "math-regions",
-    says: "math writes packed lanes, from a packed or scalar source",
+    says: "math writes packed lanes, evenly over its registers, from a source that is scalar, or packed from the same byte",
     source: "vISA fixMathInst",
     formats: [Format.Math],
-    isBroken: ({ dst, sources, lanes }) =>
+    isBroken: ({ dst, sources, lanes, device }) =>
       horizontalStrideOf(dst) !== 1 ||
-      sources.some((source) => !isScalar(source, lanes) && linearStrideOf(source, lanes) !== 1),
+      (byteOf(dst) !== 0 && byteOf(dst) + destinationExtent(dst, lanes) > device.registerBytes) ||
+      sources.some(
+        (source) => !isScalar(source, lanes) && (linearStrideOf(source, lanes) !== 1 || byteOf(source) !== byteOf(dst)),
+      ),
   },
   {
     name: "macro-regions",
@@ -249,13 +251,42 @@ export const regionRules: readonly Rule[] = [
         sources.some((source) => isImmediate(source) || (lanes > 1 && linearStrideOf(source, lanes) !== 1))),
   },
   {
-    name: "destination-overlap",
-    says: "the lanes of a destination's second register read nothing from its first",
-    source: "vISA avoidInstDstSrcOverlap",
+    name: "byte-destination",
+    says: "where a byte cannot go to every place, it is one of the first two of its execution type",
+    source: "vISA fixDstAlignment; Mesa general_restrictions_based_on_operand_types",
     formats: arithmetic,
-    isBroken: (subject) =>
-      isGeneral(subject.dst) &&
-      subject.instruction.opcode !== Opcode.Madm &&
-      subject.sources.some((source) => isGeneral(source) && readsWhatItWrote(source, subject)),
+    isBroken: ({ dst, executionBytes, device }) =>
+      !device.writesAnyByte && isGeneral(dst) && bytesOf(dst) === 1 && byteOf(dst) % executionBytes > 1,
+  },
+  {
+    name: "ternary-destination",
+    says: "with three sources, the destination starts at a multiple of the device's alignment",
+    source: "vISA isGoodAlign1TernaryDst",
+    formats: ternary,
+    isBroken: ({ dst, device }) => byteOf(dst) % device.ternaryDestinationAlignment !== 0,
+  },
+  {
+    name: "mixed-halves",
+    says: "between floats and halves, sources are direct; only a mov that does not pack has more than 8 lanes; and packed halves start at a multiple of 16 bytes",
+    source: "Mesa special_restrictions_for_mixed_float_mode",
+    formats: arithmetic,
+    isBroken({ instruction, operands, sources, dst, lanes, device }) {
+      const has = (type: DataType): boolean => operands.some((operand) => typeOf(operand) === type);
+      if (!device.hasMixedHalfMode || !has(DataType.F) || !has(DataType.HF)) return false;
+      const packs = lanes > 1 && destinationPitch(dst) === 2;
+      const isWide = lanes > device.simdWidths[0]! && (packs || instruction.opcode !== Opcode.Mov);
+      return isWide || sources.some(isIndirect) || (packs && byteOf(dst) % 16 !== 0);
+    },
   },
 ];
+
+export const overlapRule: Rule = {
+  name: "destination-overlap",
+  says: "the lanes of a destination's second register read nothing from its first",
+  source: "vISA avoidInstDstSrcOverlap",
+  formats: arithmetic,
+  isBroken: (subject) =>
+    isGeneral(subject.dst) &&
+    subject.instruction.opcode !== Opcode.Madm &&
+    subject.sources.some((source) => isGeneral(source) && readsWhatItWrote(source, subject)),
+};

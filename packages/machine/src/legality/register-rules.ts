@@ -1,5 +1,6 @@
 /** Which registers an operand may name. */
 import { destinationExtent, sourceExtent } from "../execution/extent.ts";
+import { isOutOfOrder } from "../execution/pipes.ts";
 import { Format, OpcodeTrait, hasTrait } from "../opcode-table.ts";
 import {
   ArchitectureRegister,
@@ -25,8 +26,12 @@ import { Opcode } from "../opcodes.ts";
 import { isFloatOrWide } from "./region-rules.ts";
 import { type Rule, type Subject, arithmetic, bytesOf, isAccumulator, isScalar, ternary } from "./rule.ts";
 
+const isScalarRegister = (operand: Operand): boolean => isArchitecture(operand, ArchitectureRegister.Scalar);
 const isSpecial = (operand: Operand): boolean =>
-  fileOf(operand) === RegisterFile.Architecture && !isNull(operand) && !isAccumulator(operand);
+  fileOf(operand) === RegisterFile.Architecture &&
+  !isNull(operand) &&
+  !isAccumulator(operand) &&
+  !isScalarRegister(operand);
 
 function isOutOfRange(operand: Operand, extent: number, { device, registerCount }: Subject): boolean {
   const within = (count: number, size: number, number = registerOf(operand) & 0xf): boolean =>
@@ -36,22 +41,13 @@ function isOutOfRange(operand: Operand, extent: number, { device, registerCount 
     return !within(device.accumulatorCounts[device.registerCounts.indexOf(registerCount)]!, device.registerBytes);
   if (isArchitecture(operand, ArchitectureRegister.Address)) return !within(1, device.addressSubregisters * 2);
   if (isArchitecture(operand, ArchitectureRegister.Flag)) return !within(device.flagRegisters, 4) || !within(1, 4, 0);
-  return false;
+  return isScalarRegister(operand) && !within(1, device.scalarRegisterBytes);
 }
 
 const usesAccumulator = ({ instruction: { opcode } }: Subject): boolean =>
   hasTrait(opcode, OpcodeTrait.ReadsAccumulator) || hasTrait(opcode, OpcodeTrait.WritesAccumulator);
 
 export const registerRules: readonly Rule[] = [
-  {
-    name: "register-range",
-    says: "an operand lies within the registers that the thread has",
-    source: "vISA GRFMode; IGA REGISTER_SPECIFICATIONS",
-    formats: arithmetic,
-    isBroken: (subject) =>
-      isOutOfRange(subject.dst, destinationExtent(subject.dst, subject.lanes), subject) ||
-      subject.sources.some((source) => isOutOfRange(source, sourceExtent(source, subject.lanes), subject)),
-  },
   {
     name: "null-source",
     says: "a result is not computed from the null register",
@@ -88,7 +84,7 @@ export const registerRules: readonly Rule[] = [
   },
   {
     name: "indirect-source",
-    says: "an indirect src1 is scalar; only src0 has an address for each row, for words or dwords of integers, within a0",
+    says: "an indirect src1 is scalar; only src0 has an address for each row, within a0, and only for the types that the device can move between lanes",
     source: "vISA G4Verifier::verifyOpnd",
     formats: [Format.Basic],
     isBroken: (subject) =>
@@ -99,8 +95,8 @@ export const registerRules: readonly Rule[] = [
         return (
           index === 1 ||
           !isIndirect(source) ||
-          bytesOf(source) === 1 ||
-          isFloatOrWide(subject) ||
+          (subject.device.restrictsPacking && bytesOf(source) === 1) ||
+          (subject.device.fixesFloatLanePlaces && isFloatOrWide(subject)) ||
           lastAddress > subject.device.addressSubregisters
         );
       }),
@@ -134,4 +130,37 @@ export const registerRules: readonly Rule[] = [
       isGeneral(subject.dst) &&
       byteOf(subject.dst) !== 0,
   },
+  {
+    name: "accumulator-operands",
+    says: "an accumulator is not written from an indirect source, is no operand of what runs out of order, and is src2 only where the device allows",
+    source: "vISA fixAcc, G4_INST::canDstBeAcc, canSrcBeAccBeforeHWConform",
+    formats: [Format.Basic, ...ternary],
+    isBroken(subject) {
+      const { instruction, dst, sources, operands, device } = subject;
+      return (
+        ((isAccumulator(dst) || instruction.opcode === Opcode.Mach) && sources.some(isIndirect)) ||
+        (operands.some(isAccumulator) && isOutOfOrder(instruction, device)) ||
+        (sources.length === 3 && isAccumulator(sources[2]!) && !device.hasThirdSourceAccumulator)
+      );
+    },
+  },
+  {
+    name: "scalar-register",
+    says: "s0 is written and read only by a mov of integers, with no conversion",
+    source: "IGC's output",
+    formats: arithmetic,
+    isBroken: ({ instruction, operands, dst, sources }) =>
+      operands.some(isScalarRegister) &&
+      (instruction.opcode !== Opcode.Mov || isFloatType(typeOf(dst)) || typeOf(dst) !== typeOf(sources[0]!)),
+  },
 ];
+
+export const rangeRule: Rule = {
+  name: "register-range",
+  says: "an operand lies within the registers that the thread has",
+  source: "vISA GRFMode; IGA REGISTER_SPECIFICATIONS",
+  formats: arithmetic,
+  isBroken: (subject) =>
+    isOutOfRange(subject.dst, destinationExtent(subject.dst, subject.lanes), subject) ||
+    subject.sources.some((source) => isOutOfRange(source, sourceExtent(source, subject.lanes), subject)),
+};

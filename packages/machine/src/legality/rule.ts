@@ -1,4 +1,5 @@
 import type { Device } from "../device.ts";
+import type { Workaround } from "../devices/workarounds.ts";
 import type { Instruction } from "../instruction.ts";
 import { Format } from "../opcode-table.ts";
 import {
@@ -32,6 +33,8 @@ export interface Rule {
   readonly says: string;
   /** Where the fact is published: a function of IGC's vISA or IGA, or of Mesa's `brw` compiler. */
   readonly source: string;
+  /** The rule holds only for the devices that need this. */
+  readonly workaround?: Workaround;
   readonly formats: readonly Format[];
   readonly isBroken: (subject: Subject) => boolean;
 }
@@ -39,6 +42,7 @@ export interface Rule {
 export const regioned: readonly Format[] = [Format.Basic, Format.Math];
 export const ternary: readonly Format[] = [Format.Ternary, Format.Boolean];
 export const arithmetic: readonly Format[] = [...regioned, ...ternary];
+export const executed: readonly Format[] = [...arithmetic, Format.Sync, Format.Systolic, Format.Send, Format.Branch];
 
 export const bytesOf = (operand: Operand): number => typeSize(typeOf(operand));
 export const isAccumulator = (operand: Operand): boolean => isArchitecture(operand, ArchitectureRegister.Accumulator);

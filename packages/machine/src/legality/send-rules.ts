@@ -1,5 +1,5 @@
 /** A send's operands against its descriptors. */
-import { type Instruction, InstructionOption } from "../instruction.ts";
+import { type Instruction, InstructionOption, isGatherSend } from "../instruction.ts";
 import { dstLengthOf, src0LengthOf } from "../messages/descriptor.ts";
 import { GatewayOperation, gatewayOperationOf } from "../messages/gateway.ts";
 import * as lsc from "../messages/lsc.ts";
@@ -46,14 +46,17 @@ function isFence(instruction: Instruction): boolean {
 function hasWrongLengths(instruction: Instruction, { device, lanes }: Subject): boolean {
   const { descriptor } = instruction;
   const address = lsc.lscAddressLength(device, descriptor, lanes);
-  const coordinates = src0LengthOf(descriptor) / address;
+  const data = lsc.lscSrc1Length(device, descriptor, lanes);
+  // A gathering send lists the data's registers after those of the addresses.
+  const gathered = isGatherSend(instruction) ? data : 0;
+  const coordinates = (src0LengthOf(descriptor) - gathered) / address;
   const mostCoordinates = unitOf(instruction) === SharedFunction.Tgm ? 4 : 1;
   const result = lsc.isLscStore(lsc.lscOperationOf(descriptor)) ? 0 : lsc.lscDataLength(device, descriptor, lanes);
   return (
     !Number.isInteger(coordinates) ||
     coordinates < 1 ||
     coordinates > mostCoordinates ||
-    instruction.src1Length !== lsc.lscSrc1Length(device, descriptor, lanes) ||
+    instruction.src1Length !== data - gathered ||
     (dstLengthOf(descriptor) !== 0 && dstLengthOf(descriptor) !== result)
   );
 }
@@ -82,7 +85,7 @@ function hasWrongAddress(instruction: Instruction, { device }: Subject): boolean
       return (
         model !== AddressModel.Flat ||
         size === AddressSize.A64 ||
-        lsc.lscCacheControlOf(descriptor) !== CacheControl.Default
+        (lsc.lscCacheControlOf(descriptor) !== CacheControl.Default && !device.hasDataPort)
       );
     case SharedFunction.Tgm:
       return model === AddressModel.Flat || size === AddressSize.A64 || offset !== 0;
@@ -91,27 +94,52 @@ function hasWrongAddress(instruction: Instruction, { device }: Subject): boolean
   }
 }
 
+function lacksMessage(instruction: Instruction, { device, lanes }: Subject): boolean {
+  const unit = unitOf(instruction);
+  const { descriptor } = instruction;
+  if (lanes > device.maxMessageLanes) return true;
+  if (unit === SharedFunction.Sampler || unit === SharedFunction.Tgm) return !device.hasImages && !isFence(instruction);
+  if (!lsc.isLscUnit(unit)) return false;
+  const kind = lsc.lscOperationOf(descriptor);
+  if (kind === LscOperation.LoadBlock2d || kind === LscOperation.StoreBlock2d) return !device.has2dBlockMessages;
+  if (!lsc.isLscAtomic(kind)) return false;
+  const size = lsc.lscDataSizeOf(descriptor);
+  if (unit === SharedFunction.Slm) return size === DataSize.D64 && !device.hasLocalCompareExchange64;
+  const adds = kind === LscOperation.AtomicFloatAdd || kind === LscOperation.AtomicFloatSubtract;
+  return adds && (size === DataSize.D64 ? !device.hasDoubleAtomicAdd : size !== DataSize.D32);
+}
+
+/** Whether two runs of general registers share one. */
+export function overlap(first: Operand, firstLength: number, second: Operand, secondLength: number): boolean {
+  const distance = registerOf(second) - registerOf(first);
+  return isGeneral(first) && isGeneral(second) && distance < firstLength && -distance < secondLength;
+}
+
 export const sendRules: readonly Rule[] = [
   sendRule(
     "send-registers",
     "a send's operands are whole general registers that the thread has, or null where their length is 0",
     "vISA G4Verifier::verifySend; Mesa send_restrictions",
     () => true,
-    ({ dst, src0, src1, descriptor, src1Length }, { registerCount }) => {
+    (instruction, { registerCount, device }) => {
+      const { dst, src0, src1, descriptor, src1Length } = instruction;
       const isBad = (operand: Operand, length: number): boolean =>
         isNull(operand)
           ? length !== 0
           : !isGeneral(operand) || byteOf(operand) !== 0 || registerOf(operand) + length > registerCount;
-      return isBad(dst, dstLengthOf(descriptor)) || isBad(src0, src0LengthOf(descriptor)) || isBad(src1, src1Length);
+      const isBadList = byteOf(src0) + src0LengthOf(descriptor) > device.scalarRegisterBytes || !isNull(src1);
+      const isBadFirst = isGatherSend(instruction) ? isBadList : isBad(src0, src0LengthOf(descriptor));
+      return isBad(dst, dstLengthOf(descriptor)) || isBadFirst || isBad(src1, src1Length);
     },
   ),
   sendRule(
     "end-of-thread",
-    "the send that ends a thread has no result, and its payload is in the last registers",
+    "the send that ends a thread has no result, goes to a unit that can end it, and has its payload in the last registers",
     "vISA G4Verifier::verifySend",
     ({ options }) => (options & InstructionOption.EndOfThread) !== 0,
-    ({ descriptor, src0, src1 }, { device, registerCount }) =>
+    ({ descriptor, src0, src1, subfunction }, { device, registerCount }) =>
       dstLengthOf(descriptor) !== 0 ||
+      ![device.endOfThreadUnit, SharedFunction.Urb, SharedFunction.RenderCache].includes(subfunction) ||
       (device.endOfThreadRegisters !== 0 &&
         [src0, src1].some(
           (source) => isGeneral(source) && registerOf(source) < registerCount - device.endOfThreadRegisters,
@@ -163,17 +191,26 @@ export const sendRules: readonly Rule[] = [
   ),
   sendRule(
     "message-address",
-    "only flat global addresses have 64 bits; local memory is flat and not cached; an offset is a multiple of 4",
+    "only flat global addresses have 64 bits; local memory is flat, and not cached once the data port is gone; an offset is a multiple of 4",
     "IGA MessageDecoderLSC.cpp, encLdStVecImmOffset",
     isAccess,
     hasWrongAddress,
   ),
   sendRule(
     "fence",
-    "a fence has one register of payload, and does not discard (workaround 22017182272)",
+    "a fence has one register of payload; on some devices it does not discard, or flushes something if it is wider than the core",
     "vISA AppendVISALscFence",
     isFence,
-    ({ descriptor }) => src0LengthOf(descriptor) !== 1 || lsc.lscFenceFlushOf(descriptor) === lsc.FenceFlush.Discard,
+    (fence, { device: { workarounds } }) => {
+      const flush = lsc.lscFenceFlushOf(fence.descriptor);
+      const isWide =
+        unitOf(fence) === SharedFunction.Ugm && lsc.lscFenceScopeOf(fence.descriptor) > lsc.FenceScope.Local;
+      return (
+        src0LengthOf(fence.descriptor) !== 1 ||
+        (workarounds.avoidDiscardFences && flush === lsc.FenceFlush.Discard) ||
+        (workarounds.invalidateInWideFences && isWide && flush === lsc.FenceFlush.None)
+      );
+    },
   ),
   sendRule(
     "sampler-message",
@@ -184,4 +221,23 @@ export const sendRules: readonly Rule[] = [
       samplerLanesOf(device, descriptor) !== Math.max(lanes, device.simdWidths[0]!) ||
       src0LengthOf(descriptor) + src1Length <= Number(samplerHasHeader(descriptor)),
   ),
+  sendRule(
+    "device-message",
+    "the device has the message, for so many lanes",
+    "vISA HWCaps.inc; IGC's Platform.hpp",
+    () => true,
+    lacksMessage,
+  ),
+  {
+    ...sendRule(
+      "send-result-overlap",
+      "a send's result shares no register with its payloads",
+      "vISA G4Verifier::verifySend",
+      () => true,
+      ({ dst, src0, src1, descriptor, src1Length }) =>
+        overlap(dst, dstLengthOf(descriptor), src0, src0LengthOf(descriptor)) ||
+        overlap(dst, dstLengthOf(descriptor), src1, src1Length),
+    ),
+    workaround: "separateSendResult",
+  },
 ];

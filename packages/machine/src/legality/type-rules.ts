@@ -1,8 +1,9 @@
 /** Which types each opcode takes, and where. */
 import { isShortImmediate, isWideImmediate } from "../encoding/immediates.ts";
-import { Condition, InstructionOption } from "../instruction.ts";
+import type { Device } from "../device.ts";
+import { Condition, type Instruction, InstructionOption } from "../instruction.ts";
 import { Format, isMathMacro } from "../opcode-table.ts";
-import { Opcode, dpasDepthOf } from "../opcodes.ts";
+import { MathFunction, Opcode, dpasDepthOf } from "../opcodes.ts";
 import { DataType, Modifier, type Operand, byteOf, isFloatType, isImmediate, modifierOf, typeOf } from "../operand.ts";
 import { type Rule, arithmetic, destinationPitch, isAccumulator, isScalar } from "./rule.ts";
 import {
@@ -20,7 +21,7 @@ import {
   wordsOrDwords,
 } from "./type-sets.ts";
 
-const { UB, UW, UD, UQ, BF, HF, F, DF, UV, V, TF32 } = DataType;
+const { UB, UW, UD, UQ, W, D, BF, HF, F, DF, UV, V, TF32 } = DataType;
 const unsigned = setOf(UB, UW, UD, UQ);
 
 const singles = all(setOf(F));
@@ -69,7 +70,7 @@ const signatures: Partial<Record<Opcode, readonly Signature[]>> = {
   [Opcode.Cbit]: [[setOf(UD), setOf(UB, UW, UD)]],
   [Opcode.Add]: [...shifts, ...floats],
   [Opcode.Add3]: [all(wordsOrDwords)],
-  [Opcode.Addc]: [all(setOf(UD))],
+  [Opcode.Addc]: [[setOf(UD), setOf(UD), setOf(UD, W)]],
   [Opcode.Subb]: [all(setOf(UD))],
   [Opcode.Avg]: narrow,
   [Opcode.Mul]: [[wordsOrDwords, narrowIntegers, words], ...floats],
@@ -94,26 +95,49 @@ const signatures: Partial<Record<Opcode, readonly Signature[]>> = {
   [Opcode.Math]: [singles, all(setOf(HF))],
 };
 
+/** Beside `signatures`, on a device with `hasMixedHalfMode`. The last factor of a product is a float. */
+const mixed = setOf(F, HF);
+const mixedSignatures: Partial<Record<Opcode, Signature>> = {
+  [Opcode.Add]: [mixed],
+  [Opcode.Cmp]: [mixed],
+  [Opcode.Sel]: [setOf(F), mixed],
+  [Opcode.Mul]: [mixed, mixed, setOf(F)],
+  [Opcode.Mad]: [mixed, mixed, mixed, setOf(F)],
+};
+
+const divides = ({ opcode, subfunction }: Instruction): boolean =>
+  opcode === Opcode.Math && [MathFunction.Iqot, MathFunction.Irem].includes(subfunction);
+
+function signaturesOf(instruction: Instruction, device: Device): readonly Signature[] {
+  if (divides(instruction)) return [D, UD].map((type) => [dwords, setOf(type)]);
+  const plain = signatures[isMathMacro(instruction) ? Opcode.Madm : instruction.opcode] ?? [];
+  const other = device.hasMixedHalfMode && mixedSignatures[instruction.opcode];
+  return other ? [...plain, other] : plain;
+}
+
+const typesLackedBy = (device: Device): number =>
+  (device.hasInt64 ? 0 : qwords) |
+  (device.hasDouble ? 0 : setOf(DF)) |
+  (device.hasBfloat16 ? 0 : setOf(BF)) |
+  (device.hasTensorFloat32 ? 0 : setOf(TF32));
+
 const isModified = (source: Operand): boolean => modifierOf(source) !== Modifier.None;
 
 export const typeRules: readonly Rule[] = [
   {
     name: "device-type",
-    says: "the device has the 64-bit type",
+    says: "the device has the type",
     source: "Mesa general_restrictions_based_on_operand_types",
-    formats: arithmetic,
-    isBroken: ({ operands, device }) =>
-      operands.some((operand) => isIn(operand, (device.hasInt64 ? 0 : qwords) | (device.hasDouble ? 0 : setOf(DF)))),
+    formats: [...arithmetic, Format.Systolic],
+    isBroken: ({ operands, device }) => operands.some((operand) => isIn(operand, typesLackedBy(device))),
   },
   {
     name: "operand-types",
     says: "the opcode exists for this mix of types",
     source: "IGA ModelXe2.hpp; vISA fixMov, fixMULInst, fixRotate, fixBfnInst",
     formats: [...arithmetic, Format.Systolic],
-    isBroken: ({ instruction, operands }) =>
-      !signatures[isMathMacro(instruction) ? Opcode.Madm : instruction.opcode]!.some((signature) =>
-        hasSignature(operands, signature),
-      ),
+    isBroken: ({ instruction, operands, device }) =>
+      !signaturesOf(instruction, device).some((signature) => hasSignature(operands, signature)),
   },
   {
     name: "mixed-bfloat",
@@ -166,11 +190,12 @@ export const typeRules: readonly Rule[] = [
   },
   {
     name: "vector-immediate",
-    says: "a vector immediate is written as words, at a multiple of 16 bytes",
+    says: "a vector immediate is written as words, or as at most four dwords, at a multiple of 16 bytes",
     source: "Mesa vector_immediate_restrictions",
     formats: [Format.Basic],
-    isBroken: ({ dst, sources }) =>
-      isIn(sources.at(-1)!, setOf(UV, V)) && (byteOf(dst) % 16 !== 0 || destinationPitch(dst) !== 2),
+    isBroken: ({ dst, sources, lanes }) =>
+      isIn(sources.at(-1)!, setOf(UV, V)) &&
+      (byteOf(dst) % 16 !== 0 || (destinationPitch(dst) !== 2 && (destinationPitch(dst) !== 4 || lanes > 4))),
   },
   {
     name: "dword-multiply",
@@ -193,26 +218,73 @@ export const typeRules: readonly Rule[] = [
   },
   {
     name: "half-math",
-    says: "math on halves has the device's narrowest SIMD width, and no scalar source (workaround 22016140776)",
+    says: "math on halves has the device's narrowest SIMD width; on some it starts a register, or has no scalar source",
     source: "vISA fixMathInst",
     formats: [Format.Math],
     isBroken: ({ dst, sources, lanes, device }) =>
-      typeOf(dst) === HF && (lanes !== device.simdWidths[0] || sources.some((source) => isScalar(source, lanes))),
+      typeOf(dst) === HF &&
+      (lanes !== device.simdWidths[0] ||
+        (device.workarounds.alignHalfMath && byteOf(dst) !== 0) ||
+        (device.workarounds.spreadHalfMath && sources.some((source) => isScalar(source, lanes)))),
   },
   {
     name: "select-word-alignment",
-    says: "a sel that narrows dwords to words writes at a multiple of 8 bytes (workaround 18027439769)",
+    says: "a sel that narrows dwords to words writes at a multiple of 8 bytes",
     source: "vISA fixSelCsel",
+    workaround: "alignWordSelects",
     formats: [Format.Basic],
     isBroken: ({ instruction, dst, executionBytes }) =>
       instruction.opcode === Opcode.Sel && isIn(dst, words) && executionBytes === 4 && byteOf(dst) % 8 !== 0,
   },
   {
     name: "systolic-shape",
-    says: "dpas has depth 8, the device's narrowest SIMD width, and src1 at the start of a register",
+    says: "dpas has depth 8, the device's lanes for it, and src1 at the start of a register",
     source: "Mesa instruction_restrictions",
     formats: [Format.Systolic],
     isBroken: ({ instruction, lanes, device }) =>
-      dpasDepthOf(instruction.subfunction) !== 8 || lanes !== device.simdWidths[0] || byteOf(instruction.src1) !== 0,
+      dpasDepthOf(instruction.subfunction) !== 8 || lanes !== device.systolicLanes || byteOf(instruction.src1) !== 0,
+  },
+  {
+    name: "integer-divide",
+    says: "an integer division has at most 8 lanes, and no modifier or saturation",
+    source: "vISA reduceExecSizeForMath, fixMathInst",
+    formats: [Format.Math],
+    isBroken: ({ instruction, sources, lanes }) =>
+      divides(instruction) &&
+      (lanes > 8 || sources.some(isModified) || (instruction.options & InstructionOption.Saturate) !== 0),
+  },
+  {
+    name: "half-to-signed",
+    says: "a half is not converted straight to a signed word or dword",
+    source: "vISA fixMov",
+    workaround: "widenHalvesToSigned",
+    formats: [Format.Basic],
+    isBroken: ({ dst, sources }) => typeOf(sources[0]!) === HF && isIn(dst, setOf(W, D)),
+  },
+  {
+    name: "wide-shift-count",
+    says: "a shift by a 64-bit count has a 64-bit source or result",
+    source: "vISA fixShiftInsts",
+    workaround: "widenShiftsByQwords",
+    formats: [Format.Basic],
+    isBroken: ({ instruction: { opcode }, dst, sources }) =>
+      opcode >= Opcode.Shr &&
+      opcode <= Opcode.Asr &&
+      isIn(sources[1]!, qwords) &&
+      !isIn(sources[0]!, qwords) &&
+      !isIn(dst, qwords),
+  },
+  {
+    name: "bfloat-operands",
+    says: "arithmetic on bfloats has the device's narrowest SIMD width at most, broadcasts none, and has a float as a product's last factor",
+    source: "vISA G4Verifier::verifyBFMixedMode",
+    formats: arithmetic,
+    isBroken({ instruction: { opcode }, operands, sources, lanes, device }) {
+      const isBfloat = (operand: Operand): boolean => typeOf(operand) === BF;
+      if (!operands.some(isBfloat) || (opcode === Opcode.Mov && isBfloat(sources[0]!))) return false;
+      const multiplies = opcode === Opcode.Mul || opcode === Opcode.Mac || opcode === Opcode.Mad;
+      const broadcasts = lanes > 1 && sources.some((source) => isBfloat(source) && isScalar(source, lanes));
+      return lanes > device.simdWidths[0]! || broadcasts || (multiplies && isBfloat(sources.at(-1)!));
+    },
   },
 ];

@@ -9,6 +9,7 @@ import { hex } from "./immediate-text.ts";
 import { regionText, registerText, typeText } from "./operand-text.ts";
 
 export const endOfThreadShift = 5;
+/** Before `ExBSO`, the length of src1 is written as these bits of the extended descriptor. */
 export const src1LengthShift = 6;
 
 export const gen9SendMnemonic = (instruction: Instruction): string =>

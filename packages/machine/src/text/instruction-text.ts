@@ -47,21 +47,21 @@ import {
   verticalStrideOf,
   byteOf,
 } from "../operand.ts";
-import { align16RegionText, gen9SendMnemonic, gen9SendOperands } from "./gen9-text.ts";
+import { align16RegionText, gen9SendMnemonic, gen9SendOperands, src1LengthShift } from "./gen9-text.ts";
 import { hex, immediateText } from "./immediate-text.ts";
 import { describeMessage } from "./message-text.ts";
 import { macroPlaceText, modifierText, placeText, regionText, registerText, typeText } from "./operand-text.ts";
 
-const conditionNames = ["", "eq", "ne", "gt", "ge", "lt", "le", "", "ov", "un", "eo"];
-const pipeNames: Readonly<Record<Pipe, string>> = ["", "A", "I", "F", "L", "M", "S"];
-const predicateSuffixes = [
+export const conditionNames: readonly string[] = ["", "eq", "ne", "gt", "ge", "lt", "le", "", "ov", "un", "eo"];
+export const pipeNames: Readonly<Record<Pipe, string>> = ["", "A", "I", "F", "L", "M", "S"];
+export const predicateSuffixes: readonly string[] = [
   "",
   "",
   ...["", "v", "2h", "4h", "8h", "16h", "32h"].flatMap((of) => [`.any${of}`, `.all${of}`]),
 ];
-const tokenSuffixes: Readonly<Record<TokenUse, string>> = ["", "", ".src", ".dst"];
+export const tokenSuffixes: Readonly<Record<TokenUse, string>> = ["", "", ".src", ".dst"];
 
-const syncNames: Readonly<Record<SyncFunction, string>> = {
+export const syncNames: Readonly<Record<SyncFunction, string>> = {
   [SyncFunction.Nop]: "nop",
   [SyncFunction.AllRead]: "allrd",
   [SyncFunction.AllWrite]: "allwr",
@@ -71,7 +71,7 @@ const syncNames: Readonly<Record<SyncFunction, string>> = {
   [SyncFunction.Host]: "host",
 };
 
-const unitNames: Readonly<Record<SharedFunction, string>> = {
+export const unitNames: Readonly<Record<SharedFunction, string>> = {
   [SharedFunction.Null]: "null",
   [SharedFunction.Sampler]: "smpl",
   [SharedFunction.Gateway]: "gtwy",
@@ -93,7 +93,7 @@ const unitNames: Readonly<Record<SharedFunction, string>> = {
   [SharedFunction.CheckAndRefine]: "cre",
 };
 
-const optionNames: readonly (readonly [InstructionOption, string])[] = [
+export const optionNames: readonly (readonly [InstructionOption, string])[] = [
   [InstructionOption.AccumulatorWrite, "AccWrEn"],
   [InstructionOption.Atomic, "Atomic"],
   [InstructionOption.Breakpoint, "Breakpoint"],
@@ -178,9 +178,6 @@ function systolicOperands(instruction: Instruction): string[] {
     return place + (precision === 0 ? typeText(operand) : subByte);
   });
 }
-
-/** Where there is no `ExBSO`, the length of src1 is written as these bits of the extended descriptor. */
-const src1LengthShift = 6;
 
 function sendOperands(instruction: Instruction, fields: SendFields): string[] {
   const { options, extendedDescriptor, descriptor, src0, src1, src1Length } = instruction;

@@ -1,5 +1,7 @@
 import { type Instruction, InstructionOption } from "../instruction.ts";
+import { BlockOrder, blockOffsetsOf, blockShapeOf, isBlockMessage } from "../messages/block-2d.ts";
 import * as port from "../messages/data-port-reader.ts";
+import { dstLengthOf } from "../messages/descriptor.ts";
 import { GatewayOperation, gatewayOperationOf } from "../messages/gateway.ts";
 import * as lsc from "../messages/lsc.ts";
 import { SamplerOperation, samplerBindingOf, samplerIndexOf, samplerOperationOf } from "../messages/sampler.ts";
@@ -27,6 +29,20 @@ function lscKind(descriptor: number): string {
     .join(", ");
 }
 
+function blockKind({ descriptor }: Instruction): string {
+  const stores = lsc.isLscStore(lsc.lscOperationOf(descriptor));
+  const order = blockShapeOf(descriptor, 0)?.order;
+  const caching = lsc.lscCacheControlOf(descriptor);
+  return [
+    `2d block ${stores ? "store" : dstLengthOf(descriptor) === 0 ? "prefetch" : "load"}`,
+    words(lsc.DataSize[lsc.lscDataSizeOf(descriptor)]),
+    order !== BlockOrder.Plain && words(BlockOrder[order!]),
+    caching !== lsc.CacheControl.Default && words(lsc.CacheControl[caching]),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
 function dataPortKind({ shape, operation, surface, bytes, elements }: port.DataPortAccess): string {
   if (shape === port.DataPortShape.Fence) return "fence";
   const size = `${bytes} bytes${elements > 1 ? `, elements ${elements.toString(2)}` : ""}`;
@@ -39,6 +55,7 @@ export function describeMessageKind(instruction: Instruction): string {
   const { descriptor } = instruction;
   const unit: SharedFunction = instruction.subfunction;
   if (instruction.options & InstructionOption.DescriptorInRegister) return "the message that a0.0 describes";
+  if (isBlockMessage(instruction)) return blockKind(instruction);
   if (lsc.isLscUnit(unit)) return lscKind(descriptor);
   const access = port.isDataPortUnit(unit) && port.readDataPortMessage(unit, descriptor);
   if (access) return dataPortKind(access);
@@ -55,6 +72,8 @@ export function describeMessage(instruction: Instruction): string {
   if (unit === SharedFunction.Sampler)
     return `${kind}, binding ${samplerBindingOf(descriptor)}, sampler ${samplerIndexOf(descriptor)}`;
   if (!lsc.isLscUnit(unit)) return kind;
+  if (isBlockMessage(instruction))
+    return extendedDescriptor === 0 ? kind : `${kind}, offset ${blockOffsetsOf(extendedDescriptor).join(" by ")}`;
   const model = lsc.lscAddressModelOf(descriptor);
   const bound = model === lsc.AddressModel.BindingTable && !(options & InstructionOption.ExtendedDescriptorInRegister);
   const offset = lsc.lscOffsetOf(model, extendedDescriptor);

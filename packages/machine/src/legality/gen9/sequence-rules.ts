@@ -68,12 +68,10 @@ function endsWithUnsettledFlags(code: readonly Instruction[]): number[] {
 
 /** For each instruction, the index that its `jip` leads to; -1 if there is none here, as for a `calla` that the loader fills in. */
 function targetIndices(code: readonly Instruction[], targets: TargetUnit): number[] {
-  const offsets = [0];
-  for (const instruction of code) offsets.push(offsets.at(-1)! + sizeOf(instruction));
-  const indexAt = new Map(offsets.map((offset, index) => [offset, index]));
+  const find = targetFinder(code, targets);
   return code.map((branch, index) => {
     if (!hasTargets(branch) || branch.opcode === Opcode.Calla) return -1;
-    return targets === "indices" ? branch.jip : (indexAt.get(offsets[index]! + branch.jip) ?? -1);
+    return find(index, branch.jip) ?? -1;
   });
 }
 

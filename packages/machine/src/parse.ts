@@ -1,0 +1,1 @@
+export { parseAssembly } from "./text/parse/assembly.ts";
