@@ -41,7 +41,8 @@ export function emitAlu(emitter: Emitter, step: Step): void {
   for (let slot = dst; slot <= dst + count; slot++)
     widestPitch = Math.max(widestPitch, pitchOf(code.shapeOf(code.ref(slot))));
   const total = emitter.lanesOf(mode);
-  const lanes = Math.min(total, (2 * emitter.device.registerBytes) / widestPitch);
+  const mostRegisters = type === DataType.BF ? 1 : 2;
+  const lanes = Math.min(total, (mostRegisters * emitter.device.registerBytes) / widestPitch);
   for (let lane = 0; lane < total; lane += lanes) {
     const instruction = emitter.begin(opcode, mode, lanes, lane);
     instruction.subfunction = code.detail(step);

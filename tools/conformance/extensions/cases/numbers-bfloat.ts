@@ -101,13 +101,11 @@ const conversions = tableCase({
   inputs: {
     a,
     f: singles,
-    h: { type: "f16", cell: (row) => sampleFloat(half, 6, row) },
     d: { type: "f64", cell: (row) => sampleFloat(double, 7, row) },
     n: { type: "u32", cell: integer },
   },
   outputs: {
     fromSingle: rounded((row) => decode(single, singleNear(row))),
-    fromHalf: rounded((row) => decode(half, sampleFloat(half, 6, row))),
     fromDouble: rounded((row) => viaSingle(decode(double, sampleFloat(double, 7, row)))),
     fromSigned: rounded((row) => viaSingle(exactOf(integer(row)))),
     fromUnsigned: rounded((row) => viaSingle(exactOf(BigInt.asUintN(32, integer(row))))),
@@ -120,7 +118,6 @@ const conversions = tableCase({
     },
   },
   body: `%fromSingle = OpFConvert %b16 %f
-    %fromHalf = OpFConvert %b16 %h
     %fromDouble = OpFConvert %b16 %d
     %fromSigned = OpConvertSToF %b16 %n
     %fromUnsigned = OpConvertUToF %b16 %n
@@ -128,6 +125,15 @@ const conversions = tableCase({
     %toHalf = OpFConvert %f16 %a
     %toDouble = OpFConvert %f64 %a
     %toSigned = OpConvertFToS %u32 %a`,
+});
+
+const fromHalves = tableCase({
+  ...khronos,
+  name: "conversion of halves",
+  inputs: { h: { type: "f16", cell: (row) => sampleFloat(half, 6, row) } },
+  outputs: { fromHalf: rounded((row) => decode(half, sampleFloat(half, 6, row))) },
+  body: "%fromHalf = OpFConvert %b16 %h",
+  igcDiffers: () => "IGC moves from :hf to :bf, which vISA's own rules forbid",
 });
 
 const directed = tableCase({
@@ -237,7 +243,6 @@ const functions = tableCase({
     logarithm: rounded((row) => trueFunctions.Log2(x(row)), "RTN", "RTP"),
     fused: rounded((row) => viaSingle(sum(product(x(row), y(row)), x(row)))),
     magnitude: rounded((row) => withSign(x(row), false)),
-    next: { type: "b16", cell: nextAfter },
     rest: { type: "b16", cell: (row) => remainder(row, "RTZ") },
     modulus: { type: "b16", cell: (row) => remainder(row, "RTN") },
   },
@@ -246,9 +251,16 @@ const functions = tableCase({
     %logarithm = OpExtInst %b16 %cl log2 %a
     %fused = OpExtInst %b16 %cl fma %a %b %a
     %magnitude = OpExtInst %b16 %cl fabs %a
-    %next = OpExtInst %b16 %cl nextafter %a %b
     %rest = OpFRem %b16 %a %b
     %modulus = OpFMod %b16 %a %b`,
+});
+
+const neighbours = tableCase({
+  ...intel,
+  name: "nextafter",
+  inputs: { a, b },
+  outputs: { next: { type: "b16", cell: nextAfter } },
+  body: "%next = OpExtInst %b16 %cl nextafter %a %b",
 });
 
 const nibbles = (row: number): bigint[] => splitBits(4, 8, randomBits(32, 9, row));

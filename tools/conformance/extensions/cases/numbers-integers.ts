@@ -85,15 +85,17 @@ function core(width: number): Operations {
   };
 }
 
+/** IGC builds these, so they show that both compilers lay an integer out alike. */
+function products(width: number): Operations {
+  const { IMul, BitwiseXor } = core(width);
+  return { IMul: IMul!, BitwiseXor: BitwiseXor! };
+}
+
 function bits(width: number): Operations {
   const field = ({ a, shift }: Operands): bigint => a >> shift;
   return {
     reversed: [`$ = OpBitReverse %u${width} %a`, ({ a }) => BigInt(`0b${digits(a, width).toReversed().join("")}`)],
-    ones: [
-      "$ = OpBitCount %u32 %a",
-      ({ a }) => BigInt(digits(a, width).filter((digit) => digit === "1").length),
-      "u32",
-    ],
+    ones: [`$ = OpBitCount %u${width} %a`, ({ a }) => BigInt(digits(a, width).filter((digit) => digit === "1").length)],
     unsignedField: [
       `$ = OpBitFieldUExtract %u${width} %a %shift %count`,
       (row) => BigInt.asUintN(Number(row.count), field(row)),
@@ -213,7 +215,7 @@ function operationsCase(family: (width: number) => Operations, width: number, sl
 }
 
 /** A loop's phi, a switch, a call and computed constants. */
-function flowCase(width: number): ExtensionCase {
+function flowCase(width: number, specializes: boolean): ExtensionCase {
   const type = `u${width}`;
   const labels = [3n, (1n << BigInt(width - 1)) + 3n, BigInt.asUintN(width, -2n)];
   const factor = randomBits(width, 7, 0);
@@ -223,10 +225,10 @@ function flowCase(width: number): ExtensionCase {
     ...declared,
     name: `flow of ${width} bits`,
     rows: 32,
-    options: { specialization: { 1: String(-factor >> 1n) } },
+    ...(specializes && { options: { specialization: { 1: String(-factor >> 1n) } } }),
     declarations: `OpDecorate %given SpecId 1
       %factor = OpConstant %${type} ${factor}
-      %given = OpSpecConstant %${type} ${BigInt.asUintN(width, -factor >> 1n)}
+      %given = OpSpecConstant %${type} ${specializes ? 0 : BigInt.asUintN(width, -factor >> 1n)}
       %derived = OpSpecConstantOp %${type} IAdd %factor %given
       %scale = OpFunction %${type} None %fn_${type}_${type}_u32
       %value = OpFunctionParameter %${type}
@@ -393,7 +395,9 @@ export const cases: readonly ExtensionCase[] = [
   ...[1, 24, 45, 96].map((width) => operationsCase(core, width)),
   ...[8, 16, 32, 64, 13, 77].map((width) => operationsCase(bits, width)),
   ...[19, 77].flatMap((width) => [operationsCase(conversions, width), operationsCase(library, width)]),
-  ...[11, 40, 600].map(flowCase),
+  ...[11, 40].map((width) => flowCase(width, false)),
+  ...[50, 600].map((width) => flowCase(width, true)),
+  ...[24, 40, 96].map((width) => operationsCase(products, width)),
   vectorCase(3, 3),
   vectorCase(40, 4),
   layout,
