@@ -1,3 +1,4 @@
+import { findDevice, maxGroupSizeFor } from "@spv2gen/machine";
 import { loadProgram } from "@spv2gen/simulator";
 import { expect, test } from "vitest";
 import { generateCode, kernelOf } from "./run.ts";
@@ -26,21 +27,26 @@ const groups = [
   [341, 3, 1],
 ];
 
-test.each([16, 32].flatMap((simd) => groups.map((local) => ({ simd, local }))))(
-  "local ids of $local at SIMD$simd",
-  ({ simd, local }) => {
-    const [x, y, z] = local;
-    const out = new Uint32Array(x * y * z);
-    loadProgram(generateCode(kernelOf(writesItsIds), { simd })).run({
-      global: local,
-      local,
-      arguments: [{ kind: "buffer", data: out }],
-    });
-    expect(out).toEqual(
-      out.map((_, id) => (id % x) + (Math.floor(id / x) % y) * 1024 + Math.floor(id / (x * y)) * 1048576),
-    );
-  },
+const launches = ["skl", "tgllp", "dg2", "pvc", "bmg"].flatMap((device) =>
+  findDevice(device).simdWidths.flatMap((simd) =>
+    groups
+      .filter(([x, y, z]) => x * y * z <= maxGroupSizeFor(findDevice(device), simd, 128) && x * y * z <= 64 * simd)
+      .map((local) => ({ device, simd, local })),
+  ),
 );
+
+test.each(launches)("local ids of $local at SIMD$simd on $device", ({ device, simd, local }) => {
+  const [x, y, z] = local;
+  const out = new Uint32Array(x * y * z);
+  loadProgram(generateCode(kernelOf(writesItsIds), { simd }, true, device)).run({
+    global: local,
+    local,
+    arguments: [{ kind: "buffer", data: out }],
+  });
+  expect(out).toEqual(
+    out.map((_, id) => (id % x) + (Math.floor(id / x) % y) * 1024 + Math.floor(id / (x * y)) * 1048576),
+  );
+});
 
 test("a SIMD16 kernel asks the driver for at most one dimension of local ids", () => {
   const idBytes = (simd) => generateCode(kernelOf(writesItsIds), { simd }).kernels[0].localIdBytes;

@@ -13,3 +13,11 @@ const regressions = [
 test.each([...small, ...regressions])("random kernel %i of size %i computes what its IR does", (seed, size) => {
   expect(wrongConfigurations(seed, size)).toEqual([]);
 });
+
+/** One of each design. */
+const others = ["skl", "glk", "tgllp", "dg2", "mtl", "pvc", "ptl"];
+
+test.each(others.flatMap((device, index) => [0, 1, 2].map((seed) => [100 + 3 * index + seed, device] as const)))(
+  "random kernel %i computes what its IR does on %s",
+  (seed, device) => expect(wrongConfigurations(seed, 5, device)).toEqual([]),
+);

@@ -56,6 +56,8 @@ export interface InstructionFeatures {
   /** `mul` of two 32-bit sources, to 32 or 64 bits. */
   readonly hasDwordMultiply: boolean;
   readonly hasMacl: boolean;
+  /** `mach` without `AccumulatorWrite` gives the low half of the product. */
+  readonly hasLowMach: boolean;
   readonly hasDouble: boolean;
   /** `madm`, `math.invm` and `math.rsqtm`. */
   readonly hasMathMacros: boolean;

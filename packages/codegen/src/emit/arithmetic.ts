@@ -41,7 +41,8 @@ export function emitAlu(emitter: Emitter, step: Step): void {
   for (let slot = dst; slot <= dst + count; slot++)
     widestPitch = Math.max(widestPitch, pitchOf(code.shapeOf(code.ref(slot))));
   const total = emitter.lanesOf(mode);
-  const mostRegisters = type === DataType.BF ? 1 : 2;
+  const isDivision = opcode === Opcode.Math && !isFloatType(type);
+  const mostRegisters = type === DataType.BF || isDivision ? 1 : 2;
   const lanes = Math.min(total, (mostRegisters * emitter.device.registerBytes) / widestPitch);
   for (let lane = 0; lane < total; lane += lanes) {
     const instruction = emitter.begin(opcode, mode, lanes, lane);
@@ -132,12 +133,19 @@ export function emitMultiply(emitter: Emitter, step: Step): void {
     start.immediate = emitter.bitsOf(dst + 2) & 0xffff;
     stream.add(start);
     const finish = emitter.begin(isLow && device.hasMacl ? Opcode.Macl : Opcode.Mach, mode, lanes, lane);
-    if (!isLow) finish.options |= accumulatorWrite(emitter);
+    const readsBack = isLow && !device.hasMacl && !device.hasLowMach;
+    if (!isLow || readsBack) finish.options |= accumulatorWrite(emitter);
     finish.dst = detours ? emitter.temporary(0, type, packed) : emitter.destination(dst, lane);
     finish.src0 = start.src0;
     finish.src1 = emitter.source(dst + 2, lane);
     finish.immediate = emitter.bitsOf(dst + 2);
     stream.add(finish);
+    if (readsBack) {
+      const move = emitter.begin(Opcode.Mov, mode, lanes, lane);
+      move.dst = finish.dst;
+      move.src0 = withRegion(accumulator(type), lanes === 1 ? scalarRegion : consecutive);
+      stream.add(move);
+    }
     if (detours) finishDetour(emitter, mode, dst, lane);
   }
 }
@@ -149,12 +157,12 @@ export function emitPairSum(emitter: Emitter, step: Step): void {
   const low = code.resultSlot(step);
   const high = low + 1;
   const sources = code.sourceSlot(step);
-  const hasHighs = code.sourceCount(step) === 4;
+  const highCount = code.sourceCount(step) - 2;
   const sign = code.operation(step) === Pseudo.SubtractPair ? Modifier.Negate : Modifier.None;
   const lanes = accumulatorLanes(emitter, mode);
   const lowDetours =
-    hasHighs &&
-    (emitter.byteOf(low) === emitter.byteOf(sources + 2) || emitter.byteOf(low) === emitter.byteOf(sources + 3));
+    highCount > 0 &&
+    (emitter.byteOf(low) === emitter.byteOf(sources + 2) || emitter.byteOf(low) === emitter.byteOf(sources + 1 + highCount));
 
   const carry = architecture(ArchitectureRegister.Accumulator, 0, D, consecutive);
   for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
@@ -173,7 +181,8 @@ export function emitPairSum(emitter: Emitter, step: Step): void {
       instruction.src2 = c;
       stream.add(instruction);
     };
-    if (!hasHighs) sum(Opcode.Mov, carry);
+    if (highCount === 0) sum(Opcode.Mov, carry);
+    else if (highCount === 1) sum(Opcode.Add, withModifier(carry, sign), emitter.source(sources + 2, lane, D));
     else {
       const left = emitter.source(sources + 2, lane, D);
       const right = withModifier(emitter.source(sources + 3, lane, D), sign);
