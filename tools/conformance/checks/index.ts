@@ -7,6 +7,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   "ir-text": () => import("./ir-text.ts"),
   decoder: () => import("./decoder.ts"),
   encoder: () => import("./encoder.ts"),
+  parser: () => import("./parser.ts"),
   code: () => import("./code.ts"),
   forms: () => import("./forms.ts"),
   zebin: () => import("./zebin.ts"),

@@ -28,9 +28,9 @@ function runIga(flags: readonly string[], input: Uint8Array | string): Promise<B
 
 export const igaAssemble = (text: string, ...flags: string[]): Promise<Uint8Array> => runIga(["-a", ...flags], text);
 
-/** `bfn` has its truth table as a number, as we print it. */
-export async function igaDisassemble(code: Uint8Array): Promise<string> {
-  return (await runIga(["-d", "-Xno-print-bfnexprs"], code)).toString();
+/** Unless `flags` are given, `bfn` has its truth table as a number, as we print it. */
+export async function igaDisassemble(code: Uint8Array, flags = ["-Xno-print-bfnexprs"]): Promise<string> {
+  return (await runIga(["-d", ...flags], code)).toString();
 }
 
 const essentialLines = (text: string): string[] =>

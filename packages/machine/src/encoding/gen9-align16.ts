@@ -64,7 +64,7 @@ function macroRegister({ words, fail }: Reading, field: Field): number {
 function encodeDestination({ dst, lanes }: Instruction, words: Int32Array): void {
   const type = typeOf(dst);
   const lane = lanes === 1 ? (byteOf(dst) / typeSize(type)) % vectorLanes(type) : 0;
-  demand(words, Number.isInteger(lane));
+  demand(words, (byteOf(dst) / typeSize(type)) % vectorLanes(type) === lane && Number.isInteger(lane));
   if (lanes === 1) overwrite(words, fields.lanesField, fields.laneCounts.codeOf(vectorLanes(type)));
   put(words, fields.ternaryChannels, lanes === 1 ? channelsOf(type, lane) : allChannels);
   put(words, fields.ternaryDst.byte, byteOf(dst) - lane * typeSize(type));
@@ -166,6 +166,8 @@ export function ternaryForm(condition: Field, conditions: Codes<Condition>): Ope
       const firstType = readCode(reading, ternarySourceType, ternaryTypes, "type");
       if (instruction.lanes === 1) reading.fail("it has three sources and less than a vector");
       const lane = isMacro ? 0 : decodeLane(instruction, dstType, reading);
+      if (!isMacro && get(words, ternaryDst.byte) % (vectorLanes(dstType) * typeSize(dstType)) !== 0)
+        reading.fail("its destination is not aligned");
       const byte = isMacro
         ? macroRegister(reading, ternaryDst.macroRegister)
         : get(words, ternaryDst.byte) + lane * typeSize(dstType);

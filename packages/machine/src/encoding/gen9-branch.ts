@@ -102,5 +102,6 @@ export const waitForm: OperandForm = {
   },
   decode(instruction, reading) {
     instruction.src0 = readPlace(reading, src0, readCode(reading, src0.type, registerTypes, "type"), scalarRegion);
+    if (isGeneral(instruction.src0)) reading.fail("it waits for a general register");
   },
 };

@@ -59,7 +59,8 @@ export function gen9IssueCostOf(instruction: Instruction): number {
 
 export function gen9LatencyOf(instruction: Instruction): number {
   const format = formatOf(instruction.opcode);
-  if (format === Format.Send) return messageLatencies[instruction.subfunction as SharedFunction] ?? latencies.otherMessage;
+  if (format === Format.Send)
+    return messageLatencies[instruction.subfunction as SharedFunction] ?? latencies.otherMessage;
   if (format === Format.Math) return isSlowMath(instruction) ? latencies.slowMath : latencies.math;
   return format === Format.Bare ? 1 : latencies.arithmetic;
 }

@@ -13,7 +13,9 @@ export function estimateTrackedCycles(instructions: readonly Instruction[], devi
   const footprint = new Footprint(device);
   const { flagBase, start, end, writes } = footprint;
   const unitOf = (byte: number): number =>
-    byte < flagBase ? Math.floor(byte / device.registerBytes) : flagBase / device.registerBytes + Math.floor((byte - flagBase) / flagBytes);
+    byte < flagBase
+      ? Math.floor(byte / device.registerBytes)
+      : flagBase / device.registerBytes + Math.floor((byte - flagBase) / flagBytes);
   const writtenAt = new Float64Array(unitOf(footprint.size) + 1);
   const readAt = new Float64Array(writtenAt.length);
   let clock = 0;

@@ -56,7 +56,9 @@ export function placeText(operand: Operand, elementBytes: number = typeSize(type
     return `r[a0.${addressSubregisterOf(operand)}${offset === 0 ? "" : `,${offset}`}]`;
   }
   const name = registerText(operand);
-  return byteOf(operand) === 0 && unnumbered.test(name) ? name : `${name}.${byteOf(operand) / elementBytes}`;
+  return byteOf(operand) === 0 && name !== "sp" && unnumbered.test(name)
+    ? name
+    : `${name}.${byteOf(operand) / elementBytes}`;
 }
 
 export function macroPlaceText(operand: Operand): string {

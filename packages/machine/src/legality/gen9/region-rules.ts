@@ -117,13 +117,16 @@ export const gen9RegionRules: readonly Rule[] = [
   },
   {
     name: "ternary-single-lane",
-    says: "one lane of three sources is written at a multiple of 16 bytes, unless it has no mask, predicate or condition",
+    says: "one lane of three sources is written at a multiple of 16 bytes, unless it is no half and has no mask, predicate or condition",
     source: "vISA fix3SrcInst; IGA encodeTernaryDestinationAlign16",
     formats: [Format.Ternary],
     isBroken: ({ instruction: { options, predicate, condition }, dst, lanes }) =>
       lanes === 1 &&
       byteOf(dst) % vectorBytes !== 0 &&
-      (!(options & InstructionOption.NoMask) || predicate !== Predicate.None || condition !== Condition.None),
+      (typeOf(dst) === DataType.HF ||
+        !(options & InstructionOption.NoMask) ||
+        predicate !== Predicate.None ||
+        condition !== Condition.None),
   },
   {
     name: "ternary-condition",

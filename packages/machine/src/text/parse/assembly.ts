@@ -67,7 +67,7 @@ export function parseAssembly(text: string, device: Device): Instruction[] {
   let offset = 0;
   for (const [index, content] of withoutComments(text).entries()) {
     const cursor = new Cursor(content, index + 1);
-    for (let label; (label = cursor.match(/([a-z_]\w*):/iy)); ) {
+    for (let label; (label = cursor.match(/([a-z_]\w*):/iy));) {
       if (labels.has(label[1]!)) cursor.fail(`the label ${label[1]} is defined twice`);
       labels.set(label[1]!, offset);
     }

@@ -53,7 +53,9 @@ export class Cursor {
 }
 
 /** From each name in a list or a record to its place there. */
-export function placesOf<Key extends number>(names: Readonly<Record<Key, string>> | readonly string[]): Map<string, Key> {
+export function placesOf<Key extends number>(
+  names: Readonly<Record<Key, string>> | readonly string[],
+): Map<string, Key> {
   return new Map(
     Object.entries<string>(names)
       .toReversed()

@@ -23,7 +23,12 @@ function roundedBits(magnitude: number, exponentBits: number, fractionBits: numb
   return (BigInt(exponent - leastExponent) << BigInt(fractionBits)) + BigInt(whole + Number(roundsUp));
 }
 
-function floatBits(cursor: Cursor, [, sign, text, payload]: RegExpExecArray, bits: number, fractionBits: number): bigint {
+function floatBits(
+  cursor: Cursor,
+  [, sign, text, payload]: RegExpExecArray,
+  bits: number,
+  fractionBits: number,
+): bigint {
   const exponentBits = bits - 1 - fractionBits;
   const infinity = ((1n << BigInt(exponentBits)) - 1n) << BigInt(fractionBits);
   const signBit = sign ? 1n << BigInt(bits - 1) : 0n;

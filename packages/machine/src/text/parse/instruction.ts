@@ -4,12 +4,38 @@ import { noCode } from "../../encoding/field.ts";
 import { once } from "../../encoding/once.ts";
 import { Condition, Instruction, InstructionOption, Pipe, Predicate, TokenUse } from "../../instruction.ts";
 import { Format, OpcodeTrait, formatOf, hasTrait, opcodeTable } from "../../opcode-table.ts";
-import { MathFunction, Opcode, type SharedFunction, SubBytePrecision, type SyncFunction, dpasShape } from "../../opcodes.ts";
-import { DataType, type Operand, destinationRegion, immediate, isNull, noOperand, typeSize, withRegion, withType } from "../../operand.ts";
+import {
+  MathFunction,
+  Opcode,
+  type SharedFunction,
+  SubBytePrecision,
+  type SyncFunction,
+  dpasShape,
+} from "../../opcodes.ts";
+import {
+  DataType,
+  type Operand,
+  destinationRegion,
+  immediate,
+  isNull,
+  noOperand,
+  typeSize,
+  withRegion,
+  withType,
+} from "../../operand.ts";
 import * as text from "../instruction-text.ts";
 import { type Cursor, placesOf } from "./cursor.ts";
 import { immediateWords, literal } from "./immediates.ts";
-import { atByte, parseArithmeticOperands, parseElement, parseRegister, parseRegisterSource, parseType, sourceNames, typeNamed } from "./operands.ts";
+import {
+  atByte,
+  parseArithmeticOperands,
+  parseElement,
+  parseRegister,
+  parseRegisterSource,
+  parseType,
+  sourceNames,
+  typeNamed,
+} from "./operands.ts";
 import { parseSendOperands } from "./sends.ts";
 import { parseTruthTable } from "./truth-table.ts";
 
@@ -110,7 +136,7 @@ function parseSyncOperand(cursor: Cursor, instruction: Instruction, device: Devi
     instruction.src0 = immediate(type);
   } else if (cursor.match(/\(/y)) {
     instruction.src0 = immediate(DataType.UD);
-    for (let token; (token = cursor.match(/\$(\d+)\s*,?/y)); )
+    for (let token; (token = cursor.match(/\$(\d+)\s*,?/y));)
       instruction.immediate |= 1 << cursor.number(token[1]!, 0, mostToken, "a token");
     cursor.expect(/\)/y, 'a token or ")"');
   } else if (!cursor.match(/null(?![\w.<:])/y)) {
@@ -128,7 +154,10 @@ function parseSystolicOperands(cursor: Cursor, instruction: Instruction, device:
     if (precision !== SubBytePrecision.None && position < 2) cursor.fail("only src1 and src2 are narrower than bytes");
     const { None } = SubBytePrecision;
     instruction.subfunction |= dpasShape(0, 0, position === 2 ? precision : None, position === 3 ? precision : None);
-    instruction[field] = withType(atByte(cursor, register, (element * typeSize(type)) / (1 << precision), device), type);
+    instruction[field] = withType(
+      atByte(cursor, register, (element * typeSize(type)) / (1 << precision), device),
+      type,
+    );
   }
 }
 

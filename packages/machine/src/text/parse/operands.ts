@@ -107,7 +107,8 @@ function parsePlaced(cursor: Cursor, device: Device, isMacro: boolean, parseShap
   } else {
     place = parseRegister(cursor, device);
     if (!isMacro) element = parseElement(cursor);
-    else element = Number(cursor.expect(/\.(?:mme([0-7])|nomme)\b/y, ".mme0 to .mme7, or .nomme")[1] ?? noMacroRegister);
+    else
+      element = Number(cursor.expect(/\.(?:mme([0-7])|nomme)\b/y, ".mme0 to .mme7, or .nomme")[1] ?? noMacroRegister);
   }
   const shape = parseShape();
   const type = parseType(cursor);
@@ -144,7 +145,9 @@ function parseSource(cursor: Cursor, instruction: Instruction, index: number, de
 
 export function parseArithmeticOperands(cursor: Cursor, instruction: Instruction, device: Device): void {
   if (cursor.match(/\(sat\)/y)) instruction.options |= InstructionOption.Saturate;
-  instruction.dst = parsePlaced(cursor, device, isMathMacro(instruction), () => destinationRegion(parseStride(cursor) ?? 1));
+  instruction.dst = parsePlaced(cursor, device, isMathMacro(instruction), () =>
+    destinationRegion(parseStride(cursor) ?? 1),
+  );
   for (let index = 0; index < storedSourceCountOf(instruction, device.layout()); index++)
     instruction[sourceNames[index]!] = parseSource(cursor, instruction, index, device);
 }

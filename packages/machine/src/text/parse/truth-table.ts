@@ -25,7 +25,7 @@ export function parseTruthTable(cursor: Cursor): number {
     }
   };
   for (;;) {
-    for (let prefix; (prefix = cursor.match(/[(~]/y)); ) pending.push(prefix[0]);
+    for (let prefix; (prefix = cursor.match(/[(~]/y));) pending.push(prefix[0]);
     values.push(cursor.lookUp(terms, cursor.expect(/\w+/y, "a source")[0], "s0, s1, s2, zeros or ones"));
     while (cursor.match(/\)/y)) {
       applyFrom(1);
