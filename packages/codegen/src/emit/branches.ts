@@ -2,6 +2,7 @@ import { InstructionOption, Opcode } from "@spv2gen/machine";
 import { type Layout, nowhere } from "../flow/layout.ts";
 import { type Guard, Mode } from "../virtual/step.ts";
 import type { Emitter } from "./emitter.ts";
+import { clearFlag } from "./shuffles.ts";
 import { Label } from "./stream.ts";
 
 /** The jumps and joins of one routine. An edge that parks lanes is a `goto`; any other is a plain jump. */
@@ -51,6 +52,14 @@ export class Branches {
     this.#emitter.stream.jump(goto, this.#labels[header]!, this.#labels[block + 1]!, this.#labels[header]);
   }
 
+  /** Where a forward `goto` takes the lanes whose predicate fails, one that takes them all needs a flag of zeros. */
+  #forwardGuard(guard: Guard): Guard {
+    if (this.#emitter.device.gotoJumpsOnTrue) return guard;
+    if (guard !== Mode.None) return guard ^ Mode.Inverted;
+    clearFlag(this.#emitter, 0);
+    return Mode.Guarded;
+  }
+
   #edge(block: number, target: number, guard: Guard): void {
     const emitter = this.#emitter;
     const layout = this.#layout;
@@ -58,7 +67,8 @@ export class Branches {
     if (target === block + 1 && guard === Mode.None) return;
     if (layout.parks(block, target)) {
       const whenNoneLeft = this.#labels[Math.min(target, layout.nextJoin[block]!)]!;
-      emitter.stream.jump(emitter.begin(Opcode.Goto, guard, emitter.plan.lanes, 0), whenNoneLeft, whenNoneLeft, label);
+      const goto = emitter.begin(Opcode.Goto, this.#forwardGuard(guard), emitter.plan.lanes, 0);
+      emitter.stream.jump(goto, whenNoneLeft, whenNoneLeft, label);
     } else if (emitter.device.hasFusedUnits && target <= block) this.#goBack(block, target, guard);
     else emitter.stream.jump(emitter.begin(Opcode.Jmpi, guard | Mode.Scalar, 1, 0), label, label);
   }

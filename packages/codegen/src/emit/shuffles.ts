@@ -57,10 +57,14 @@ function setActiveBits(emitter: Emitter, flag: number, condition: Condition): vo
   emitter.stream.addInPieces(compare);
 }
 
-/** Leaves the execution mask in a flag. */
-export function emitActiveLanes(emitter: Emitter, flag: number): void {
+export function clearFlag(emitter: Emitter, flag: number): void {
   const whole = flagOperand(emitter, flag, packed);
   emitter.stream.unmasked(Opcode.Mov, 1, whole, immediate(typeOf(whole)));
+}
+
+/** Leaves the execution mask in a flag. */
+export function emitActiveLanes(emitter: Emitter, flag: number): void {
+  clearFlag(emitter, flag);
   setActiveBits(emitter, flag, Condition.Equal);
 }
 
