@@ -1,3 +1,4 @@
+import { requiredSizeOfExports } from "@spv2gen/genisa";
 import type { Module } from "@spv2gen/ir";
 import type { SharedFunctions } from "@spv2gen/machine";
 import { emitUnit } from "./emit/unit-code.ts";
@@ -11,7 +12,7 @@ export function generateLibrary({ functions }: Module, context: ModuleContext): 
   if (roots.length === 0) return undefined;
   const unit: Unit = {
     name: "the library",
-    info: { arguments: [], pieces: [] },
+    info: { arguments: [], pieces: [], ...requiredSizeOfExports(functions) },
     roots,
     localBytes: 0,
     privateBytesPerLane: 0,

@@ -29,6 +29,7 @@ export function hoistLoads(routine: LiveRoutine, capacity: Demand): void {
 }
 
 function isLoad(code: VirtualCode, step: Step): boolean {
+  if (code.operation(step) === Pseudo.BlockMessage) return code.resultCount(step) > 0;
   if (code.operation(step) !== Pseudo.Message) return false;
   return code.detail(step) === SharedFunction.Sampler || isLscLoad(lscOperationOf(code.descriptor(step)));
 }

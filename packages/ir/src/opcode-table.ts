@@ -62,6 +62,8 @@ export const opcodeTable: Readonly<Record<Op, OpcodeRow>> = {
   [Op.UAddSaturate]: ["uadd.sat", T.Elementwise | T.Math | T.Commutes, "int(int, int)"],
   [Op.SSubSaturate]: ["ssub.sat", T.Elementwise | T.Math, "int(int, int)"],
   [Op.USubSaturate]: ["usub.sat", T.Elementwise | T.Math, "int(int, int)"],
+  [Op.SAverage]: ["GenISA_savg", T.Elementwise | T.Commutes, "i32(i32, i32)"],
+  [Op.UAverage]: ["GenISA_uavg", T.Elementwise | T.Commutes, "i32(i32, i32)"],
   // Bit
   [Op.LeadingZeros]: ["ctlz", T.Predicate | T.Math | T.Elementwise, "int(int)"],
   [Op.Xor]: ["Xor", T.Predicate | T.ConditionModifier | T.Elementwise | T.Commutes, "int(int, int)"],

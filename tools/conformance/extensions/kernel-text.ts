@@ -10,6 +10,8 @@ export interface KernelText {
   readonly parameters: Readonly<Record<string, string>>;
   /** It starts in the block `%entry`, and may use `%id`, the global id in x as a `u64`. A return is added. */
   readonly body: string;
+  /** Its `OpVariable`s, which must start the block. */
+  readonly variables?: string;
   readonly subgroupSize?: number;
   /** The minor version of SPIR-V 1. */
   readonly version?: number;
@@ -32,6 +34,7 @@ export function kernelText(kernel: KernelText): string {
     %k = OpFunction %void None %kernelType`,
     ...Object.entries(parameters).map(([name, type]) => `%${name} = OpFunctionParameter %${type}`),
     `%entry = OpLabel
+    ${kernel.variables ?? ""}
     %ids = OpLoad %u64x3 %globalId
     %id = OpCompositeExtract %u64 %ids 0
     ${body}

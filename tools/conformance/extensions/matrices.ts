@@ -56,7 +56,9 @@ export function randomMatrix(rows: number, columns: number, format: Format, seed
 }
 
 export function productOf(a: Matrix, b: Matrix, c: Matrix): Matrix {
-  return c.map((sums, row) => sums.map((sum, column) => b.reduce((total, line, k) => total + a[row]![k]! * line[column]!, sum)));
+  return c.map((sums, row) =>
+    sums.map((sum, column) => b.reduce((total, line, k) => total + a[row]![k]! * line[column]!, sum)),
+  );
 }
 
 /** The numbers end to end, the first in the lowest bits. */
@@ -73,10 +75,16 @@ export function bytesOf(numbers: readonly number[], { bits, encode }: Format): U
 /** The subgroup size that the device's matrix unit has, or that most have. */
 export const nativeLanes = (device: Device): number => device.systolicLanes || 16;
 
-export const hasLanes = (lanes: number) => (device: Device): boolean => device.simdWidths.includes(lanes);
+export const hasLanes =
+  (lanes: number) =>
+  (device: Device): boolean =>
+    device.simdWidths.includes(lanes);
 
 /** The assembly has the instruction just where the device should use it. */
-export const usesIf = (holds: boolean, instruction: string | RegExp): { has?: (string | RegExp)[]; lacks?: (string | RegExp)[] } =>
+export const usesIf = (
+  holds: boolean,
+  instruction: string | RegExp,
+): { has?: (string | RegExp)[]; lacks?: (string | RegExp)[] } =>
   holds ? { has: [instruction] } : { lacks: [instruction] };
 
 /** As `moduleText` names it. */

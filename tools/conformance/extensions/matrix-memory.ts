@@ -45,11 +45,13 @@ export function memoryOf(matrix: Matrix, format: Format, placement: Placement, b
   const indexes = matrix.flatMap((line, row) => line.map((_, column) => indexOf(placement, format, row, column)));
   const lines = Math.floor(Math.max(...indexes) / placement.stride) + 2;
   const numbers = listOf(lines * placement.stride, () => filler);
-  if (!blank) matrix.flat().forEach((number, element) => indexes[element]! >= 0 && (numbers[indexes[element]!] = number));
+  if (!blank)
+    matrix.flat().forEach((number, element) => indexes[element]! >= 0 && (numbers[indexes[element]!] = number));
   return bytesOf(numbers, format);
 }
 
-export const loadedFrom = (matrix: Matrix, format: Format, placement: Placement): CaseArgument => input(memoryOf(matrix, format, placement));
+export const loadedFrom = (matrix: Matrix, format: Format, placement: Placement): CaseArgument =>
+  input(memoryOf(matrix, format, placement));
 
 /** The rest of the memory must stay as it was. */
 export function storedTo(matrix: Matrix, format: Format, placement: Placement): CaseArgument {
@@ -59,4 +61,12 @@ export function storedTo(matrix: Matrix, format: Format, placement: Placement): 
 /** What a kernel that requires no size gets, from IGC too. */
 export const defaultLanes = (device: Device): number => device.simdWidths[0]!;
 
-export const oneSubgroup = (lanes: number, args: readonly CaseArgument[]): CaseLaunch => ({ global: [lanes], local: [lanes], arguments: args });
+export const oneSubgroup = (lanes: number, args: readonly CaseArgument[]): CaseLaunch => ({
+  global: [lanes],
+  local: [lanes],
+  arguments: args,
+});
+
+/** Why IGC's binary fails on memory that is no 2D surface. */
+export const assumesSurface = (device: Device): string | undefined =>
+  device.has2dBlockMessages ? "IGC sends 2D block messages whatever the pitch and the alignment" : undefined;

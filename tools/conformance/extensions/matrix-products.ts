@@ -3,7 +3,17 @@ import type { Device } from "@spv2gen/machine";
 import type { ExtensionCase } from "./case.ts";
 import { kernelText } from "./kernel-text.ts";
 import { type Format, type Matrix, formats, hasLanes, matrixOf, productOf, randomMatrix, usesIf } from "./matrices.ts";
-import { Layout, type Placement, Use, defaultLanes, loadedFrom, matrixType, oneSubgroup, storedTo } from "./matrix-memory.ts";
+import {
+  Layout,
+  type Placement,
+  Use,
+  assumesSurface,
+  defaultLanes,
+  loadedFrom,
+  matrixType,
+  oneSubgroup,
+  storedTo,
+} from "./matrix-memory.ts";
 
 type Name = keyof typeof formats;
 
@@ -25,7 +35,12 @@ export interface MatrixProduct {
   readonly components?: readonly string[];
   readonly declarations?: string;
   /** The opcode and the form of the older design's type, and its interpretation of A and B. */
-  readonly older?: { readonly opcode: string; readonly form: 1 | 2; readonly interpretation?: number };
+  readonly older?: {
+    readonly opcode: string;
+    readonly form: 1 | 2;
+    readonly statesUse?: boolean;
+    readonly interpretation?: number;
+  };
   readonly addend?: (row: number, column: number) => number;
   readonly clamp?: (sum: number) => number;
   /** Whether `dpas` can do it. The default is wherever there is one. */
@@ -50,13 +65,24 @@ interface Operand {
 function operandsOf(product: MatrixProduct, lanes: number): Operand[] {
   const { layouts = [], skew = 0 } = product;
   const [rows, columns, depth] = [product.sizes[0], product.sizes[1] || lanes, product.sizes[2]];
-  const sizes = [[rows, depth], [depth, columns], [rows, columns], [rows, columns]] as const;
+  const sizes = [
+    [rows, depth],
+    [depth, columns],
+    [rows, columns],
+    [rows, columns],
+  ] as const;
   return sizes.map(([height, width], index) => {
     const format: Format = formats[product.formats[Math.min(index, 2)]!];
     const layout = layouts[index] ?? Layout.Rows;
-    const line = layout === Layout.Columns ? height : layout === Layout.Packed ? width * Math.max(1, 32 / format.bits) : width;
+    const line =
+      layout === Layout.Columns ? height : layout === Layout.Packed ? width * Math.max(1, 32 / format.bits) : width;
     const unit = (8 * strideBytes) / format.bits;
-    return { format, rows: height, columns: width, placement: { layout, stride: Math.ceil(line / unit) * unit + skew, x: skew } };
+    return {
+      format,
+      rows: height,
+      columns: width,
+      placement: { layout, stride: Math.ceil(line / unit) * unit + skew, x: skew },
+    };
   });
 }
 
@@ -75,13 +101,15 @@ function sourceOf(product: MatrixProduct, lanes: number): string {
     const type = !older
       ? matrixType(components[index] ?? format.type, rows, columns, use)
       : older.form === 1
-        ? `OpTypeJointMatrixINTEL ${shape} ${layout} %u32_3`
+        ? `OpTypeJointMatrixINTEL ${shape} ${layout} %u32_3 ${older.statesUse ? `%u32_${use}` : ""}`
         : `OpTypeJointMatrixINTELv2 ${shape} %u32_3 %u32_${use} ${meaning}`;
     const access = !older ? `${layout} ${stride}` : `${stride} ${layout} ${older.form === 1 ? "%u32_3 %u32_0" : ""}`;
     const start = `%${name}Start = OpInBoundsPtrAccessChain %global_${pointee} %${name}Buffer %u32_${placement.x! / perByte}`;
     return { name, pointee, type, access, start };
   });
-  const [load, store] = older ? ["OpJointMatrixLoadINTEL", "OpJointMatrixStoreINTEL"] : ["OpCooperativeMatrixLoadKHR", "OpCooperativeMatrixStoreKHR"];
+  const [load, store] = older
+    ? ["OpJointMatrixLoadINTEL", "OpJointMatrixStoreINTEL"]
+    : ["OpCooperativeMatrixLoadKHR", "OpCooperativeMatrixStoreKHR"];
   const loaded = all.slice(0, 3);
   return kernelText({
     extensions: older ? ["SPV_INTEL_joint_matrix"] : ["SPV_KHR_cooperative_matrix", ...extensions],
@@ -99,8 +127,18 @@ function sourceOf(product: MatrixProduct, lanes: number): string {
 }
 
 export function matrixProduct(product: MatrixProduct): ExtensionCase {
-  const { name, lanes, addend, clamp = (sum) => sum, isSystolic = () => true, needsIgc, igcDiffers, slow = false } = product;
+  const {
+    name,
+    lanes,
+    addend,
+    clamp = (sum) => sum,
+    isSystolic = () => true,
+    needsIgc,
+    igcDiffers,
+    slow = false,
+  } = product;
   const lanesOn = (device: Device): number => lanes ?? defaultLanes(device);
+  const isOffBoundaries = (product.skew ?? 0) % 2 !== 0;
   return {
     name,
     source: (device) => sourceOf(product, lanesOn(device)),
@@ -111,12 +149,13 @@ export function matrixProduct(product: MatrixProduct): ExtensionCase {
         index === 2 && addend ? matrixOf(rows, columns, addend) : randomMatrix(rows, columns, format, index + 1),
       );
       const matrices: Matrix[] = [a!, b!, c!, productOf(a!, b!, c!).map((row) => row.map(clamp))];
-      const place = ({ format, placement }: Operand, index: number) => (index < 3 ? loadedFrom : storedTo)(matrices[index]!, format, placement);
+      const place = ({ format, placement }: Operand, index: number) =>
+        (index < 3 ? loadedFrom : storedTo)(matrices[index]!, format, placement);
       return oneSubgroup(lanesOn(device), operands.map(place));
     },
     asm: (device) => usesIf(device.hasSystolic && isSystolic(device), "dpas"),
     ...(needsIgc && { needsIgc }),
-    ...(igcDiffers && { igcDiffers }),
+    igcDiffers: (device) => igcDiffers?.(device) ?? (isOffBoundaries ? assumesSurface(device) : undefined),
     slow,
   };
 }

@@ -1,8 +1,9 @@
 import type { Flow } from "../flow/flow.ts";
 import type { Layout } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
+import { rowStart } from "../virtual/rows.ts";
 import { Pseudo, type Step } from "../virtual/step.ts";
-import { Intervals } from "./intervals.ts";
+import { Intervals, writeTime } from "./intervals.ts";
 
 /**
  * Joins each phi with those of its inputs that are never alive at the same time, into one variable with one register.
@@ -11,10 +12,13 @@ import { Intervals } from "./intervals.ts";
 export function coalesce(code: VirtualCode, flow: Flow): Int32Array {
   const variableOf = new Int32Array(code.tempCount);
   for (let temp = 0; temp < variableOf.length; temp++) variableOf[temp] = temp;
-  const edges = edgesByDepth(code, flow.layout);
-  if (edges.length === 0) return variableOf;
-  const members = new Members(new Intervals(code, flow), variableOf);
-  for (const edge of edges) {
+  const products: number[] = [];
+  const edges = edgesByDepth(code, flow.layout, products);
+  if (edges.length + products.length === 0) return variableOf;
+  const intervals = new Intervals(code, flow);
+  const members = new Members(intervals, variableOf);
+  const accumulations = products.flatMap((position) => keepSources(code, intervals, position));
+  for (const edge of products.length > 0 ? [...accumulations, ...edges] : edges) {
     for (let index = 0; index < code.resultCount(edge); index++) {
       const phi = find(variableOf, code.tempAt(code.resultSlot(edge) + index));
       const input = find(variableOf, code.tempAt(code.sourceSlot(edge) + index));
@@ -25,12 +29,27 @@ export function coalesce(code: VirtualCode, flow: Flow): Int32Array {
   return variableOf;
 }
 
-function edgesByDepth(code: VirtualCode, layout: Layout): Step[] {
+/**
+ * The result of a `dpas` may lie on its addend, which it joins as a phi would, but on no other source. So those live
+ * until it is written. Gives the step if it can accumulate in place.
+ */
+function keepSources(code: VirtualCode, { end }: Intervals, position: number): Step[] {
+  const step = code.sequence[position]!;
+  const accumulates = code.addressCount(step) === code.resultCount(step);
+  for (let slot = rowStart(code, step, Number(accumulates)); slot < code.endSlot(step); slot++)
+    end[code.tempAt(slot)] = Math.max(end[code.tempAt(slot)]!, writeTime(position));
+  return accumulates ? [step] : [];
+}
+
+/** Also lists the position of each `dpas`. */
+function edgesByDepth(code: VirtualCode, layout: Layout, products: number[]): Step[] {
   const depths = new Int32Array(layout.blocks.length);
   const edges: { readonly step: Step; readonly depth: number }[] = [];
   let block = 0;
-  for (const step of code.sequence) {
+  for (let position = 0; position < code.sequence.length; position++) {
+    const step = code.sequence[position]!;
     const operation = code.operation(step);
+    if (operation === Pseudo.Dpas) products.push(position);
     if (operation === Pseudo.Edge) edges.push({ step, depth: depths[block]! });
     if (operation !== Pseudo.Label) continue;
     block = code.detail(step);

@@ -2,6 +2,7 @@ import { nowhere } from "../flow/layout.ts";
 import type { Routine } from "../select/select.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { type Temp, isVirtual } from "../virtual/ref.ts";
+import { hasRows, rowStart, sourceRows } from "../virtual/rows.ts";
 import { Mode, Pseudo, type Step, hasWorkspace } from "../virtual/step.ts";
 import { type Bank, free, noPlace, transient } from "./bank.ts";
 import { positionAt, readTime, unused } from "./intervals.ts";
@@ -9,7 +10,7 @@ import type { Demand, LiveRoutine } from "./lifetimes.ts";
 import { never } from "./next-use.ts";
 import { Residence } from "./residence.ts";
 import { type SpillSlots, storeSpills } from "./spill-slots.ts";
-import { VectorHints, dataSlot, gather, scatter } from "./vectors.ts";
+import { VectorHints, gather, scatter } from "./vectors.ts";
 
 /** 1 for each unit of the two banks that a call may overwrite. */
 export interface Clobbers {
@@ -105,7 +106,7 @@ class Scan {
       const step = sequence[position]!;
       const operation = code.operation(step);
       residence.position = position;
-      if (operation === Pseudo.Message) this.#message(step);
+      if (hasRows(operation)) this.#message(step);
       else {
         if (operation === Pseudo.Label) this.#enter(code.detail(step));
         else if (operation === Pseudo.Branch) this.#leave(code.detail(step));
@@ -228,8 +229,11 @@ class Scan {
     const results = code.resultSlot(step);
     const sources = code.sourceSlot(step);
     const end = code.endSlot(step);
-    gather(routine, residence, sources, dataSlot(code, step));
-    gather(routine, residence, dataSlot(code, step), end);
+    const rows = rowStart(code, step, 0);
+    for (let slot = sources; slot < rows; slot++)
+      if (this.#variableAt(slot) !== free) gather(routine, residence, slot, slot + 1);
+    for (let row = 0; row < sourceRows; row++)
+      gather(routine, residence, rowStart(code, step, row), rowStart(code, step, row + 1));
     if (sources - results > 1) scatter(routine, residence, step);
     else {
       if (sources > results) {
@@ -240,7 +244,7 @@ class Scan {
       }
       residence.output.push(step);
     }
-    for (let slot = sources; slot < end; slot++) {
+    for (let slot = rows; slot < end; slot++) {
       const place = code.place(slot);
       const isTransient = lanes.owners[place] === transient;
       if (isTransient) lanes.release(place, code.unitsAt(slot));

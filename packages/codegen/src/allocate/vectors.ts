@@ -1,7 +1,8 @@
 /** A message's data and results each lie in consecutive registers. */
 import type { VirtualCode } from "../virtual/code.ts";
 import type { Temp } from "../virtual/ref.ts";
-import { Pseudo, type Step } from "../virtual/step.ts";
+import { hasRows, rowStart, sourceRows } from "../virtual/rows.ts";
+import type { Step } from "../virtual/step.ts";
 import { noPlace } from "./bank.ts";
 import type { LiveRoutine } from "./lifetimes.ts";
 import type { Residence } from "./residence.ts";
@@ -22,10 +23,9 @@ export class VectorHints {
   constructor({ code, variableOf }: LiveRoutine) {
     this.#memberships = new Int32Array(variableOf.length);
     code.sequence.forEach((step, position) => {
-      if (code.operation(step) !== Pseudo.Message) return;
-      const data = dataSlot(code, step);
-      this.#add(code, variableOf, code.sourceSlot(step), data, position);
-      this.#add(code, variableOf, data, code.endSlot(step), position);
+      if (!hasRows(code.operation(step))) return;
+      for (let row = 0; row < sourceRows; row++)
+        this.#add(code, variableOf, rowStart(code, step, row), rowStart(code, step, row + 1), position);
     });
   }
 
@@ -54,10 +54,6 @@ export class VectorHints {
     return lanes.isFree(place, residence.unitsOf(variable)) ? place : noPlace;
   }
 }
-
-/** The first of a message's sources that is data and not address. */
-export const dataSlot = (code: VirtualCode, message: Step): number =>
-  code.sourceSlot(message) + code.addressCount(message);
 
 /** Where the variables of some slots could lie in a row with the fewest of them moving, or `noPlace`. */
 function bestRow({ code, variableOf }: LiveRoutine, residence: Residence, first: number, end: number): number {

@@ -11,6 +11,7 @@ import type { AllocatedRoutine, Clobbers } from "../allocate/scan.ts";
 import { nowhere } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { Shape, type Temp, isScalarShape, isVirtual, unitsOf } from "../virtual/ref.ts";
+import { hasRows, rowStart } from "../virtual/rows.ts";
 import { type Guard, Mode, Pseudo, type Step, guardOfMode, hasWorkspace } from "../virtual/step.ts";
 import { stepText } from "../virtual/text.ts";
 import { type Cell, Contents, type Piece, pieceOf } from "./contents.ts";
@@ -230,9 +231,13 @@ class Checker {
   #checkOperandPlaces(step: Step, contents: Contents): void {
     const code = this.#code;
     const sources = code.sourceSlot(step);
-    if (code.operation(step) === Pseudo.Message) {
+    if (hasRows(code.operation(step))) {
+      if (code.operation(step) === Pseudo.Dpas) this.#checkSystolic(step, contents);
       for (let slot = code.resultSlot(step) + 1; slot < code.endSlot(step); slot++) {
-        const startsRow = slot === sources || slot === sources + code.addressCount(step);
+        const startsRow =
+          (slot >= sources && slot <= rowStart(code, step, 0)) ||
+          slot === rowStart(code, step, 1) ||
+          slot === rowStart(code, step, 2);
         if (!startsRow && code.place(slot) !== code.place(slot - 1) + code.unitsAt(slot - 1))
           this.#fail(step, "has a broken row", contents);
       }
@@ -252,6 +257,16 @@ class Checker {
         if (overlaps && (gap !== 0 || other !== shape)) this.#fail(step, "overwrites part of a source", contents);
       }
     }
+  }
+
+  /** The array writes one row of its result while it reads its sources for the next. */
+  #checkSystolic(step: Step, contents: Contents): void {
+    const code = this.#code;
+    const start = code.place(code.resultSlot(step));
+    const isInPlace = code.addressCount(step) === code.resultCount(step) && code.place(code.sourceSlot(step)) === start;
+    for (let slot = rowStart(code, step, Number(isInPlace)); slot < code.endSlot(step); slot++)
+      if (code.place(slot) >= start && code.place(slot) < start + code.resultCount(step))
+        this.#fail(step, "overwrites a source", contents);
   }
 
   #checkWorkspace(step: Step, contents: Contents): void {

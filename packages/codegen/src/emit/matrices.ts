@@ -38,6 +38,11 @@ export function emitDpas(emitter: Emitter, step: Step): void {
   dpas.src0 = source(0);
   dpas.src1 = source(1);
   dpas.src2 = source(2);
+  if (device.workarounds.refreshSystolicSources) {
+    // The array may otherwise reuse what it read of src1 for an earlier instruction.
+    const first = withType(dpas.src1, UD);
+    emitter.stream.unmasked(Opcode.Mov, dpas.lanes, withRegion(first, packed), withRegion(first, consecutive));
+  }
   emitter.stream.add(dpas);
 }
 

@@ -111,6 +111,14 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.SSubSaturate:
     case Op.USubSaturate:
       return integer.selectSaturatingSum(selector, value);
+    case Op.SAverage:
+    case Op.UAverage:
+      return integer.selectAverage(selector, value);
+    case Op.SDiv:
+    case Op.UDiv:
+    case Op.SRem:
+    case Op.URem:
+      return integer.selectDivision(selector, value);
     case Op.AddPair:
     case Op.SubPair:
     case Op.AddCarry:

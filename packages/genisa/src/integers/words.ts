@@ -10,6 +10,7 @@ export function rewriteWord(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
     case Op.UDiv:
     case Op.SRem:
     case Op.URem:
+      if (emitter.device.hasIntegerDivide && !emitter.func.isConstant(b)) return noValue;
       return divide(op, emitter.term(a), emitter.term(b)).value;
     case Op.FunnelShiftLeft:
       if (a === b && emitter.device.hasRotate) return noValue;
@@ -38,10 +39,11 @@ export function blendAndRotate(high: Term, low: Term, places: number): Term {
 
 /** The count is below 32. */
 export function funnelShift(high: Term, low: Term, count: Term): Term {
-  const { func } = count.emitter;
+  const { func, device } = count.emitter;
   if (!count.isConstant) return high.shl(count).or(low.lshr(1).lshr(count.xor(31)));
   const places = func.immediate(count.value);
-  return places === 0 ? high : high.shl(places).or(low.lshr(32 - places));
+  // A `bfn` can take in the `or`. Without one, a `mad` can take in the shift and a sum.
+  return places === 0 ? high : high.shl(places).binary(device.hasBfn ? Op.Or : Op.Add, low.lshr(32 - places));
 }
 
 function dotProduct(op: Op, accumulator: Term, first: Term, second: Term): Term {

@@ -26,11 +26,14 @@ function assign({ action, size, width, height, count, lanes }: Blocks): (Cell | 
   const pack = action === "LoadTransform" ? 4 / size : 1;
   const shares = listOf(lanes, (): (Cell | null)[] => []);
   for (let block = 0; block < count; block++) {
-    const cell = (row: number, column: number): Cell => (row < height && column < width ? [row, block * width + column] : undefined);
+    const cell = (row: number, column: number): Cell =>
+      row < height && column < width ? [row, block * width + column] : undefined;
     const rows: Cell[][][] =
       action === "LoadTranspose"
         ? listOf(width, (column) => listOf(padded(height), (row) => [cell(row, column)]))
-        : listOf(Math.ceil(height / pack), (row) => listOf(padded(width), (column) => listOf(pack, (part) => cell(row * pack + part, column))));
+        : listOf(Math.ceil(height / pack), (row) =>
+            listOf(padded(width), (column) => listOf(pack, (part) => cell(row * pack + part, column))),
+          );
     const each = Math.max(1, rows[0]!.length / lanes);
     const values = rows.flat();
     for (let start = 0; start < values.length; start += lanes * each)
@@ -69,7 +72,8 @@ function sourceOf(blocks: Blocks): string {
       %share = OpInBoundsPtrAccessChain %global_${type} %shares %first
       ${action === "Load" ? `OpSubgroup2DBlockPrefetchINTEL ${shape} ${region}` : ""}
       ${action === "Store" ? `${copies}\nOpSubgroup2DBlockStoreINTEL ${shape} %own ${region}` : `OpSubgroup2DBlock${action}INTEL ${shape} ${region} %own\n${copies}`}`,
-  }).replace("%entry = OpLabel", "%entry = OpLabel\n%storage = OpVariable %arrayPointer Function");
+    variables: "%storage = OpVariable %arrayPointer Function",
+  });
 }
 
 function launchAt(blocks: Blocks, x: number, y: number): CaseLaunch {
@@ -100,10 +104,14 @@ function launchAt(blocks: Blocks, x: number, y: number): CaseLaunch {
 /** `native` is a shape that the messages have, and `IGC` one that ocloc must also build. */
 type Reach = "IGC" | "native" | "emulated";
 
+const dealtInTurn =
+  "IGC deals a long row of words to the lanes in turn, where the specification gives each lane neighbours";
+
 function transfer(action: Action, shape: string, reach: Reach, slow = false): ExtensionCase {
   const [size = 0, width = 0, height = 0, count = 0, lanes = 16] = shape.split(/\D/).map(Number);
   const blocks = { action, size, width, height, count, lanes };
   const unit = Math.max(1, 4 / size);
+  const isWiderThanLanes = (action === "LoadTranspose" ? height : width) > lanes;
   return {
     name: `${action}-${shape}`,
     source: sourceOf(blocks),
@@ -114,8 +122,13 @@ function transfer(action: Action, shape: string, reach: Reach, slow = false): Ex
       launchAt(blocks, memory.width / size - unit * Math.ceil(width / unit / 2), memory.height - Math.ceil(height / 2)),
       launchAt(blocks, -unit, -1),
     ],
-    asm: (device) => usesIf(device.has2dBlockMessages && reach !== "emulated", action === "Store" ? "2d block store" : "2d block load"),
+    asm: (device) =>
+      usesIf(
+        device.has2dBlockMessages && reach !== "emulated",
+        action === "Store" ? "2d block store" : "2d block load",
+      ),
     needsIgc: (device) => device.has2dBlockMessages && reach === "IGC",
+    igcDiffers: () => (isWiderThanLanes && action !== "Load" && action !== "Store" ? dealtInTurn : undefined),
     slow,
   };
 }

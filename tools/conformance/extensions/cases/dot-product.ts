@@ -8,7 +8,9 @@ const signs = { SDot: [true, true], UDot: [false, false], SUDot: [true, false] }
 const names = Object.keys(signs) as (keyof typeof signs)[];
 
 function bytesOf(numbers: readonly bigint[], bits: number): Uint8Array {
-  return Uint8Array.from(numbers.flatMap((number) => listOf(bits / 8, (byte) => Number((number >> BigInt(8 * byte)) & 255n))));
+  return Uint8Array.from(
+    numbers.flatMap((number) => listOf(bits / 8, (byte) => Number((number >> BigInt(8 * byte)) & 255n))),
+  );
 }
 
 interface Shape {
@@ -33,9 +35,17 @@ function dots({ bits, length, resultBits, packed = false, inCore = false }: Shap
       ...(inCore && { version: 6 }),
       capabilities: ["DotProduct", "DotProductInputAll", "DotProductInput4x8Bit", "DotProductInput4x8BitPacked"],
       inputs: { a: factor, b: factor, p: factor, q: factor, c: sum },
-      outputs: Object.fromEntries(names.flatMap((name) => [[name, sum], [`${name}AccSat`, sum]])),
+      outputs: Object.fromEntries(
+        names.flatMap((name) => [
+          [name, sum],
+          [`${name}AccSat`, sum],
+        ]),
+      ),
       body: names
-        .map((name) => `%${name} = Op${name} %${sum} %a %b ${format}\n%${name}AccSat = Op${name}AccSat %${sum} %p %q %c ${format}`)
+        .map(
+          (name) =>
+            `%${name} = Op${name} %${sum} %a %b ${format}\n%${name}AccSat = Op${name}AccSat %${sum} %p %q %c ${format}`,
+        )
         .join("\n"),
     }),
     launch() {
@@ -48,23 +58,30 @@ function dots({ bits, length, resultBits, packed = false, inCore = false }: Shap
       const vectors = (width: number): bigint[][] => listOf(items, (item) => listOf(stored, () => draw(width, item)));
       const [a, b, p, q] = [vectors(bits), vectors(bits), vectors(safeBits), vectors(safeBits)];
       const c = listOf(items, (item) => draw(resultBits, item));
-      const read = (number: bigint, width: number, signed: boolean): bigint => (signed ? BigInt.asIntN(width, number) : number);
+      const read = (number: bigint, width: number, signed: boolean): bigint =>
+        signed ? BigInt.asIntN(width, number) : number;
       const outputs = names.flatMap((name) => {
         const [first, second] = signs[name];
         const dot = (x: bigint[], y: bigint[]): bigint =>
-          listOf(length, (index) => read(x[index]!, bits, first) * read(y[index]!, bits, second)).reduce((s, t) => s + t);
+          listOf(length, (index) => read(x[index]!, bits, first) * read(y[index]!, bits, second)).reduce(
+            (s, t) => s + t,
+          );
         const least = first ? -(1n << BigInt(resultBits - 1)) : 0n;
         const most = least + (1n << BigInt(resultBits)) - 1n;
         const saturated = listOf(items, (item) => {
           const exact = dot(p[item]!, q[item]!) + read(c[item]!, resultBits, first);
           return exact < least ? least : exact > most ? most : exact;
         });
-        return [listOf(items, (item) => dot(a[item]!, b[item]!)), saturated].map((sums) => output(bytesOf(sums, resultBits)));
+        return [listOf(items, (item) => dot(a[item]!, b[item]!)), saturated].map((sums) =>
+          output(bytesOf(sums, resultBits)),
+        );
       });
       const factors = [a, b, p, q].map((numbers) => input(bytesOf(numbers.flat(), bits)));
       return { global: [items], arguments: [...factors, input(bytesOf(c, resultBits)), ...outputs] };
     },
-    asm: (device) => usesIf(device.hasDp4a && bits === 8, resultBits === 32 && length === 4 ? /dp4a .*\(sat\)/ : "dp4a"),
+    igcDiffers: () => (bits === 16 ? "IGC takes two 16-bit components for four bytes" : undefined),
+    asm: (device) =>
+      usesIf(device.hasDp4a && bits === 8, resultBits === 32 && length === 4 ? /dp4a .*\(sat\)/ : "dp4a"),
   };
 }
 

@@ -2,7 +2,18 @@ import type { Device } from "@spv2gen/machine";
 import { type ExtensionCase, output, scalar } from "../case.ts";
 import { kernelText } from "../kernel-text.ts";
 import { type Format, type Matrix, formats, matrixOf, randomMatrix, usesIf } from "../matrices.ts";
-import { Layout, type Placement, Use, defaultLanes, indexOf, loadedFrom, matrixType, oneSubgroup, storedTo } from "../matrix-memory.ts";
+import {
+  Layout,
+  type Placement,
+  Use,
+  assumesSurface,
+  defaultLanes,
+  indexOf,
+  loadedFrom,
+  matrixType,
+  oneSubgroup,
+  storedTo,
+} from "../matrix-memory.ts";
 import { type MatrixProduct, matrixProduct } from "../matrix-products.ts";
 
 const { Rows, Columns, Packed } = Layout;
@@ -16,8 +27,14 @@ const words = (...numbers: number[]) => numbers.map((number) => scalar(Int32Arra
 
 type Shape = readonly [rows: number, columns: number, use: Use];
 
-/** Loads with bounds and stores without, and the other way round. The regions that miss a boundary cannot be 2D surfaces. */
-function checked(name: string, format: Format, [rows, columns, use]: Shape, layout: Layout): ExtensionCase {
+/** Loads with bounds and stores without, and the other way round. A `ragged` region cannot be a 2D surface. */
+function checked(
+  name: string,
+  format: Format,
+  [rows, columns, use]: Shape,
+  layout: Layout,
+  ragged = false,
+): ExtensionCase {
   const { type } = format;
   const stride = 2048 / format.bits;
   const whole = { layout, stride };
@@ -25,15 +42,25 @@ function checked(name: string, format: Format, [rows, columns, use]: Shape, layo
   const regions = [
     { x: 4, y: 1, width: stride, height: 40 },
     { x: stride / 2 - 4, y: 2, width: stride / 2, height: 5 },
-    { x: 3, y: 0, width: 7, height: 3 },
+    ...(ragged ? [{ x: 3, y: 0, width: 7, height: 3 }] : []),
   ];
   return {
     name,
     source: kernelText({
       extensions,
-      capabilities: ["CooperativeMatrixKHR", "CooperativeMatrixCheckedInstructionsINTEL", "PackedCooperativeMatrixINTEL"],
+      capabilities: [
+        "CooperativeMatrixKHR",
+        "CooperativeMatrixCheckedInstructionsINTEL",
+        "PackedCooperativeMatrixINTEL",
+      ],
       declarations: `%matrix = ${matrixType(type, rows, columns, use)}`,
-      parameters: { ...Object.fromEntries(["a", "b", "c", "d"].map((each) => [each, `global_${type}`])), y: "u32", x: "u32", height: "u32", width: "u32" },
+      parameters: {
+        ...Object.fromEntries(["a", "b", "c", "d"].map((each) => [each, `global_${type}`])),
+        y: "u32",
+        x: "u32",
+        height: "u32",
+        width: "u32",
+      },
       body: `
         %some = OpCooperativeMatrixLoadCheckedINTEL %matrix %a ${region}
         OpCooperativeMatrixStoreKHR %b %some %u32_${layout} %u32_${stride}
@@ -44,7 +71,9 @@ function checked(name: string, format: Format, [rows, columns, use]: Shape, layo
       regions.map(({ x, y, width, height }) => {
         const matrix = randomMatrix(rows, columns, format, 1);
         const placement: Placement = { ...whole, x, y, width, height };
-        const inside = matrixOf(rows, columns, (row, column) => (indexOf(placement, format, row, column) < 0 ? 0 : matrix[row]![column]!));
+        const inside = matrixOf(rows, columns, (row, column) =>
+          indexOf(placement, format, row, column) < 0 ? 0 : matrix[row]![column]!,
+        );
         return oneSubgroup(defaultLanes(device), [
           loadedFrom(matrix, format, { ...whole, x, y }),
           storedTo(inside, format, whole),
@@ -54,6 +83,7 @@ function checked(name: string, format: Format, [rows, columns, use]: Shape, layo
         ]);
       }),
     asm: (device) => usesIf(device.has2dBlockMessages, "2d block load"),
+    ...(ragged ? { igcDiffers: assumesSurface } : { needsIgc: withWideUnit }),
   };
 }
 
@@ -69,7 +99,14 @@ const constructChecked: ExtensionCase = {
       OpCooperativeMatrixStoreKHR %out %filled %u32_0 %u32_64`,
   }),
   launch: (device) =>
-    oneSubgroup(defaultLanes(device), [storedTo(matrixOf(8, 16, (row, column) => (row < 3 && column < 11 ? 7 : 0)), f32, everyLine), ...words(16, 32, 19, 43)]),
+    oneSubgroup(defaultLanes(device), [
+      storedTo(
+        matrixOf(8, 16, (row, column) => (row < 3 && column < 11 ? 7 : 0)),
+        f32,
+        everyLine,
+      ),
+      ...words(16, 32, 19, 43),
+    ]),
   needsIgc: withWideUnit,
 };
 
@@ -85,9 +122,15 @@ const offsets: ExtensionCase = {
       OpCooperativeMatrixStoreOffsetINTEL %b %x %y %loaded %u32_0 %u32_64`,
   }),
   launch: (device) =>
-    [[2, 40], [5, 3]].map(([y = 0, x = 0]) => {
+    [
+      [2, 40],
+      [5, 3],
+    ].map(([y = 0, x = 0]) => {
       const matrix = randomMatrix(4, 16, f16, 1);
-      const buffers = [loadedFrom(matrix, f16, { ...everyLine, x, y }), storedTo(matrix, f16, { ...everyLine, x: y, y: x })];
+      const buffers = [
+        loadedFrom(matrix, f16, { ...everyLine, x, y }),
+        storedTo(matrix, f16, { ...everyLine, x: y, y: x }),
+      ];
       return oneSubgroup(defaultLanes(device), [...buffers, ...words(y, x)]);
     }),
 };
@@ -101,7 +144,8 @@ function prefetch(name: string, operands: string): ExtensionCase {
       declarations: `%matrix = ${matrixType("f32", 8, 16, Use.Sums)}`,
       parameters: { a: "global_f32", b: "global_f32" },
       body: `
-        OpCooperativeMatrixPrefetchINTEL %a ${operands} %u32_0 %u32_64
+        %start = OpInBoundsPtrAccessChain %global_f32 %a %u64_16
+        OpCooperativeMatrixPrefetchINTEL %start ${operands} %u32_0 %u32_64
         %loaded = OpCooperativeMatrixLoadKHR %matrix %a %u32_0 %u32_64
         OpCooperativeMatrixStoreKHR %b %loaded %u32_0 %u32_64`,
     }),
@@ -121,7 +165,10 @@ function coordinates(name: string, format: Format, [rows, columns, use]: Shape, 
     name,
     source: kernelText({
       extensions: isOlder ? [joint] : extensions,
-      capabilities: [isOlder ? "JointMatrixINTEL" : "CooperativeMatrixKHR", "CooperativeMatrixInvocationInstructionsINTEL"],
+      capabilities: [
+        isOlder ? "JointMatrixINTEL" : "CooperativeMatrixKHR",
+        "CooperativeMatrixInvocationInstructionsINTEL",
+      ],
       declarations: `%matrix = ${isOlder ? older : matrixType(type, rows, columns, use)}`,
       parameters: { out: `global_${type}` },
       body: `
@@ -148,7 +195,14 @@ function coordinates(name: string, format: Format, [rows, columns, use]: Shape, 
         %after = OpLabel
         ${isOlder ? "OpJointMatrixStoreINTEL %out %sofar %u32_64 %u32_0" : "OpCooperativeMatrixStoreKHR %out %sofar %u32_0 %u32_64"}`,
     }),
-    launch: (device) => oneSubgroup(defaultLanes(device), [storedTo(matrixOf(rows, columns, (row, column) => 9 + 37 * row + column), format, everyLine)]),
+    launch: (device) =>
+      oneSubgroup(defaultLanes(device), [
+        storedTo(
+          matrixOf(rows, columns, (row, column) => 9 + 37 * row + column),
+          format,
+          everyLine,
+        ),
+      ]),
   };
 }
 
@@ -183,12 +237,17 @@ const applyFunction: ExtensionCase = {
       %loaded = OpCooperativeMatrixLoadKHR %matrix %a %u32_0 %u32_64
       %applied = OpCooperativeMatrixApplyFunctionINTEL %matrix %variable %loaded
       OpCooperativeMatrixStoreKHR %b %applied %u32_0 %u32_64`,
-  }).replace("%entry = OpLabel", "%entry = OpLabel\n%variable = OpVariable %objectPointer Function"),
+    variables: "%variable = OpVariable %objectPointer Function",
+  }),
   launch(device) {
     const matrix = randomMatrix(3, 7, f32, 1);
     const tripled = matrix.map((row) => row.map((number) => 3 * number));
     const calls = { ...output(Uint32Array.of(21)), data: new Uint32Array(1) };
-    return oneSubgroup(defaultLanes(device), [loadedFrom(matrix, f32, everyLine), storedTo(tripled, f32, everyLine), calls]);
+    return oneSubgroup(defaultLanes(device), [
+      loadedFrom(matrix, f32, everyLine),
+      storedTo(tripled, f32, everyLine),
+      calls,
+    ]);
   },
 };
 
@@ -208,7 +267,8 @@ const conversions: ExtensionCase = {
       OpCooperativeMatrixStoreKHR %c %rounded %u32_0 %u32_64`,
   }),
   launch(device) {
-    const plus = (fraction: number): Matrix => matrixOf(2, 16, (row, column) => 1 + (16 * row + column) / 32 + fraction);
+    const plus = (fraction: number): Matrix =>
+      matrixOf(2, 16, (row, column) => 1 + (16 * row + column) / 32 + fraction);
     const results = [plus(0), plus(2 ** -10)].map((matrix) => storedTo(matrix, f32, everyLine));
     return oneSubgroup(defaultLanes(device), [loadedFrom(plus(2 ** -10 + 2 ** -12), f32, everyLine), ...results]);
   },
@@ -216,44 +276,89 @@ const conversions: ExtensionCase = {
 
 const packedRight = [Rows, Packed];
 const onCooperative = (product: MatrixProduct, ...capabilities: string[]): ExtensionCase =>
-  matrixProduct({ extensions: [joint], capabilities: ["PackedCooperativeMatrixINTEL", ...capabilities], layouts: packedRight, ...product });
+  matrixProduct({
+    extensions: [joint],
+    capabilities: ["PackedCooperativeMatrixINTEL", ...capabilities],
+    layouts: packedRight,
+    ...product,
+  });
 const bfloats = "MatrixAAndBBFloat16ComponentsINTEL";
 
-function older(name: string, kinds: MatrixProduct["formats"], depth: number, opcode: string, more: Partial<MatrixProduct["older"]> = {}): ExtensionCase {
+function older(
+  name: string,
+  kinds: MatrixProduct["formats"],
+  depth: number,
+  opcode: string,
+  more: Partial<MatrixProduct["older"]> = {},
+): ExtensionCase {
   const sizes = [2, 0, depth] as const;
   const isSystolic = (device: Device): boolean => kinds[0] !== "i2" && (kinds[0] !== "tf32" || device.hasTensorFloat32);
-  return matrixProduct({ name, formats: kinds, sizes, layouts: packedRight, isSystolic, older: { opcode: `OpJointMatrix${opcode}INTEL`, form: 2, ...more } });
+  return matrixProduct({
+    name,
+    formats: kinds,
+    sizes,
+    layouts: packedRight,
+    isSystolic,
+    older: { opcode: `OpJointMatrix${opcode}INTEL`, form: 2, ...more },
+  });
 }
 
 export const cases: readonly ExtensionCase[] = [
-  onCooperative({ name: "bfloat16", formats: ["bf16", "bf16", "f32"], sizes: [8, 0, 16], operands: bfloats, needsIgc: withUnit }, "CooperativeMatrixBFloat16ComponentTypeINTEL"),
-  checked("checked-sums", f32, [8, 16, Use.Sums], Rows),
+  onCooperative(
+    { name: "bfloat16", formats: ["bf16", "bf16", "f32"], sizes: [8, 0, 16], operands: bfloats, needsIgc: withUnit },
+    "CooperativeMatrixBFloat16ComponentTypeINTEL",
+  ),
+  checked("checked-sums", f32, [8, 16, Use.Sums], Rows, true),
   constructChecked,
   offsets,
   prefetch("prefetch", "%u32_8 %u32_16 0"),
   coordinates("older-coordinates", i32, [4, 16, Use.Sums], true),
   applyFunction,
   older("older-signed", ["i8", "i8", "i32"], 32, "Mad", { form: 1 }),
-  older("older-signed-unsigned", ["i8", "u8", "i32"], 32, "SUMad"),
-  older("older-unsigned-signed", ["u8", "i8", "i32"], 32, "USMad"),
+  older("older-signed-unsigned", ["i8", "u8", "i32"], 32, "SUMad", { form: 1, statesUse: true }),
+  older("older-unsigned-signed", ["u8", "i8", "i32"], 32, "USMad", { form: 1, statesUse: true }),
   older("older-unsigned", ["u8", "u8", "i32"], 32, "UUMad"),
   ...[
     onCooperative({ name: "packed-half", formats: ["f16", "f16", "f32"], sizes: [8, 0, 16], needsIgc: withUnit }),
     onCooperative({ name: "packed-bytes", formats: ["u8", "u8", "i32"], sizes: [8, 0, 32], needsIgc: withUnit }),
     onCooperative({ name: "packed-skewed", formats: ["f16", "f16", "f32"], sizes: [2, 0, 16], skew: 1 }),
-    onCooperative({ name: "packed-large", formats: ["bf16", "bf16", "f32"], sizes: [16, 16, 16], lanes: 16, operands: bfloats, needsIgc: withWideUnit }, "CooperativeMatrixBFloat16ComponentTypeINTEL"),
     onCooperative(
-      { name: "bfloat16-sums", formats: ["bf16", "bf16", "bf16"], sizes: [8, 0, 16], operands: `${bfloats}|MatrixCBFloat16ComponentsINTEL|MatrixResultBFloat16ComponentsINTEL` },
+      {
+        name: "packed-large",
+        formats: ["bf16", "bf16", "f32"],
+        sizes: [16, 16, 16],
+        lanes: 16,
+        operands: bfloats,
+        needsIgc: withWideUnit,
+      },
       "CooperativeMatrixBFloat16ComponentTypeINTEL",
     ),
     onCooperative(
-      { name: "tf32", formats: ["tf32", "tf32", "f32"], sizes: [8, 0, 8], layouts: [], operands: "MatrixAAndBTF32ComponentsINTEL", isSystolic: (device) => device.hasTensorFloat32, needsIgc: withWideUnit },
+      {
+        name: "bfloat16-sums",
+        formats: ["bf16", "bf16", "bf16"],
+        sizes: [8, 0, 16],
+        operands: `${bfloats}|MatrixCBFloat16ComponentsINTEL|MatrixResultBFloat16ComponentsINTEL`,
+      },
+      "CooperativeMatrixBFloat16ComponentTypeINTEL",
+    ),
+    onCooperative(
+      {
+        name: "tf32",
+        formats: ["tf32", "tf32", "f32"],
+        sizes: [8, 0, 8],
+        layouts: [],
+        operands: "MatrixAAndBTF32ComponentsINTEL",
+        isSystolic: (device) => device.hasTensorFloat32,
+        needsIgc: withWideUnit,
+      },
       "CooperativeMatrixTF32ComponentTypeINTEL",
     ),
     checked("checked-left", f16, [8, 16, Use.A], Rows),
     checked("checked-packed", i8, [32, 16, Use.B], Packed),
-    checked("checked-right", f16, [16, 16, Use.B], Rows),
-    checked("checked-by-columns", f16, [16, 16, Use.B], Columns),
+    checked("checked-surface", f32, [8, 16, Use.Sums], Rows),
+    checked("checked-right", f16, [16, 16, Use.B], Rows, true),
+    checked("checked-by-columns", f16, [16, 16, Use.B], Columns, true),
     prefetch("prefetch-with-offsets", "%u32_1 %u32_16 %u32_4 %u32_32 1"),
     coordinates("coordinates-left", i8, [4, 32, Use.A], false),
     coordinates("coordinates-right", i8, [8, 16, Use.B], false),

@@ -46,7 +46,10 @@ function leftShare(a: Matrix, lanes: number, lane: number): number[] {
   const depth = a[0]!.length;
   if (lanes <= depth) return a.flatMap((row) => row.slice((lane * depth) / lanes, ((lane + 1) * depth) / lanes));
   const every = lanes / depth;
-  return listOf(Math.ceil(a.length / every), (index) => a[index * every + Math.floor(lane / depth)]?.[lane % depth] ?? 1);
+  return listOf(
+    Math.ceil(a.length / every),
+    (index) => a[index * every + Math.floor(lane / depth)]?.[lane % depth] ?? 1,
+  );
 }
 
 function product({ a, b, c, rows, depth, lanes, implicit = false, igc, slow = false }: Product): ExtensionCase {
@@ -57,7 +60,8 @@ function product({ a, b, c, rows, depth, lanes, implicit = false, igc, slow = fa
     ...(meanings[b] ?? []).map((meaning) => `MatrixB${meaning}INTEL`),
     ...(c === "bf16" ? ["MatrixCBFloat16INTEL", "MatrixResultBFloat16INTEL"] : []),
   ];
-  const isNative = (device: Device): boolean => device.hasSystolic && flags.length > 0 && (a !== "tf32" || device.hasTensorFloat32);
+  const isNative = (device: Device): boolean =>
+    device.hasSystolic && flags.length > 0 && (a !== "tf32" || device.hasTensorFloat32);
   return {
     name: `${a}-${b}-${c}-m${rows}-k${depth}${lanes ? `-n${lanes}` : ""}${implicit ? "-implicit" : ""}`,
     source(device) {
@@ -97,6 +101,10 @@ function product({ a, b, c, rows, depth, lanes, implicit = false, igc, slow = fa
     },
     asm: (device) => usesIf(isNative(device), "dpas"),
     needsIgc: (device) => device.systolicLanes >= (igc === "all" ? 8 : igc === "wide" ? 16 : Infinity),
+    igcDiffers: (device) =>
+      implicit && device.systolicLanes === 16
+        ? "IGC chooses a subgroup size of 32, which the operands do not fit"
+        : undefined,
     slow,
   };
 }
@@ -122,7 +130,9 @@ export const cases: readonly ExtensionCase[] = [
   product({ a: "f16", b: "f16", c: "f32", rows: 2, depth: 16, lanes: 16, implicit: true }),
   product({ a: "i8", b: "i4", c: "i32", rows: 2, depth: 32 }),
   product({ a: "f32", b: "f32", c: "f32", rows: 2, depth: 8, lanes: 16 }),
-  ...[1, 4].flatMap((rows) => mixes.map(([a, b, depth]) => product({ a, b, c: "i32", rows, depth, igc: "all", slow: true }))),
+  ...[1, 4].flatMap((rows) =>
+    mixes.map(([a, b, depth]) => product({ a, b, c: "i32", rows, depth, igc: "all", slow: true })),
+  ),
   product({ a: "u4", b: "i8", c: "i32", rows: 8, depth: 32, slow: true }),
   product({ a: "f16", b: "f16", c: "f16", rows: 1, depth: 16, igc: "wide", slow: true }),
   product({ a: "bf16", b: "bf16", c: "bf16", rows: 8, depth: 16, igc: "wide", slow: true }),

@@ -13,7 +13,8 @@ import { matrixOf } from "./matrix-types.ts";
 function findOperator(translator: Translator, component: SpirvType): number {
   const { spirv, types } = translator.unit;
   const objectId = types.pointeeId(translator.typeOf(0, SpvOp.TypePointer));
-  const pointeeOf = (type: SpirvType): number | undefined => (type.opcode === SpvOp.TypePointer ? types.pointeeId(type) : undefined);
+  const pointeeOf = (type: SpirvType): number | undefined =>
+    type.opcode === SpvOp.TypePointer ? types.pointeeId(type) : undefined;
   const candidates = [...spirv.functions].filter(([, { parameters, blockCount }]) => {
     const [object, element, ...others] = parameters.map((at) => types.peek(spirv.words[at + 1]!, at));
     if (blockCount === 0 || element === undefined || others.length > 0 || pointeeOf(object!) !== objectId) return false;
@@ -21,7 +22,9 @@ function findOperator(translator: Translator, component: SpirvType): number {
     return (referent === undefined ? element : types.peek(referent, translator.at)).shape === component.shape;
   });
   if (candidates.length !== 1)
-    translator.unsupported(`${candidates.length} functions take the object and a component, so its call operator is unknown`);
+    translator.unsupported(
+      `${candidates.length} functions take the object and a component, so its call operator is unknown`,
+    );
   return candidates[0]![0];
 }
 
@@ -44,7 +47,8 @@ export function applyFunction(translator: Translator): Value[] {
   const id = findOperator(translator, component);
   const { result, parameters } = signatureOf(unit, unit.spirv.functions.get(id)!);
   const types = parameters.map(({ ir }) => ir);
-  const place = parameters[1]!.opcode === SpvOp.TypePointer ? translator.temporary(component.bytes, component.alignment) : noValue;
+  const place =
+    parameters[1]!.opcode === SpvOp.TypePointer ? translator.temporary(component.bytes, component.alignment) : noValue;
   if ((result.hasValues || place === noValue ? result : component).shape !== matrix.component.shape)
     translator.invalid("the call operator does not give the result's component");
   const pass = (pointer: Value, type: Type): Value =>
@@ -52,7 +56,9 @@ export function applyFunction(translator: Translator): Value[] {
       ? builder.cast(Op.AddrSpaceCast, type, pointer)
       : translator.invalid("the call operator takes a pointer to another storage class");
   const callee = unit.linker.indexOf({ unit, id });
-  const guarded = unit.linker.helperIndex(`apply.${callee}`, (helper) => buildGuardedCall(helper, callee, result.ir, types));
+  const guarded = unit.linker.helperIndex(`apply.${callee}`, (helper) =>
+    buildGuardedCall(helper, callee, result.ir, types),
+  );
   const object = pass(translator.pointer(0), types[0]!);
   const length = ownLength(translator, matrix);
 
@@ -60,7 +66,12 @@ export function applyFunction(translator: Translator): Value[] {
     const own = componentAt(element);
     if (place !== noValue) builder.store(own, place, component.alignment);
     const holds = builder.icmp(IntPredicate.Ult, builder.integer(Type.I32, element), length);
-    const returned = builder.emitList(Op.Call, result.ir, [holds, object, place === noValue ? own : pass(place, types[1]!)], guarded);
+    const returned = builder.emitList(
+      Op.Call,
+      result.ir,
+      [holds, object, place === noValue ? own : pass(place, types[1]!)],
+      guarded,
+    );
     return result.hasValues ? returned : builder.load(component.ir, place, component.alignment);
   });
 }

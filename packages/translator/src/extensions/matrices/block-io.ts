@@ -75,7 +75,8 @@ function tileOf({ action, elementBytes, width, height, lanes }: BlockRequest, co
 export function transferBlocks(translator: Translator, request: BlockRequest): void {
   const { builder } = translator;
   const { action, elementBytes, width, height, count } = request;
-  if (![1, 2, 4, 8].includes(elementBytes)) translator.invalid(`a 2D block's elements cannot have ${elementBytes} bytes`);
+  if (![1, 2, 4, 8].includes(elementBytes))
+    translator.invalid(`a 2D block's elements cannot have ${elementBytes} bytes`);
   if (width * height * count === 0 || (width * elementBytes) % 4 !== 0)
     translator.invalid("a 2D block must have rows, and each a whole number of 32-bit words");
   // Blocks that are padded or turned do not lie side by side in one tile.
@@ -96,7 +97,8 @@ export function transferBlocks(translator: Translator, request: BlockRequest): v
     if (action === BlockAction.Prefetch) emitTileAccess(builder, Op.MatrixPrefetch, Type.Void, access);
     else if (action === BlockAction.Store) {
       const own = translator.pointer(request.own);
-      const load = (offset: number): Value => builder.load(piece, builder.offset(own, offset), alignmentAt(ownAlignment, offset));
+      const load = (offset: number): Value =>
+        builder.load(piece, builder.offset(own, offset), alignmentAt(ownAlignment, offset));
       emitTileAccess(builder, Op.MatrixStore, Type.Void, access, builder.vector(offsets.map(load)));
     } else {
       const own = writablePointer(translator, request.own);

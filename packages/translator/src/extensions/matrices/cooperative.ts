@@ -47,7 +47,8 @@ export function cooperativeHooks(unit: Unit): Hooks {
     instructions: {
       [SpvOp.CooperativeMatrixLoadKHR]: loadMatrix({ layout: 1, stride: 2 }),
       [SpvOp.CooperativeMatrixStoreKHR]: storeMatrix(1, { layout: 2, stride: 3 }),
-      [SpvOp.CooperativeMatrixMulAddKHR]: (translator) => multiplyMatrices(translator, translator.count > 3 ? translator.word(3) : 0),
+      [SpvOp.CooperativeMatrixMulAddKHR]: (translator) =>
+        multiplyMatrices(translator, translator.count > 3 ? translator.word(3) : 0),
       [SpvOp.CooperativeMatrixLengthKHR](translator) {
         // SPIRV-LLVM-Translator has also named a matrix here, in place of its type.
         const id = translator.word(0);

@@ -11,7 +11,8 @@ function wordsOf(builder: Builder, operand: Value): Value[] {
   if (!isVector(builder.func.type(operand))) return [operand];
   const bytes = elementsOf(builder, operand);
   return Array.from({ length: Math.ceil(bytes.length / bytesPerWord) }, (_, word) => {
-    const byteAt = (__: unknown, index: number): Value => bytes[word * bytesPerWord + index] ?? builder.integer(Type.I8, 0);
+    const byteAt = (__: unknown, index: number): Value =>
+      bytes[word * bytesPerWord + index] ?? builder.integer(Type.I8, 0);
     return builder.cast(Op.BitCast, Type.I32, builder.vector(Array.from({ length: bytesPerWord }, byteAt)));
   });
 }
@@ -23,7 +24,8 @@ function dot(translator: Translator, type: Type, firstIsSigned: boolean, secondI
   const second = translator.value(1, factors);
   const bits = isVector(factors) ? bitsOf(factors) : 8;
   if (!isVector(factors) && factors !== Type.I32) translator.invalid("a packed vector must be a 32-bit integer");
-  if (isVector(type) || bitsOf(type) < bits) translator.invalid("the result must be a scalar as wide as the components");
+  if (isVector(type) || bitsOf(type) < bits)
+    translator.invalid("the result must be a scalar as wide as the components");
   if (bits !== 8) {
     const wide = vectorType(type, lengthOf(factors));
     const left = builder.resize(wide, first, firstIsSigned);

@@ -7,7 +7,10 @@ import { compositeHooks, cooperativeHooks, jointHooks } from "./cooperative.ts";
 import { dotProductHooks } from "./dot-product.ts";
 import { multiplyAccumulateHooks } from "./fragments.ts";
 
-const nativeWith = (feature: keyof Target) => (target: Target): "native" | "emulated" => (target[feature] ? "native" : "emulated");
+const nativeWith =
+  (feature: keyof Target) =>
+  (target: Target): "native" | "emulated" =>
+    target[feature] ? "native" : "emulated";
 
 const tensorFloatHooks = (): Hooks => ({
   instructions: {

@@ -27,7 +27,10 @@ export interface Element {
 
 export function elementOf(type: Type, isSigned: boolean): Element {
   if (elementType(type) === Type.BF16) return { bits: 16, kind: NumberKind.BFloat };
-  return { bits: bitsOf(type), kind: isFloat(type) ? NumberKind.Float : isSigned ? NumberKind.Signed : NumberKind.Unsigned };
+  return {
+    bits: bitsOf(type),
+    kind: isFloat(type) ? NumberKind.Float : isSigned ? NumberKind.Signed : NumberKind.Unsigned,
+  };
 }
 
 export const bfloat: Element = { bits: 16, kind: NumberKind.BFloat };
@@ -56,7 +59,12 @@ function formsFor(lanes: number, depth: number, types: Four<Type>, elements: Fou
 }
 
 /** Operands `first` to `first + 2` are A, B and C. Where no subgroup size is required, the type of A tells it. */
-export function multiplyFragments(translator: Translator, first: number, depth: number, elements: Four<Element>): Value {
+export function multiplyFragments(
+  translator: Translator,
+  first: number,
+  depth: number,
+  elements: Four<Element>,
+): Value {
   const { func, builder, type, unit } = translator;
   const vectors = [0, 1, 2].map((index) => translator.plain(first + index));
   const types: Four<Type> = [func.type(vectors[0]!), func.type(vectors[1]!), func.type(vectors[2]!), type.ir];
@@ -64,9 +72,11 @@ export function multiplyFragments(translator: Translator, first: number, depth: 
     const { tile } = formsFor(lanes, depth, types, elements).left;
     return tile.run === Math.max(1, depth / lanes) && elementsPerLane(tile) === lengthOf(types[0]) * tile.run;
   };
-  const lanes = requiredLanes(translator) ?? [defaultLanes(unit), ...possibleLanes].find(fitsLeft) ?? defaultLanes(unit);
+  const lanes =
+    requiredLanes(translator) ?? [defaultLanes(unit), ...possibleLanes].find(fitsLeft) ?? defaultLanes(unit);
   const forms = formsFor(lanes, depth, types, elements);
-  const isWhole = type.shape > 0 && Number.isInteger(forms.result.tile.rows) && Number.isInteger(forms.result.tile.columns);
+  const isWhole =
+    type.shape > 0 && Number.isInteger(forms.result.tile.rows) && Number.isInteger(forms.result.tile.columns);
   const product = isWhole ? emitProduct(builder, type.ir, forms, vectors) : undefined;
   if (product === undefined || productFormsOf(func, product) === undefined)
     translator.invalid(`the operands are not the fragments of a product with K = ${depth} in a subgroup of ${lanes}`);

@@ -43,7 +43,11 @@ export function fromComponents(translator: Translator, matrix: Matrix, component
 }
 
 /** Gives an operand's components in the places of the result's. Another use or component may have another layout. */
-export function componentsFor(translator: Translator, result: Matrix, operand: number): [SpirvType, (element: number) => Value] {
+export function componentsFor(
+  translator: Translator,
+  result: Matrix,
+  operand: number,
+): [SpirvType, (element: number) => Value] {
   const [matrix, fragment] = matrixOperand(translator, operand);
   const [own, other] = [matrix.tile, result.tile];
   if (own.rows !== other.rows || own.columns !== other.columns) translator.invalid("the matrices differ in size");
@@ -125,7 +129,11 @@ export function ownLength(translator: Translator, { tile }: Matrix): Value {
   const shared = builder.integer(Type.I32, (rows * columns - rest) / lanes);
   requireLanes(translator);
   if (rest === 0) return shared;
-  const left = builder.binary(Op.Sub, builder.integer(Type.I32, rest), onValues(builder).times(laneId(translator), run));
+  const left = builder.binary(
+    Op.Sub,
+    builder.integer(Type.I32, rest),
+    onValues(builder).times(laneId(translator), run),
+  );
   return builder.binary(Op.Add, shared, withConstant(builder, Op.SMin, withConstant(builder, Op.SMax, left, 0), run));
 }
 
@@ -139,7 +147,11 @@ export function coordinate(translator: Translator): Value {
   const type = translator.resultOf(TypeKind.Integer);
   if (lengthOf(type) !== 2) translator.invalid("a coordinate has two components");
   requireLanes(translator);
-  const { row, column } = placeAt(translator, matrixOf(translator, translator.typeOf(0)), translator.integer(1, Type.I32));
+  const { row, column } = placeAt(
+    translator,
+    matrixOf(translator, translator.typeOf(0)),
+    translator.integer(1, Type.I32),
+  );
   return builder.resize(type, builder.vector([row, column]), false);
 }
 
@@ -151,7 +163,9 @@ function extract(translator: Translator, matrix: Matrix, fragment: Fragment, ind
   const math = onValues(builder);
   const inSlot = (slot: number): Value => {
     const candidates = elements.filter((_, element) => element % run === slot);
-    return candidates.length === 1 ? candidates[0]! : extractAt(builder, builder.vector(candidates), math.over(index, run));
+    return candidates.length === 1
+      ? candidates[0]!
+      : extractAt(builder, builder.vector(candidates), math.over(index, run));
   };
   const slots = Array.from({ length: run }, (_, slot) => inSlot(slot));
   return componentFrom(translator, matrix, run === 1 ? slots[0]! : extractAt(builder, builder.vector(slots), index));
@@ -194,7 +208,8 @@ function indexedMatrix(translator: Translator, composite: number): [Matrix, firs
   return undefined;
 }
 
-const lastIndex = (translator: Translator): Value => translator.builder.integer(Type.I32, translator.word(translator.count - 1));
+const lastIndex = (translator: Translator): Value =>
+  translator.builder.integer(Type.I32, translator.word(translator.count - 1));
 
 export const compositeExtract: Interceptor = (translator, next) => {
   const [matrix, first] = indexedMatrix(translator, 0) ?? [];
@@ -208,6 +223,12 @@ export const compositeInsert: Interceptor = (translator, next) => {
   const [matrix, first = 0] = indexedMatrix(translator, 1) ?? [];
   if (matrix === undefined) return next(translator);
   const leaves = flatten(translator.translated(1, translator.type));
-  const changed = insert(translator, matrix, fragmentOf(translator, matrix, leaves.slice(first)), lastIndex(translator), 0);
+  const changed = insert(
+    translator,
+    matrix,
+    fragmentOf(translator, matrix, leaves.slice(first)),
+    lastIndex(translator),
+    0,
+  );
   return leaves.map((leaf, index) => changed[index - first] ?? leaf);
 };

@@ -40,7 +40,9 @@ function layoutOf(translator: Translator, operand: number, use: Use): MemoryLayo
   if (layout > packedRight) translator.unsupported(`the matrix layout ${layout} is not supported`);
   if (layout === (Layout.ColumnMajorKHR as number)) return MemoryLayout.ColumnMajor;
   // A packed A is row-major already.
-  return layout !== (Layout.RowMajorKHR as number) && use === Use.MatrixBKHR ? MemoryLayout.Packed : MemoryLayout.RowMajor;
+  return layout !== (Layout.RowMajorKHR as number) && use === Use.MatrixBKHR
+    ? MemoryLayout.Packed
+    : MemoryLayout.RowMajor;
 }
 
 /** The size of what the pointer points to; 0 if it does not say. */
@@ -53,10 +55,13 @@ function regionOf(translator: Translator, pointer: Value, operands: MemoryOperan
   if (operands.stride >= translator.count) translator.invalid("this layout needs a stride");
   const stride = translator.integer(operands.stride, Type.I32);
   const pair = (first: number | undefined): Value[] =>
-    [0, 1].map((index) => (first === undefined ? builder.integer(Type.I32, 0) : translator.integer(first + index, Type.I32, true)));
+    [0, 1].map((index) =>
+      first === undefined ? builder.integer(Type.I32, 0) : translator.integer(first + index, Type.I32, true),
+    );
   const [y, x] = pair(operands.offsets);
   const [height, width] = pair(operands.sizes);
-  const pitch = strideBits < 8 ? withConstant(builder, Op.LShr, stride, 1) : withConstant(builder, Op.Mul, stride, strideBits / 8);
+  const pitch =
+    strideBits < 8 ? withConstant(builder, Op.LShr, stride, 1) : withConstant(builder, Op.Mul, stride, strideBits / 8);
   return { pointer, pitch, x: x!, y: y!, width: width!, height: height! };
 }
 

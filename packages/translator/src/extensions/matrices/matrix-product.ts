@@ -55,13 +55,18 @@ export function multiplyMatrices(translator: Translator, operands: number): Valu
   const result = matrixOf(translator, translator.type);
   // Before bfloat16 could be named, 16-bit integers that were summed in floats meant it.
   const areBFloats =
-    has(Operands.MatrixAAndBBFloat16ComponentsINTEL) || (left.component.ir === Type.I16 && isFloat(result.component.ir));
+    has(Operands.MatrixAAndBBFloat16ComponentsINTEL) ||
+    (left.component.ir === Type.I16 && isFloat(result.component.ir));
   const areTensorFloats = has(Operands.MatrixAAndBTF32ComponentsINTEL);
   const forms = {
     left: formOf(left, has(Operands.MatrixASignedComponentsKHR), areBFloats, areTensorFloats),
     right: formOf(right, has(Operands.MatrixBSignedComponentsKHR), areBFloats, areTensorFloats),
     addend: formOf(addend, has(Operands.MatrixCSignedComponentsKHR), has(Operands.MatrixCBFloat16ComponentsINTEL)),
-    result: formOf(result, has(Operands.MatrixResultSignedComponentsKHR), has(Operands.MatrixResultBFloat16ComponentsINTEL)),
+    result: formOf(
+      result,
+      has(Operands.MatrixResultSignedComponentsKHR),
+      has(Operands.MatrixResultBFloat16ComponentsINTEL),
+    ),
   };
   if (!isProduct(forms)) translator.invalid("the sizes or the components of the matrices do not make a product");
   if ([forms.left, forms.right].some(({ tile }) => tile.rows * tile.columns > mostTileElements))
@@ -70,7 +75,10 @@ export function multiplyMatrices(translator: Translator, operands: number): Valu
   const saturates = has(Operands.SaturatingAccumulationKHR) && forms.result.kind <= NumberKind.Signed;
   const start = saturates ? addends.pieces.map(() => func.constant(addend.piece, 0)) : addends.pieces;
   const vectors = [lefts.pieces, rights.pieces, start].map((pieces) => builder.vector(pieces));
-  const pieces = elementsOf(builder, emitProduct(builder, vectorType(result.piece, pieceCountOf(result)), forms, vectors));
+  const pieces = elementsOf(
+    builder,
+    emitProduct(builder, vectorType(result.piece, pieceCountOf(result)), forms, vectors),
+  );
   if (!saturates) return leavesFrom(translator, result, pieces);
 
   const products = fragmentOf(translator, result, pieces);

@@ -62,7 +62,10 @@ function chooseTile(unit: Unit, { rows, columns, use }: Declaration, bits: numbe
   const sizes = unit.linker.subgroupSizes().map((size) => size ?? defaultLanes(unit));
   const lanes = Math.max(narrowestBlock, Math.min(...sizes));
   const native = Math.min(lanes, unit.linker.options.target?.systolicLanes || lanes);
-  const blockWidth = Math.min(columns, use === Use.MatrixAKHR ? Math.max(narrowestBlock, leftBlockBits / bits) : native);
+  const blockWidth = Math.min(
+    columns,
+    use === Use.MatrixAKHR ? Math.max(narrowestBlock, leftBlockBits / bits) : native,
+  );
   const pack = use === Use.MatrixBKHR ? rowsPerWord(bits) : 1;
   const inByte = Math.max(1, 8 / bits);
   const run = Math.max(pack, inByte, blockWidth / lanes);
@@ -100,7 +103,10 @@ export function declareMatrix(unit: Unit, type: SpirvType, declaration: Declarat
   type.members = [component];
   type.length = elementsPerLane(tile);
   type.leafCount = type.length / tile.run;
-  type.leaves = Array.from({ length: type.leafCount }, (_, index) => ({ type: pieceType, offset: index * pieceType.bytes }));
+  type.leaves = Array.from({ length: type.leafCount }, (_, index) => ({
+    type: pieceType,
+    offset: index * pieceType.bytes,
+  }));
   type.bytes = type.leafCount * pieceType.bytes;
   type.alignment = pieceType.alignment;
   type.shape = unit.types.intern(`${type.opcode} ${component.shape} ${rows} ${columns} ${use} ${interpretation}`);
@@ -112,7 +118,8 @@ export const isMatrix = ({ unit }: Translator, type: SpirvType): boolean => unit
 export function matrixOf(translator: Translator, type: SpirvType): Matrix {
   const matrix = translator.unit.shared(matricesOf).get(type) ?? translator.invalid("the type is not a matrix");
   const lanes = lanesOf(translator);
-  if (lanes < matrix.tile.lanes) translator.unsupported(`the matrix was laid out for subgroups of ${matrix.tile.lanes} or more`);
+  if (lanes < matrix.tile.lanes)
+    translator.unsupported(`the matrix was laid out for subgroups of ${matrix.tile.lanes} or more`);
   return { ...matrix, tile: { ...matrix.tile, lanes } };
 }
 

@@ -6,7 +6,8 @@ import { type Element, bfloat, elementOf, half, multiplyFragments, tensorFloat }
 import { commonLanes, requiredLanes } from "./lanes.ts";
 
 const productName = /^intel_sub_group_([iu][248]|b?f16|tf32)_([iu][248]|b?f16|tf32)_matrix_mad_k(\d+)$/;
-const blockName = /^intel_sub_group_2d_block_(read|read_transform|read_transpose|prefetch|write)_(\d+)b_(\d+)r(\d+)x(\d+)c$/;
+const blockName =
+  /^intel_sub_group_2d_block_(read|read_transform|read_transpose|prefetch|write)_(\d+)b_(\d+)r(\d+)x(\d+)c$/;
 /** In the order of `BlockAction`. */
 const actionNames = ["read", "read_transform", "read_transpose", "prefetch", "write"];
 
