@@ -89,7 +89,7 @@ const lines = (count: number, line: (index: number) => string) =>
 test.each([
   ["nested types", kernel("", `%t0 = OpTypeStruct\n${lines(300, (n) => `%t${n + 1} = OpTypeStruct %t${n}`)}`)],
   ["bytes in one type", kernel("", "%huge = OpTypeArray %u64 %u32_1000000000")],
-  ["one aggregate", kernel("%a = OpUndef %big", "%big = OpTypeArray %u8 %u32_100000")],
+  ["one aggregate", kernel("%a = OpUndef %big", "%big = OpTypeArray %u8 %u32_300000")],
   [
     "all the aggregate",
     kernel(

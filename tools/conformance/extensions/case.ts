@@ -79,3 +79,7 @@ export function updated(initial: ArrayBufferView, expected: Numbers, accepts?: A
 export function output(expected: Numbers, accepts?: Accepts): CaseArgument {
   return updated(new Uint8Array(expected.byteLength).fill(unwrittenByte), expected, accepts);
 }
+
+/** For `igcDiffers`: Gen9's ocloc accepts the names of extensions that it does not act on. */
+export const ignoredOnGen9 = ({ name }: Device): string | undefined =>
+  name === "skl" ? "Gen9's IGC accepts the extension and ignores it" : undefined;

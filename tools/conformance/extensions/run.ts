@@ -1,5 +1,6 @@
 /** Runs a case. Everything here throws on a failure, and needs no peer. */
 import assert from "node:assert/strict";
+import { inspect } from "node:util";
 import { compile } from "@spv2gen/compiler";
 import { parseModule, printModule } from "@spv2gen/ir";
 import { loadSnapshot, saveSnapshot } from "@spv2gen/ir/snapshot";
@@ -76,7 +77,9 @@ function checkArgument(argument: CaseArgument, position: number): void {
   const isWrong = (index: number): boolean =>
     !Object.is(actual[index], expected[index]) && !accepts?.(Number(actual[index]), Number(expected[index]), index);
   const wrong = Array.from(expected.keys()).filter(isWrong);
-  const shown = wrong.slice(0, 4).map((index) => `[${index}] is ${actual[index]}, not ${expected[index]}`);
+  const shown = wrong
+    .slice(0, 4)
+    .map((index) => `[${index}] is ${inspect(actual[index])}, not ${inspect(expected[index])}`);
   assert(wrong.length === 0, `argument ${position}: ${wrong.length} of ${expected.length} differ; ${shown.join("; ")}`);
 }
 
@@ -96,8 +99,8 @@ export function checkLaunches(subject: ExtensionCase, device: Device, binary: Ui
 
 /** Checks all that a case says of spv2gen. Gives the binary, unless the case is of a refusal. */
 export function checkOurs(subject: ExtensionCase, device: Device, optimize = true): Uint8Array | undefined {
-  const { translated, ir, asm, inspect, refusal, launch } = subject;
-  assert(translated ?? ir ?? asm ?? inspect ?? refusal ?? launch, "the case checks nothing");
+  const { translated, ir, asm, refusal, launch } = subject;
+  assert(translated ?? ir ?? asm ?? subject.inspect ?? refusal ?? launch, "the case checks nothing");
   const spirv = spirvOf(subject, device);
   const options = { device: device.name, verify: true, optimize, ...subject.options };
   const emitted = (emit: "ir" | "asm"): string => new TextDecoder().decode(compile(spirv, { ...options, emit }).output);
@@ -115,7 +118,7 @@ export function checkOurs(subject: ExtensionCase, device: Device, optimize = tru
   }
   if (asm && optimize) checkText("the assembly", emitted("asm"), asm(device));
   const binary = compile(spirv, options).output;
-  inspect?.(binary, device);
+  subject.inspect?.(binary, device);
   checkLaunches(subject, device, binary);
   return binary;
 }

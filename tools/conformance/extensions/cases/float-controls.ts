@@ -1,6 +1,6 @@
 /** Float modes, fences and error bounds. Expected values come from exact arithmetic on fractions. */
 import { getFloat16, setFloat16 } from "@petamoriken/float16";
-import { type CaseArgument, type ExtensionCase, input, output } from "../case.ts";
+import { type CaseArgument, type ExtensionCase, ignoredOnGen9, input, output } from "../case.ts";
 import { elementwiseText } from "../kernel-text.ts";
 
 type Width = 16 | 32 | 64;
@@ -140,6 +140,7 @@ function arithmetic(width: Width, direction: Direction, flushes: boolean, folds 
         %root = OpExtInst %${type} %cl sqrt %size`,
     }),
     hardware: (device) => width < 64 || device.hasDouble,
+    igcDiffers: ignoredOnGen9,
     // Doubles in software take long to compile, and all but one direction say little more.
     slow: width === 64 && direction !== "RTN",
     ...(folds && { ir: { lacks: ["GenISA_fma"] } }),
@@ -244,6 +245,7 @@ const modeCases: readonly ExtensionCase[] = [
       outputs: { y: "f32" },
       body: "%y = OpFMul %f32 %x %f32_0",
     }),
+    igcDiffers: () => "IGC ignores the mode",
     launch: () => ({ global: [3], arguments: [floats(-1, Infinity, 1), gives(-0, NaN, 0)] }),
   },
   {
@@ -299,6 +301,7 @@ function fence(extension: string, type: string): ExtensionCase {
       outputs: { y: type },
       body: `%product = OpFMul %${type} %x %x\n%held = OpArithmeticFenceEXT %${type} %product\n%y = OpFSub %${type} %held %one`,
     }),
+    igcDiffers: ignoredOnGen9,
     ir: { has: ["llvm.arithmetic.fence.f32"] },
     launch: () => ({
       global: [type === "f32" ? 4 : 1],
@@ -352,17 +355,20 @@ export const cases: readonly ExtensionCase[] = [
   arithmetic(64, "RTE", true),
   arithmetic(32, "RTP", false, true),
   arithmetic(32, "RTN", true, true),
-  ...modeCases,
+  ...modeCases.map((subject) => ({ igcDiffers: ignoredOnGen9, ...subject })),
   fence("SPV_EXT_arithmetic_fence", "f32"),
   fence("SPV_INTEL_arithmetic_fence", "f32x4"),
   bounded("OpFDiv %f32_3 %x", 2.5, (x) => 3 / x, "fdiv"),
-  bounded("OpFDiv %f32_3 %x", 0.5, (x) => 3 / x, "IEEE_Divide"),
-  bounded("sqrt %x", 0.5, Math.sqrt, "IEEE_Sqrt"),
+  { ...bounded("OpFDiv %f32_3 %x", 0.5, (x) => 3 / x, "IEEE_Divide"), igcDiffers: ignoredOnGen9 },
+  { ...bounded("sqrt %x", 0.5, Math.sqrt, "IEEE_Sqrt"), igcDiffers: ignoredOnGen9 },
   bounded("sqrt %x", 4, Math.sqrt, "call afn float @GenISA_builtin.sqrt"),
   bounded("sin %x", 4, Math.sin, "builtin.sin.f32"),
-  bounded("native_exp %x", 3, Math.exp, "builtin.exp.f32"),
-  bounded("tan %x", 1, Math.tan, "builtin.tan.f64"),
-  bounded("pown %x %u32_9", 0.51, (x) => x ** 9, "builtin.pown.f64"),
+  {
+    ...bounded("native_exp %x", 3, Math.exp, "builtin.exp.f32"),
+    igcDiffers: () => "IGC keeps the math unit, whatever the bound",
+  },
+  { ...bounded("tan %x", 1, Math.tan, "builtin.tan.f64"), igcDiffers: ignoredOnGen9 },
+  { ...bounded("pown %x %u32_9", 0.51, (x) => x ** 9, "builtin.pown.f64"), igcDiffers: ignoredOnGen9 },
   {
     name: "a float that must be correctly rounded",
     source: errorText("f32", "sin %x", 0.5),

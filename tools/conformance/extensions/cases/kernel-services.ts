@@ -1,7 +1,7 @@
 /** printf's formats, image formats and the layout of subgroups. */
 import assert from "node:assert/strict";
 import { readZebin } from "@spv2gen/binary/read";
-import { type CaseLaunch, type ExtensionCase, input, output } from "../case.ts";
+import { type CaseLaunch, type ExtensionCase, ignoredOnGen9, input, output } from "../case.ts";
 import { type KernelText, kernelText } from "../kernel-text.ts";
 
 const bytesOf = (text: string): Uint8Array => new TextEncoder().encode(`${text}\0`);
@@ -26,6 +26,7 @@ function printsFrom(name: string, space: string, declarations: string, start: st
         %number = OpUConvert %u32 %id
         %status = OpExtInst %u32 %cl printf %format %number %f32_2p5`,
     }),
+    ...(/global|generic/.test(space) && { igcDiffers: ignoredOnGen9 }),
     launch: () => ({ global: [2], arguments: [], printed: "0:  2.50%\n1:  2.50%\n" }),
   };
 }
@@ -67,6 +68,7 @@ const printfCases: readonly ExtensionCase[] = [
         %status = OpExtInst %u32 %cl printf %format %u32_321 %word %u64_5000000000 %pair %f32_m1p5
         OpStore %out %status`,
     }),
+    igcDiffers: ignoredOnGen9,
     launch: () => [
       printsBuffer("%c %s %ld %v2hd %g", "A word 5000000000 7,8 -1.5"),
       printsBuffer("é%#x|%-6.3s|%016lu|%+v2hi|%.9E", "é0x141|wor   |0000005000000000|+7,+8|-1.500000000E+00"),
@@ -176,13 +178,20 @@ export const cases: readonly ExtensionCase[] = [
   {
     name: "the primary size, and lanes that wrap",
     source: mappingText(0),
+    igcDiffers: ignoredOnGen9,
     inspect: (binary) => assert.equal(readZebin(binary).kernels[0]!.simdWidth, primarySize),
     launch: () => shapes.map((shape) => mapped(false, shape)),
   },
-  { name: "lanes by rows", source: mappingText(1), launch: () => shapes.map((shape) => mapped(true, shape)) },
+  {
+    name: "lanes by rows",
+    source: mappingText(1),
+    igcDiffers: ignoredOnGen9,
+    launch: () => shapes.map((shape) => mapped(true, shape)),
+  },
   {
     name: "whole rows and a barrier",
     source: mappingText(1, "OpExecutionMode %k LocalSize 32 2 1", barrier),
+    igcDiffers: ignoredOnGen9,
     launch: () => mapped(true, [32, 2, 1]),
   },
   {
