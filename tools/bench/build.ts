@@ -2,8 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { build } from "esbuild";
-import { bundleOptions, commandPath, repository } from "../bundle/bundle.ts";
+import { bundleModule, commandPath, repository } from "../bundle/bundle.ts";
 
 export interface Build {
   /** The commit, and whether the work tree differs from it. */
@@ -11,6 +10,8 @@ export interface Build {
   readonly command: string;
   /** `@spv2gen/compiler`, bundled. */
   readonly library: string;
+  /** The script that times the library in a warmed process. */
+  readonly warmer: string;
 }
 
 const git = (...args: string[]): string => execFileSync("git", args, { cwd: repository, encoding: "utf8" }).trim();
@@ -37,8 +38,9 @@ export async function buildCompiler(folder: string, revision?: string): Promise<
   const root = revision === undefined ? repository : unpack(revision, folder);
   execFileSync("npm", ["run", "--silent", "bundle"], { cwd: root, stdio: ["ignore", "ignore", "inherit"] });
   const library = join(folder, "compiler.cjs");
-  const entryPoints = ["packages/compiler/src/index.ts"];
-  await build({ ...bundleOptions, absWorkingDir: root, entryPoints, outfile: library });
+  await bundleModule("packages/compiler/src/index.ts", library, root);
+  const warmer = join(folder, "warm.cjs");
+  await bundleModule("tools/bench/warm-process.ts", warmer);
   const name = git("describe", "--always", revision ?? "--dirty");
-  return { name, command: join(root, relative(repository, commandPath)), library };
+  return { name, command: join(root, relative(repository, commandPath)), library, warmer };
 }

@@ -1,52 +1,48 @@
-/** Bundles the command from source, which lets esbuild inline every enum, and saves a V8 code cache for it. */
+/** Bundles the command from source, which lets every enum and constant be inlined, and saves a V8 code cache for it. */
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { assemble } from "@spv2gen/reader";
-import { type BuildOptions, type Plugin, build } from "esbuild";
+import { type InputOptions, type Plugin, build } from "rolldown";
 
 export const repository: string = fileURLToPath(new URL("../..", import.meta.url));
 export const commandPath: string = join(repository, "packages/spv2gen/bin/spv2gen.cjs");
 
 /** The root tsconfig.json points each package at its source. */
-export const bundleOptions: BuildOptions = {
-  absWorkingDir: repository,
-  tsconfig: "tsconfig.json",
-  bundle: true,
+const inputOptions = (root: string): InputOptions => ({
+  cwd: root,
+  tsconfig: join(root, "tsconfig.json"),
   platform: "node",
-  target: "node20",
-  format: "cjs",
-  mainFields: ["module", "main"],
-  logLevel: "warning",
+  resolve: { mainFields: ["module", "main"] },
+  optimization: { inlineConst: { mode: "all", pass: 3 } },
+});
+
+/** Bundles one module of a source tree, and all that it imports, as one CommonJS file. */
+export async function bundleModule(input: string, file: string, root: string = repository): Promise<void> {
+  await build({ ...inputOptions(root), input, output: { file, format: "cjs", codeSplitting: false } });
+}
+
+const replacements: Readonly<Record<string, string>> = {
+  // Loads msgpackr at the first call, which cannot wait. The `import()` never runs: it makes the file that is required.
+  "@spv2gen/ir/snapshot": `
+    const file = () => require("./snapshot.cjs") ?? import(${JSON.stringify(join(repository, "packages/ir/src/snapshot.ts"))});
+    export const loadSnapshot = (bytes) => file().loadSnapshot(bytes);
+    export const saveSnapshot = (module) => file().saveSnapshot(module);`,
+  // Commander needs it only for subcommands that are separate programs.
+  "node:child_process": "",
+  // msgpackr's optional native addon.
+  "msgpackr-extract": "module.exports = undefined;",
 };
 
 /** Keeps out of every start the modules that a compile imports and does not use. */
 const lighterStart: Plugin = {
   name: "lighter-start",
-  setup(bundler) {
-    const replacements: Record<string, string> = {
-      // Loads msgpackr and builds the snapshot's schema at the first call.
-      "@spv2gen/ir/snapshot": ["loadSnapshot", "saveSnapshot"]
-        .map((name) => `export const ${name} = (input) => require("./packages/ir/src/snapshot.ts").${name}(input);`)
-        .join("\n"),
-      // Commander needs it only for subcommands that are separate programs.
-      "node:child_process": "",
-      // msgpackr's optional native addon.
-      "msgpackr-extract": "module.exports = undefined;",
-    };
-    bundler.onResolve({ filter: new RegExp(`^(${Object.keys(replacements).join("|")})$`) }, ({ path }) => ({
-      path,
-      namespace: "replaced",
-    }));
-    bundler.onLoad({ filter: /./, namespace: "replaced" }, ({ path }) => ({
-      contents: replacements[path]!,
-      resolveDir: repository,
-    }));
-  },
+  resolveId: { filter: { id: new RegExp(`^(${Object.keys(replacements).join("|")})$`) }, handler: (id) => `\0${id}` },
+  load: (id) => (id.startsWith("\0") ? replacements[id.slice(1)] : undefined),
 };
 
-/** Node reads an ASCII file several times faster. esbuild leaves other characters only in regular expressions. */
+/** Node reads an ASCII file several times faster. */
 function asciiOf(source: string): string {
   return source.replaceAll(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
@@ -58,21 +54,24 @@ function replaceFile(path: string, content: Uint8Array | string): void {
 }
 
 export async function bundleCommand(): Promise<void> {
-  const { outputFiles } = await build({
-    ...bundleOptions,
-    entryPoints: ["packages/spv2gen/src/index.ts"],
+  const { output } = await build({
+    ...inputOptions(repository),
+    input: { spv2gen: "packages/spv2gen/src/index.ts" },
     // The pool starts its workers from files of its own.
-    external: ["tinypool"],
-    // A module that is imported on demand is in the bundle, and runs only then.
-    supported: { "dynamic-import": false },
-    define: { "import.meta.dirname": "__dirname" },
+    external: ["tinypool", "./snapshot.cjs"],
+    transform: { define: { "import.meta.dirname": "__dirname" } },
     plugins: [lighterStart],
-    // Names stay, for the stack trace of an internal error.
-    minifyWhitespace: true,
-    lineLimit: 200,
-    // The loader calls this function.
-    banner: { js: "(function (module, require, __dirname) {" },
-    footer: { js: "})" },
+    preserveEntrySignatures: "allow-extension",
+    output: {
+      format: "cjs",
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name].cjs",
+      dynamicImportInCjs: false,
+      // All that a compile needs is in one scope, and each `import()` has a file of its own.
+      codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
+      // Names stay, for the stack trace of an internal error.
+      minify: { mangle: false, compress: false },
+    },
     write: false,
   });
   const folder = join(repository, "packages/spv2gen/bundle");
@@ -80,7 +79,11 @@ export async function bundleCommand(): Promise<void> {
   mkdirSync(folder, { recursive: true });
   // V8 matches a cache to its source by length alone, so an old one must not outlive the old bundle.
   rmSync(cachePath, { force: true });
-  replaceFile(join(folder, "spv2gen.cjs"), asciiOf(outputFiles[0]!.text));
+  for (const chunk of output.filter((file) => file.type === "chunk")) {
+    // The loader calls this function.
+    const source = `(function (module, exports, require, __dirname) {${chunk.code}\n})`;
+    replaceFile(join(folder, chunk.fileName), asciiOf(source));
+  }
   const warmUp = fileURLToPath(new URL("warm-up.cjs", import.meta.url));
   const input = assemble(readFileSync(new URL("warm-up.spvasm", import.meta.url)));
   replaceFile(cachePath, execFileSync(process.execPath, [warmUp], { input, maxBuffer: Infinity }));

@@ -5,17 +5,30 @@ const { join } = require("node:path");
 const { Script } = require("node:vm");
 
 const folder = join(__dirname, "../bundle");
-const filename = join(folder, "spv2gen.cjs");
+const main = "./spv2gen.cjs";
 const cachePath = join(folder, "spv2gen.cache");
-if (!existsSync(filename)) {
+if (!existsSync(join(folder, main))) {
   console.error('spv2gen: the command is not built; run "npm ci" or "npm run bundle" in the repository');
   process.exit(70);
 }
 
-// V8 ignores a cache that another version of it wrote.
-const cachedData = existsSync(cachePath) ? readFileSync(cachePath) : undefined;
-const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
-const bundle = { exports: {} };
-script.runInThisContext()(bundle, require, folder);
+/** By the name that the bundle's files have for one another. */
+const loaded = new Map();
 
-module.exports = { command: bundle.exports, script };
+function load(name, cachedData) {
+  const filename = join(folder, name);
+  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+  const file = { exports: {}, script };
+  loaded.set(name, file);
+  script.runInThisContext()(file, file.exports, requireFromBundle, folder);
+  return file;
+}
+
+function requireFromBundle(name) {
+  return name.startsWith("./") ? (loaded.get(name) ?? load(name)).exports : require(name);
+}
+
+// V8 ignores a cache that another version of it wrote.
+const { exports: command, script } = load(main, existsSync(cachePath) ? readFileSync(cachePath) : undefined);
+
+module.exports = { command, script };
