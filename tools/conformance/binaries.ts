@@ -1,4 +1,5 @@
 /** The two compilers whose binaries the checks compare. Each throws when it refuses a module. */
+import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { type Device, findDevice } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
@@ -49,17 +50,32 @@ export const igcFor = (device: string): Compiler => ({
 export const igc: Compiler = igcFor(checkedDevice);
 
 /** `SPV2GEN_OPTIONS` adds options of `compile`, as JSON: `{"simd": 16, "optimize": false}`. */
-export const ours: Compiler = {
+const oursWith = (verify: boolean): Compiler => ({
   possessive: "our",
   whyPending,
   async binaryOf(spirv) {
     const { compile } = await import("@spv2gen/compiler");
     const options = JSON.parse(process.env.SPV2GEN_OPTIONS ?? "{}");
     try {
-      return compile(spirv, { device: checkedDevice, verify: true, ...options }).output;
+      return compile(spirv, { device: checkedDevice, verify, ...options }).output;
     } catch (error) {
       throw error instanceof CompileError && isBeyondDevice(error.message) ? new Excused(error.message) : error;
     }
+  },
+});
+
+export const ours: Compiler = oursWith(true);
+
+const unverified = oursWith(false);
+const compiled = new Map<string, Promise<Uint8Array>>();
+
+/** For the checks that inspect the binary itself: it is made as a user's is, and once for all of them. */
+export const oursOnce: Compiler = {
+  ...unverified,
+  binaryOf(spirv) {
+    const key = createHash("sha256").update(spirv).digest("hex");
+    if (!compiled.has(key)) compiled.set(key, unverified.binaryOf(spirv));
+    return compiled.get(key)!;
   },
 };
 

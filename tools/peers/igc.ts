@@ -2,11 +2,13 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { devices } from "@spv2gen/machine";
 import { forOlderIgc } from "./older-spirv.ts";
 import { peersFolder, runPeer } from "./tools.ts";
 
 /** Today's ocloc has dropped Gen9. */
-export const oclocFor = (device: string): string => (device === "skl" ? "ocloc-gen9" : "ocloc");
+export const oclocFor = (device: string): string =>
+  devices.some(({ name, hasSoftwareScoreboard }) => name === device && !hasSoftwareScoreboard) ? "ocloc-gen9" : "ocloc";
 
 export const oclocInput = (spirv: Uint8Array, device: string): Uint8Array =>
   oclocFor(device) === "ocloc" ? spirv : forOlderIgc(spirv);

@@ -1,4 +1,4 @@
-import { ours, unlessPending } from "../binaries.ts";
+import { oursOnce, unlessPending } from "../binaries.ts";
 import type { Check, Job } from "../check.ts";
 import { scenarios } from "../kernels/check.ts";
 import { spirvOf } from "../kernels/scenario.ts";
@@ -11,7 +11,7 @@ function scenarioJob(name: string, source: string): Job {
     name,
     async run() {
       const spirv = await spirvOf(source);
-      const detail = await problemOfBinary(await ours.binaryOf(spirv), interfaceOf(spirv).kernels.size);
+      const detail = await problemOfBinary(await oursOnce.binaryOf(spirv), interfaceOf(spirv).kernels.size);
       return [{ name, status: detail === undefined ? "passed" : "failed", detail }];
     },
   };
@@ -20,9 +20,9 @@ function scenarioJob(name: string, source: string): Job {
 export const check: Check = {
   claim: "our code is legal, round-trips through iga64, and loads",
   jobs: () => [
-    ...binaryJobs(ours, (binary, { kernels }) => problemOfBinary(binary, kernels)),
+    ...binaryJobs(oursOnce, (binary, { kernels }) => problemOfBinary(binary, kernels)),
     ...Object.entries(scenarios).map(([title, { source }]) =>
-      unlessPending(ours, scenarioJob(`kernels/${title}`, source)),
+      unlessPending(oursOnce, scenarioJob(`kernels/${title}`, source)),
     ),
   ],
 };

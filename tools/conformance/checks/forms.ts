@@ -1,13 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { checkLegality, decode } from "@spv2gen/machine";
 import { corpusModules } from "../../peers/corpus.ts";
-import { type Compiler, igc, ours } from "../binaries.ts";
-import type { Check, Outcome } from "../check.ts";
+import { type Compiler, igc, oursOnce } from "../binaries.ts";
+import { type Check, Excused, type Outcome } from "../check.ts";
 import { scenarios } from "../kernels/check.ts";
 import { spirvOf } from "../kernels/scenario.ts";
 import { formOf } from "../machine/forms.ts";
 import { device } from "../machine/iga.ts";
-import { codesOf } from "../machine/programs.ts";
+import { type NamedCode, codesOf } from "../machine/programs.ts";
 import { families, provocation } from "../machine/vouched-forms.ts";
 
 interface Use {
@@ -25,11 +25,21 @@ function modules(): (readonly [name: string, spirv: () => Promise<Uint8Array>])[
   ];
 }
 
+/** The `code` and `decoder` checks list the modules that are excused. */
+async function codesUnlessExcused(compiler: Compiler, spirv: Uint8Array): Promise<NamedCode[]> {
+  try {
+    return codesOf(await compiler.binaryOf(spirv));
+  } catch (error) {
+    if (error instanceof Excused) return [];
+    throw error;
+  }
+}
+
 async function formsUsedBy(compiler: Compiler): Promise<Map<string, Use>> {
   const uses = new Map<string, Use>();
   for (const [module, spirv] of modules()) {
     if (compiler.whyPending?.(module) !== undefined) continue;
-    for (const { code, registerCount } of codesOf(await compiler.binaryOf(await spirv())))
+    for (const { code, registerCount } of await codesUnlessExcused(compiler, await spirv()))
       for (const instruction of decode(code, device)) {
         const form = formOf(instruction);
         if (!uses.has(form))
@@ -41,7 +51,7 @@ async function formsUsedBy(compiler: Compiler): Promise<Map<string, Use>> {
 }
 
 async function compareForms(): Promise<Outcome[]> {
-  const ourForms = await formsUsedBy(ours);
+  const ourForms = await formsUsedBy(oursOnce);
   const theirForms = await formsUsedBy(igc);
   return [...ourForms]
     .sort(([first], [second]) => first.localeCompare(second))

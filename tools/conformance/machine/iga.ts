@@ -1,11 +1,12 @@
 /** Intel's assembler and disassembler, on code of the checked device. */
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Device, type Instruction, findDevice, printInstruction, sizeOf } from "@spv2gen/machine";
+import { type Instruction, printInstruction, sizeOf } from "@spv2gen/machine";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
-import { checkedDevice } from "../binaries.ts";
+import { device } from "../binaries.ts";
 
-export const device: Device = findDevice(checkedDevice);
+export { device };
+
 /** By core family. */
 const platforms: Readonly<Record<number, string>> = {
   12: "9",

@@ -1,20 +1,17 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { readZebin } from "@spv2gen/binary/read";
-import { checkCode, decode, printAssembly } from "@spv2gen/machine";
+import { checkCode, printAssembly } from "@spv2gen/machine";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
 import { checkedDevice } from "../binaries.ts";
 import { byteDifference, device, igaAssemble, igaDisassemble, textDifference } from "./iga.ts";
-import { type NamedCode, problemOfCodes } from "./programs.ts";
+import { type DecodedCode, problemOfJoinedCodes } from "./programs.ts";
 import { problemOfValidating } from "../validate.ts";
 
-async function problemOfCode({ code, registerCount }: NamedCode): Promise<string | undefined> {
-  const instructions = decode(code, device);
+async function problemOfCode({ code, instructions }: DecodedCode): Promise<string | undefined> {
   const text = printAssembly(instructions, device);
   return (
-    checkCode(instructions, device, registerCount)[0] ??
-    textDifference(text, await igaDisassemble(code)) ??
-    byteDifference(instructions, code, await igaAssemble(text))
+    textDifference(text, await igaDisassemble(code)) ?? byteDifference(instructions, code, await igaAssemble(text))
   );
 }
 
@@ -35,5 +32,10 @@ function problemOfLoading(binary: Uint8Array, kernels: number): Promise<string |
 
 /** What legality, `iga64`, `ocloc validate` or the driver finds wrong with our binary of so many kernels. */
 export async function problemOfBinary(binary: Uint8Array, kernels: number): Promise<string | undefined> {
-  return (await problemOfCodes(binary, problemOfCode)) ?? (kernels > 0 ? problemOfLoading(binary, kernels) : undefined);
+  const problem = await problemOfJoinedCodes(
+    binary,
+    (code, registers) => checkCode(code, device, registers)[0],
+    problemOfCode,
+  );
+  return problem ?? (kernels > 0 ? problemOfLoading(binary, kernels) : undefined);
 }

@@ -73,6 +73,9 @@ export const xeHpgOpcodes: Numbers<Opcode> = {
   [Opcode.Bfn]: 0x6b,
 };
 export const xeHpcOpcodes: Numbers<Opcode> = { ...xeHpgOpcodes, [Opcode.Macl]: 0x53, [Opcode.Srnd]: 0x54 };
+export const xe3Opcodes: Numbers<Opcode> = Object.fromEntries(
+  Object.entries(xeHpcOpcodes).filter(([opcode]) => ![Opcode.Brd, Opcode.Brc].includes(Number(opcode))),
+);
 
 export const conditions: Numbers<Condition> = {
   [Condition.None]: 0,

@@ -226,5 +226,6 @@ export const xe2Layout: () => Layout = once(() => ({
 export const xe3Layout: () => Layout = once(() => ({
   ...xe2Layout(),
   send: { ...xe2Layout().send, gatherByte: joined(zeros(1), bits(103, 99)) },
+  opcodes: new Codes(codes.xe3Opcodes),
   scoreboardForms: new ScoreboardForms(scalarPipeForms()),
 }));
