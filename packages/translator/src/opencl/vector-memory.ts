@@ -4,6 +4,7 @@ import { Flag, Type, TypeKind, type Value, byteSizeOf, elementType, isFloat, len
 import { advance } from "../instructions/access-chains.ts";
 import { convertFloat } from "../instructions/conversions.ts";
 import { writablePointer } from "../instructions/memory-access.ts";
+import { isOddInteger } from "../numbers/types.ts";
 import type { Handler, Handlers, Translator } from "../translator.ts";
 
 enum Form {
@@ -22,6 +23,7 @@ function place(
   base: Value,
 ): [address: Value, alignment: number] {
   const element = elementType(stored);
+  if (isOddInteger(element)) translator.invalid("the elements must have 8, 16, 32 or 64 bits");
   if (translator.pointeeOf(operand, element).shape !== (element as number))
     translator.invalid("the pointer points to the wrong type", translator.word(operand));
   const length = form === Form.AlignedHalf && lengthOf(stored) === 3 ? 4 : lengthOf(stored);

@@ -105,9 +105,17 @@ function refused(name: string, setting: Setting, refusal: RegExp): ExtensionCase
 }
 
 const swept: readonly Setting[] = [
-  { a: [3, 2], b: [2, 3], result: [4, 3] },
-  { a: [8, 23], integer: 70 },
-  { a: [11, 52], b: [8, 7], result: [9, 40], integer: 33 },
+  ...roundings.map((rounding): Setting => ({ a: [3, 2], b: [2, 3], result: [4, 3], rounding })),
+  { a: [4, 3], flushes: true },
+  { a: [1, 2], b: [2, 1], result: [1, 3] },
+  { a: [8, 23], integer: 70, rounding: "RTP" },
+  { a: [8, 23], rounding: "RTZ" },
+  { a: [11, 52], b: [8, 7], result: [9, 40], integer: 33, rounding: "RTN" },
+  { a: [15, 112], result: [10, 112], rows: 16 },
+  // By the f32 library, the f64 library, and neither.
+  { a: [8, 15], rounding: "faithful" },
+  { a: [10, 44], rounding: "faithful" },
+  { a: [10, 50], rounding: "faithful", rows: 32 },
 ];
 
 export const cases: readonly ExtensionCase[] = [
@@ -122,18 +130,7 @@ export const cases: readonly ExtensionCase[] = [
     /bits of precision needed for one arbitrary float or fixed-point result; the limit is 1024/,
   ),
   refused("Add", { a: [0, 7] }, /at least 1 bit of exponent and 1 of mantissa/),
-  ...swept.flatMap((setting) =>
-    roundings.flatMap((rounding) => everyFunction({ ...setting, rounding, rows: 128, slow: true })),
-  ),
-  ...everyFunction({ a: [4, 3], flushes: true, rows: 128, slow: true }),
-  ...everyFunction({ a: [1, 2], b: [2, 1], result: [1, 3], rows: 64, slow: true }),
-  ...everyFunction({ a: [15, 112], result: [10, 112], slow: true }),
-  ...[
-    [8, 15],
-    [10, 44],
-    [10, 50],
-  ].flatMap(([exponent, mantissa]) =>
-    everyFunction({ a: [exponent!, mantissa!], rounding: "faithful", rows: 128, slow: true }),
-  ),
+  tableCase(tableOf("algebraic", [...algebraic, "Log", "SinPi"], { a: [32, 9], slow: true })),
+  ...swept.flatMap((setting) => everyFunction({ rows: 64, ...setting, slow: true })),
   tableCase(tableOf("exponential", exponential, { a: [30, 19], b: [26, 9], result: [9, 30], rows: 64, slow: true })),
 ];

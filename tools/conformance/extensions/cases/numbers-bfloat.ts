@@ -110,8 +110,6 @@ const conversions = tableCase({
     fromSigned: rounded((row) => viaSingle(exactOf(integer(row)))),
     fromUnsigned: rounded((row) => viaSingle(exactOf(BigInt.asUintN(32, integer(row))))),
     toSingle: { type: "f32", cell: (row) => expectFloat(single, x(row)) },
-    toHalf: { type: "f16", cell: (row) => expectFloat(half, x(row)) },
-    toDouble: { type: "f64", cell: (row) => expectFloat(double, x(row)) },
     toSigned: {
       type: "u32",
       cell: (row) => (order(withSign(x(row), false), exactOf(1n, 31)) < 0 ? roundToInteger(x(row), "RTZ") : undefined),
@@ -122,18 +120,22 @@ const conversions = tableCase({
     %fromSigned = OpConvertSToF %b16 %n
     %fromUnsigned = OpConvertUToF %b16 %n
     %toSingle = OpFConvert %f32 %a
-    %toHalf = OpFConvert %f16 %a
-    %toDouble = OpFConvert %f64 %a
     %toSigned = OpConvertFToS %u32 %a`,
 });
 
-const fromHalves = tableCase({
+const otherFloats = tableCase({
   ...khronos,
-  name: "conversion of halves",
-  inputs: { h: { type: "f16", cell: (row) => sampleFloat(half, 6, row) } },
-  outputs: { fromHalf: rounded((row) => decode(half, sampleFloat(half, 6, row))) },
-  body: "%fromHalf = OpFConvert %b16 %h",
-  igcDiffers: () => "IGC moves from :hf to :bf, which vISA's own rules forbid",
+  name: "halves and doubles",
+  inputs: { a, h: { type: "f16", cell: (row) => sampleFloat(half, 6, row) } },
+  outputs: {
+    toHalf: { type: "f16", cell: (row) => expectFloat(half, x(row)) },
+    toDouble: { type: "f64", cell: (row) => expectFloat(double, x(row)) },
+    fromHalf: rounded((row) => decode(half, sampleFloat(half, 6, row))),
+  },
+  body: `%fromHalf = OpFConvert %b16 %h
+    %toHalf = OpFConvert %f16 %a
+    %toDouble = OpFConvert %f64 %a`,
+  igcDiffers: () => "IGC converts directly between :bf and other types than :f, which vISA's own rules forbid",
 });
 
 const directed = tableCase({
@@ -235,24 +237,29 @@ function remainder(row: number, mode: Rounding): Expected {
 
 const functions = tableCase({
   ...intel,
-  name: "functions",
+  name: "fma and fabs",
   inputs: { a, b },
+  outputs: {
+    fused: rounded((row) => viaSingle(sum(product(x(row), y(row)), x(row)))),
+    magnitude: rounded((row) => withSign(x(row), false)),
+  },
+  body: `%fused = OpExtInst %b16 %cl fma %a %b %a
+    %magnitude = OpExtInst %b16 %cl fabs %a`,
+});
+
+const routines = tableCase({
+  ...intel,
+  name: "library routines",
+  inputs: { a },
   outputs: {
     root: rounded((row) => trueFunctions.Sqrt(x(row))),
     power: rounded((row) => trueFunctions.Exp(x(row)), "RTN", "RTP"),
     logarithm: rounded((row) => trueFunctions.Log2(x(row)), "RTN", "RTP"),
-    fused: rounded((row) => viaSingle(sum(product(x(row), y(row)), x(row)))),
-    magnitude: rounded((row) => withSign(x(row), false)),
-    rest: { type: "b16", cell: (row) => remainder(row, "RTZ") },
-    modulus: { type: "b16", cell: (row) => remainder(row, "RTN") },
   },
   body: `%root = OpExtInst %b16 %cl sqrt %a
     %power = OpExtInst %b16 %cl exp %a
-    %logarithm = OpExtInst %b16 %cl log2 %a
-    %fused = OpExtInst %b16 %cl fma %a %b %a
-    %magnitude = OpExtInst %b16 %cl fabs %a
-    %rest = OpFRem %b16 %a %b
-    %modulus = OpFMod %b16 %a %b`,
+    %logarithm = OpExtInst %b16 %cl log2 %a`,
+  igcDiffers: () => "IGC's routines widen a constant from the null register",
 });
 
 const neighbours = tableCase({
@@ -261,6 +268,18 @@ const neighbours = tableCase({
   inputs: { a, b },
   outputs: { next: { type: "b16", cell: nextAfter } },
   body: "%next = OpExtInst %b16 %cl nextafter %a %b",
+  igcDiffers: () => "IGC steps from the least negative number to +0, where C has -0",
+});
+
+const remainders = tableCase({
+  ...intel,
+  name: "remainders",
+  inputs: { a, b },
+  outputs: {
+    rest: { type: "b16", cell: (row) => remainder(row, "RTZ") },
+    modulus: { type: "b16", cell: (row) => remainder(row, "RTN") },
+  },
+  body: "%rest = OpFRem %b16 %a %b\n%modulus = OpFMod %b16 %a %b",
 });
 
 const nibbles = (row: number): bigint[] => splitBits(4, 8, randomBits(32, 9, row));
@@ -304,9 +323,13 @@ const int4 = tableCase({
 export const cases: readonly ExtensionCase[] = [
   conversion,
   conversions,
+  otherFloats,
   directed,
   storage,
   arithmetic,
   functions,
+  routines,
+  neighbours,
+  remainders,
   int4,
 ];

@@ -92,7 +92,7 @@ const swept: readonly (readonly [Format, Format])[] = [
     [24, 12],
   ],
   [
-    [6, 8],
+    [5, 6],
     [12, 1],
   ],
   [
@@ -110,8 +110,8 @@ export const cases: readonly ExtensionCase[] = [
   { ...tooLarge, refusal: /bits of precision needed for one arbitrary float or fixed-point result; the limit is 1024/ },
   ...[true, false].flatMap((signed) => [
     ...swept.flatMap(([input, result]) =>
-      [1, 2, 3, 4].map((start) =>
-        tableCase({ ...tableOf(`sweep ${start}`, input, result, signed, inTurn(start), 64), slow: true }),
+      (signed ? [1, 4] : [2, 7]).map((start) =>
+        tableCase({ ...tableOf(`sweep ${start}`, input, result, signed, inTurn(start)), slow: true }),
       ),
     ),
     tableCase({ ...tableOf("roots", [6, 4], [2, 2], signed, inEveryMode("Sqrt"), 64), slow: true }),

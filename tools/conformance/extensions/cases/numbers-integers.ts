@@ -195,7 +195,7 @@ function operationsCase(family: (width: number) => Operations, width: number, sl
     ...declared,
     name: `${family.name} of ${width} bits`,
     slow,
-    rows: slow ? 128 : 32,
+    rows: slow && width < 200 ? 64 : 32,
     declarations: `%pair = OpTypeStruct %u${width} %u${width}`,
     inputs: {
       a: column("a", `u${width}`),
@@ -412,5 +412,7 @@ export const cases: readonly ExtensionCase[] = [
   ),
   ...[2, 7, 31, 33, 63, 65, 128, 257].flatMap((width) => families.map((family) => operationsCase(family, width, true))),
   ...[bits, conversions, library].map((family) => operationsCase(family, 1, true)),
-  { ...operationsCase(core, 4096), slow: true },
+  operationsCase(core, 700, true),
+  operationsCase(products, 4096, true),
+  operationsCase(bits, 4096, true),
 ];

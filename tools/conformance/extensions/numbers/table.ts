@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { randomFrom } from "../../random.ts";
 import { type ExtensionCase, input } from "../case.ts";
+import { testedDevices } from "../devices.ts";
 import { type ElementwiseText, elementwiseText } from "../kernel-text.ts";
 
 /** The bits that a result must have, a test of them, or nothing where the specification leaves them open. */
@@ -75,7 +76,7 @@ function checkColumn(
     const slot = bytes.subarray(row * stride, (row + 1) * stride);
     const actual = BigInt.asUintN(bits, fromBytes(slot));
     const expected = cell(row);
-    const keepsPadding = /x3$/.test(type) || slot.subarray(Math.ceil(bits / 8)).every((byte) => byte === unwritten);
+    const keepsPadding = type.endsWith("x3") || slot.subarray(Math.ceil(bits / 8)).every((byte) => byte === unwritten);
     if (meets(bits, actual, expected) && keepsPadding) continue;
     const given = Object.entries(inputs).map(([key, column]) => `${key} = ${hex(column.cell(row))}`);
     problems.push(
@@ -85,12 +86,14 @@ function checkColumn(
   return problems.slice(0, 2);
 }
 
+/** Sweeps test code that is the same for every device, so they run on one. */
 export function tableCase(table: Table): ExtensionCase {
   const { rows, inputs, outputs } = table;
   const typesOf = (columns: Readonly<Record<string, Column<unknown>>>): Record<string, string> =>
     Object.fromEntries(Object.entries(columns).map(([name, { type }]) => [name, type]));
   return {
     ...table,
+    ...(table.slow && { devices: (device) => device === testedDevices()[0] }),
     source: elementwiseText({ ...table, inputs: typesOf(inputs), outputs: typesOf(outputs) }),
     launch() {
       const given = Object.values(inputs).map(({ type, cell }) =>

@@ -45,8 +45,10 @@ function compute(translator: Translator, name: string, { method, builtins, compu
   const value = scalarOperand(translator, Operand.Input);
   const input = formatAt(translator, Operand.WholeBits, bitsOf(translator.func.type(value)));
   const result = formatAt(translator, Operand.ResultWholeBits, resultWidth(translator, builtins?.length === 2));
-  const rule = quantizationRule(translator.word(Operand.Quantization));
-  const overflow: OverflowModes = translator.word(Operand.Overflow);
+  const rule = quantizationRule(
+    choice(translator, Operand.Quantization, QuantizationModes.RND_CONV_ODD + 1, "a quantization mode"),
+  );
+  const overflow: OverflowModes = choice(translator, Operand.Overflow, OverflowModes.SAT_SYM + 1, "an overflow mode");
   // A result that wraps keeps its low bits, so all above them must be computed too.
   const allBits = Math.max(wholeBitsOfResult(name, input) + result.fractionBits, 1);
   const resultBits = overflow === OverflowModes.WRAP ? allBits : Math.min(allBits, result.width + 1);
