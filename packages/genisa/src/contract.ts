@@ -30,7 +30,7 @@ const { I1, I8, I16, I32, I64, F16, F32, F64 } = Type;
 /** For each group of operations, the types that the first operand may have, and those of the result if it is a conversion. */
 type Row = readonly [ops: readonly Op[], operands: readonly Type[], results?: readonly Type[]];
 
-function rowsFor({ hasBfloat16, hasInt64, hasDouble }: Device): Row[] {
+function rowsFor({ hasBfloat16, hasInt64, hasIntegerDivide, hasDouble }: Device): Row[] {
   const integers = hasInt64 ? [I32, I64] : [I32];
   const wideFloats = hasDouble ? [F32, F64] : [F32];
   return [
@@ -43,7 +43,8 @@ function rowsFor({ hasBfloat16, hasInt64, hasDouble }: Device): Row[] {
     [[Op.SAddSaturate, Op.UAddSaturate, Op.SSubSaturate, Op.USubSaturate, Op.FunnelShiftLeft], [I32]],
     [[Op.LeadingZeros, Op.BitCount, Op.BitReverse, Op.FirstBitHigh, Op.FirstBitLow, Op.FirstBitSignedHigh], [I32]],
     [[Op.BitFieldInsert, Op.SBitFieldExtract, Op.UBitFieldExtract], [I32]],
-    [[Op.AddCarry, Op.SubBorrow, Op.AddPair, Op.SubPair], [I32]],
+    [[Op.AddCarry, Op.SubBorrow, Op.AddPair, Op.SubPair, Op.SAverage, Op.UAverage], [I32]],
+    [[Op.SDiv, Op.UDiv, Op.SRem, Op.URem], hasIntegerDivide ? [I32] : []],
     [
       [Op.FAdd, Op.FSub, Op.FMul, Op.Fma, Op.ControlledFma, Op.FNeg, Op.FAbs, Op.FMin, Op.FMax, Op.FCmp],
       [F16, ...wideFloats],

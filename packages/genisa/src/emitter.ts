@@ -19,6 +19,13 @@ import type { Origins } from "./origins.ts";
 import { rewrite } from "./rewrite.ts";
 import type { Term } from "./term.ts";
 
+export interface Operation {
+  readonly op: Op;
+  readonly first: Value;
+  readonly second: Value;
+  readonly demand: Demand;
+}
+
 /**
  * A builder that lowers whatever it is given, so that a sequence may use any operation of the IR.
  *
@@ -38,6 +45,8 @@ export class Emitter extends Builder {
   threadFrames: Value = noValue;
   /** For each of `Survey.traced`, what its operands could be. */
   readonly origins: Map<Value, Origins[]> = new Map();
+  /** On a device without 64-bit integers, the sum or shift that each `JoinPair` stands for. */
+  readonly wideOperations: Map<Value, Operation> = new Map();
   /** The local variable through which work-group operations go, as an index into `Module.globals`. */
   groupSlots = -1;
   /** Likewise, the lock that guards 64-bit atomics on local memory if the device has none. */

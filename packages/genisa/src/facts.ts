@@ -100,9 +100,11 @@ export function isGroupInvariant(emitter: Emitter, value: Value, depth: number =
     case Op.Mul:
     case Op.UMulHigh:
     case Op.Shl:
-    case Op.JoinPair:
-      if (depth === 0 || !isGroupInvariant(emitter, func.arg(value, 1), depth - 1)) return false;
-      return isGroupInvariant(emitter, func.arg(value, 0), depth - 1);
+    case Op.JoinPair: {
+      const whole = emitter.wideOperations.get(value);
+      if (depth === 0 || !isGroupInvariant(emitter, whole?.second ?? func.arg(value, 1), depth - 1)) return false;
+      return isGroupInvariant(emitter, whole?.first ?? func.arg(value, 0), depth - 1);
+    }
     case Op.ZExt:
     case Op.SExt:
     case Op.PtrToInt:

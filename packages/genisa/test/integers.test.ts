@@ -187,3 +187,34 @@ describe.each(widths)("built-ins on i$bits", ({ type, bits }) => {
       );
   });
 });
+
+test.each([false, true])(
+  "addresses in halves carry exactly, for every kind of index and scale (repeated: %s)",
+  (isRepeated) => {
+    const indices: ((builder: Builder, word: Value) => Value)[] = [
+      (builder, word) => builder.cast(Op.SExt, I64, word),
+      (builder, word) => builder.cast(Op.ZExt, I64, word),
+      (builder, word) => builder.cast(Op.ZExt, I64, builder.cast(Op.Trunc, I16, word)),
+      ...[1, -1, 2 ** 31, -(2 ** 31), 2 ** 32 - 1, 2 ** 32].map(
+        (bytes) => (builder: Builder) => builder.integer(I64, bytes),
+      ),
+    ];
+    const words = [0n, 1n, 3n, 4n, 2n ** 30n, 2n ** 31n - 1n, 2n ** 31n].flatMap((word) => [
+      word,
+      BigInt.asUintN(32, ~word),
+    ]);
+    const inputs = words.flatMap((lower) => words.map((word) => [(5n << 32n) | lower, word]));
+    for (const indexOf of indices)
+      for (const places of [0, 1, 4, 31, 32])
+        expectSame(
+          [I64, I32],
+          (builder, base, word) => {
+            const offset = builder.binary(Op.Shl, indexOf(builder, word), builder.integer(I64, places));
+            const pointer = builder.cast(Op.IntToPtr, Type.GlobalPointer, base);
+            const once = builder.binary(Op.GetElementPtr, pointer, offset);
+            return builder.cast(Op.PtrToInt, I64, isRepeated ? builder.binary(Op.GetElementPtr, once, offset) : once);
+          },
+          { device: pairDevice, inputs },
+        );
+  },
+);

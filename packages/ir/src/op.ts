@@ -46,6 +46,9 @@ export enum Op {
   UAddSaturate,
   SSubSaturate,
   USubSaturate,
+  /** Half the exact sum, rounded up; `UAverage` likewise. */
+  SAverage,
+  UAverage,
 
   // Bit
   /** The width, for 0. */

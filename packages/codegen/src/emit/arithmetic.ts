@@ -162,7 +162,8 @@ export function emitPairSum(emitter: Emitter, step: Step): void {
   const lanes = accumulatorLanes(emitter, mode);
   const lowDetours =
     highCount > 0 &&
-    (emitter.byteOf(low) === emitter.byteOf(sources + 2) || emitter.byteOf(low) === emitter.byteOf(sources + 1 + highCount));
+    (emitter.byteOf(low) === emitter.byteOf(sources + 2) ||
+      emitter.byteOf(low) === emitter.byteOf(sources + 1 + highCount));
 
   const carry = architecture(ArchitectureRegister.Accumulator, 0, D, consecutive);
   for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
@@ -235,6 +236,6 @@ export function emitAddress(emitter: Emitter, step: Step): void {
     stream.add(
       stream.create(Opcode.Mov, 1, InstructionOption.NoMask | InstructionOption.NeverCompact, dst, immediate(UD)),
     );
-    emitter.addressUses.push({ index: stream.instructions.length - 1, global: code.detail(step), isHigh });
+    emitter.addressUses.push({ index: stream.count - 1, global: code.detail(step), isHigh });
   }
 }

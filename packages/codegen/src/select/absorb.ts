@@ -1,6 +1,6 @@
 import type { Value } from "@spv2gen/ir";
 import { Condition } from "@spv2gen/machine";
-import { tempOf } from "../virtual/ref.ts";
+import { type Ref, tempOf } from "../virtual/ref.ts";
 import { Mode, Pseudo, type Step, conditionOfMode, noStep } from "../virtual/step.ts";
 import { Opcode } from "@spv2gen/machine";
 import type { Selector } from "./selector.ts";
@@ -18,4 +18,13 @@ export function absorbableStep(selector: Selector, value: Value): Step {
   const setsFlag = conditionOfMode(mode) !== Condition.None && code.operation(step) !== Opcode.Sel;
   const isWhole = code.tempAt(code.resultSlot(step)) === tempOf(ref) && !(mode & Mode.Updates);
   return isWhole && !setsFlag ? step : noStep;
+}
+
+/** Runs a step again, into another destination. The first run is dead code if nothing else reads its result. */
+export function repeatStep(selector: Selector, original: Step, dst: Ref, mode: number): void {
+  const { code } = selector;
+  const step = selector.begin(code.operation(original), code.mode(original) | mode, code.detail(original));
+  selector.result(step, dst);
+  for (let slot = code.sourceSlot(original); slot < code.endSlot(original); slot++)
+    code.addSource(step, code.ref(slot));
 }

@@ -2,7 +2,7 @@ import { Trait, Type, type Value, hasTrait, isFloat } from "@spv2gen/ir";
 import { Condition, DataType, Opcode } from "@spv2gen/machine";
 import { type Ref, noRef, refTo, tempOf, viewType } from "../virtual/ref.ts";
 import { type Guard, Mode, type Step, conditionOfMode, noStep } from "../virtual/step.ts";
-import { absorbableStep } from "./absorb.ts";
+import { absorbableStep, repeatStep } from "./absorb.ts";
 import { guardFor, noteGuardUse } from "./conditions.ts";
 import { type Selector, floatTypeFor, isWide } from "./selector.ts";
 import { floatSource } from "./sources.ts";
@@ -57,11 +57,8 @@ function predicateOverwrite(selector: Selector, value: Value, guard: Guard): boo
   // Running the later one again keeps its sources alive for the shorter time.
   const kept = code.ref(code.resultSlot(Math.min(trueStep, falseStep) as Step));
   const repeated = Math.max(trueStep, falseStep) as Step;
-  const mode = code.mode(repeated) | Mode.Updates | (repeated === trueStep ? guard : guard ^ Mode.Inverted);
-  const step = selector.begin(code.operation(repeated), mode, code.detail(repeated));
-  selector.result(step, retargeted(code.ref(code.resultSlot(repeated)), kept));
-  for (let slot = code.sourceSlot(repeated); slot < code.endSlot(repeated); slot++)
-    code.addSource(step, code.ref(slot));
+  const mode = Mode.Updates | (repeated === trueStep ? guard : guard ^ Mode.Inverted);
+  repeatStep(selector, repeated, retargeted(code.ref(code.resultSlot(repeated)), kept), mode);
   selector.bind(value, kept);
   return true;
 }

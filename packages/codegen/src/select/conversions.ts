@@ -1,6 +1,6 @@
 import { Op, Rounding, Type, type Value, bitsOf, isVector, lengthOf } from "@spv2gen/ir";
 import { DataType, Opcode, typeSize } from "@spv2gen/machine";
-import { type Ref, typed, viewType } from "../virtual/ref.ts";
+import { type Ref, Shape, typed, viewType } from "../virtual/ref.ts";
 import { roundingMode } from "../virtual/step.ts";
 import { selectNarrowRead } from "./integer.ts";
 import { type Selector, floatTypeFor, isWide } from "./selector.ts";
@@ -21,7 +21,8 @@ export function selectExtension(selector: Selector, value: Value): void {
 /** Names part of a wider temp as a value: in place for one user nearby, otherwise through a copy that frees the rest. */
 export function bindPart(selector: Selector, value: Value, part: Ref): void {
   const readsInPlace = selector.isUniform(part) || selector.flow.uses.count(value) === 1;
-  if (selector.isImmediate(part) || (readsInPlace && selector.isShortLived(value))) selector.bind(value, part);
+  const stays = selector.code.shapeOf(part) === Shape.Payload && !selector.diverges(value);
+  if (selector.isImmediate(part) || stays || (readsInPlace && selector.isShortLived(value))) selector.bind(value, part);
   else selector.move(selector.define(value), part);
 }
 

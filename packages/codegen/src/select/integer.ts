@@ -1,6 +1,6 @@
 /** Arithmetic and shifts on 32-bit and 64-bit integers. */
 import { Op, type Value } from "@spv2gen/ir";
-import { Condition, DataType, Modifier, Opcode, typeSize } from "@spv2gen/machine";
+import { Condition, DataType, MathFunction, Modifier, Opcode, typeSize } from "@spv2gen/machine";
 import { type Ref, modified, noRef, typed, viewType } from "../virtual/ref.ts";
 import { Mode, Pseudo, conditionMode } from "../virtual/step.ts";
 import { upperBound } from "./ranges.ts";
@@ -43,14 +43,12 @@ function foldIntoSum(selector: Selector, sum: Value, inner: Value, other: Ref): 
   if (typeSize(viewType(other)) === 1 || selector.device.hasAlign16Ternary) return false;
   if (op === Op.Shl) {
     const count = selector.smallConstant(func.arg(inner, 1));
-    if (count === undefined || count >>> 0 > 15) return false;
-    selector.alu(
-      Opcode.Mad,
-      selector.define(sum, D),
-      other,
-      selector.as(func.arg(inner, 0), D),
-      selector.immediate(UW, 1 << count),
-    );
+    const isFar = count === undefined || count >>> 0 > 15;
+    if (count === undefined || (isFar && selector.device.hasAdd3)) return false;
+    // One factor has to be a word, and only the low word survives a far shift.
+    const shifted = selector.as(func.arg(inner, 0), isFar ? UW : D);
+    const factor = selector.immediate(isFar ? D : UW, 1 << count);
+    selector.alu(Opcode.Mad, selector.define(sum, D), other, isFar ? factor : shifted, isFar ? shifted : factor);
     return true;
   }
   const short = op === Op.Mul ? shortFactorIndex(selector, inner) : -1;
@@ -107,6 +105,21 @@ export function selectProduct(selector: Selector, value: Value): void {
   selector.result(step, dst);
   selector.code.addSource(step, left);
   selector.code.addSource(step, right);
+}
+
+export function selectAverage(selector: Selector, value: Value): void {
+  const type = selector.func.op(value) === Op.SAverage ? D : UD;
+  const source = (index: number): Ref => selector.as(selector.func.arg(value, index), type);
+  selector.alu(Opcode.Avg, selector.define(value, type), source(0), source(1));
+}
+
+export function selectDivision(selector: Selector, value: Value): void {
+  const { func } = selector;
+  const op = func.op(value);
+  const type = op === Op.SDiv || op === Op.SRem ? D : UD;
+  const source = (index: number): Ref => selector.inRegister(selector.as(func.arg(value, index), type));
+  const operation = op === Op.SDiv || op === Op.UDiv ? MathFunction.Iqot : MathFunction.Irem;
+  selector.alu(Opcode.Math, selector.define(value, type), source(0), source(1), noRef, Mode.None, operation);
 }
 
 /** The hardware takes a count modulo the width, so a mask that keeps those bits is dropped. */

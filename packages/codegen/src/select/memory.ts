@@ -268,5 +268,8 @@ function uniformAddress(selector: Selector, base: Value): Ref {
   ) {
     if (selector.isShortLived(base) && !(code.mode(definer) & Mode.Updates)) code.setShape(tempOf(ref), Shape.Block);
   }
+  const { func } = selector;
+  const isJoinedHere = func.op(base) === Op.IntToPtr && selector.isFoldableOp(func.arg(base, 0), Op.JoinPair);
+  if (isJoinedHere && selector.isUniform(ref) && selector.isShortLived(base)) code.setShape(tempOf(ref), Shape.Block);
   return selector.inShape(ref, Shape.Block);
 }

@@ -2,7 +2,8 @@
 import { Op, type Value } from "@spv2gen/ir";
 import { Condition, DataType, Opcode } from "@spv2gen/machine";
 import { type Ref, refTo, tempOf, typed, viewType } from "../virtual/ref.ts";
-import { Mode, Pseudo } from "../virtual/step.ts";
+import { Mode, Pseudo, type Step, noStep } from "../virtual/step.ts";
+import { absorbableStep, repeatStep } from "./absorb.ts";
 import { compareIntoDword } from "./conditions.ts";
 import type { Selector } from "./selector.ts";
 
@@ -15,14 +16,26 @@ export function selectSplitPair(selector: Selector, value: Value): void {
 
 export function selectJoinPair(selector: Selector, value: Value): void {
   const { func } = selector;
-  const low = selector.ref(func.arg(value, 0));
-  const high = selector.ref(func.arg(value, 1));
-  writeJoin(selector, selector.define(value), low, high);
+  const whole = tempOf(selector.define(value));
+  for (const index of [0, 1]) {
+    const half = func.arg(value, index);
+    const mode = index === 0 ? Mode.None : Mode.Updates;
+    const sum = selector.diverges(half) === selector.diverges(value) ? movableSum(selector, half, index) : noStep;
+    if (sum === noStep) selector.move(refTo(whole, UD, 4 * index), selector.ref(half), mode);
+    else repeatStep(selector, sum, refTo(whole, D, 4 * index), mode);
+  }
 }
 
-function writeJoin(selector: Selector, whole: Ref, low: Ref, high: Ref): void {
-  selector.move(refTo(tempOf(whole), UD, 0), low);
-  selector.move(refTo(tempOf(whole), UD, 4), high, Mode.Updates);
+/** The step of a sum that only a join reads, if it can write its half of the whole; or `noStep`. */
+function movableSum(selector: Selector, half: Value, index: number): Step {
+  const { code, device } = selector;
+  const isSum = selector.isFoldableOp(half, Op.Add) || selector.isFoldableOp(half, Op.Sub);
+  const step = isSum && !device.hasInt64 ? absorbableStep(selector, half) : noStep;
+  if (step === noStep || code.operation(step) === Opcode.Add) return step;
+  // A ternary instruction's last source lies as its destination does, or is the same for all lanes.
+  const isTernary = code.operation(step) === Opcode.Mad || code.operation(step) === Opcode.Add3;
+  const isAligned = (4 * index) % device.ternaryDestinationAlignment === 0;
+  return isTernary && isAligned && selector.isUniform(code.ref(code.sourceSlot(step) + 2)) ? step : noStep;
 }
 
 /** An address of either width, some bytes further on. */
@@ -35,7 +48,8 @@ export function offsetAddress(selector: Selector, address: Ref, bytes: number): 
     const [low, high] = [selector.tempLike(address, UD), selector.tempLike(address, UD)];
     const half = (byte: number): Ref => selector.aligned(selector.part(address, UD, byte), 4);
     writePairSum(selector, [low, high], [half(0), addend], [half(4), selector.immediate(UD, 0)], false);
-    writeJoin(selector, result, low, high);
+    selector.move(refTo(tempOf(result), UD, 0), low);
+    selector.move(refTo(tempOf(result), UD, 4), high, Mode.Updates);
   }
   return result;
 }
@@ -59,7 +73,10 @@ function writePairSum(
   subtracts: boolean,
 ): void {
   if (selector.isUniform(results[0]!)) return scalarPairSum(selector, results, lows, highs, subtracts);
-  const sources = [selector.inRegister(lows[0]), lows[1], ...highs.map((high) => selector.inRegister(high))];
+  // A high half of zero is left out, unless something is taken from it.
+  const zero = highs.findLastIndex((high) => selector.isImmediate(high) && selector.bitsOf(high) === 0);
+  const kept = highs.filter((_, index) => index !== zero || (subtracts && index === 0));
+  const sources = [selector.inRegister(lows[0]), lows[1], ...kept.map((high) => selector.inRegister(high))];
   const step = selector.begin(subtracts ? Pseudo.SubtractPair : Pseudo.AddPair);
   for (const result of results) selector.result(step, result);
   for (const ref of sources) selector.code.addSource(step, ref);

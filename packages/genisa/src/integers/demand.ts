@@ -15,6 +15,8 @@ export enum Demand {
   Whole = 4,
   /** All of it is wanted, in either form. */
   Kept = 8,
+  /** It is the offset of more than one address. */
+  Repeated = 16,
 }
 
 export const prefersHalves = (demand: Demand): boolean =>
@@ -30,6 +32,8 @@ export function findDemands(func: Func, users: readonly Value[]): Uint8Array {
     if (demand === Demand.None) continue;
     for (let index = func.argCount(user) - 1; index >= 0; index--) {
       const operand = func.arg(user, index);
+      if (demands[operand]! & demand & Demand.Whole && func.op(user) === Op.GetElementPtr)
+        demands[operand]! |= Demand.Repeated;
       if ((demands[operand]! & demand) === demand || elementType(func.type(operand)) !== Type.I64) continue;
       demands[operand]! |= demand;
       pending.push(operand);

@@ -26,7 +26,7 @@ const smallDividend = 2 ** 20;
 
 function divideUnsigned(x: Term, y: Term, wantsRemainder: boolean): Term {
   const { emitter } = x;
-  const onWords = (): Term => divideUnsigned(low(x), low(y), wantsRemainder);
+  const onWords = (): Term => low(x).binary(wantsRemainder ? Op.URem : Op.UDiv, low(y));
   if (x.type === Type.I64 && unsignedWord(emitter, x.value) && unsignedWord(emitter, y.value))
     return onWords().resize(Type.I64, false);
   const from = (quotient: Term): Term => (wantsRemainder ? x.sub(quotient.mul(y)) : quotient);

@@ -15,11 +15,11 @@ export function rewriteWide(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
   switch (op) {
     case Op.Add:
     case Op.Sub:
-      return sum(op, x, y)?.value ?? noValue;
+      return noted(op, x, y, sum(op, x, y));
     case Op.Shl:
     case Op.LShr:
     case Op.AShr:
-      return shiftWide(op, x, y, staysWhole(emitter, a, noValue))?.value ?? noValue;
+      return noted(op, x, y, shiftWide(op, x, y, staysWhole(emitter, a, noValue)));
     case Op.Select:
       return select(x, y, emitter.term(c))?.value ?? noValue;
     case Op.And:
@@ -40,6 +40,13 @@ export function rewriteWide(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
       return result.value;
     }
   }
+}
+
+/** Addresses look for sums and shifts, which halves would hide. */
+function noted(op: Op, { emitter, value: first }: Term, { value: second }: Term, result: Term | undefined): Value {
+  if (result && !emitter.device.hasInt64 && isJoined(emitter, result.value))
+    emitter.wideOperations.set(result.value, { op, first, second, demand: emitter.demand });
+  return result?.value ?? noValue;
 }
 
 function staysWhole(emitter: Emitter, a: Value, b: Value): boolean {

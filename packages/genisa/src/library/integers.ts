@@ -14,6 +14,7 @@ export function distance(x: Term, y: Term, signed: boolean): Term {
 }
 
 export function average(x: Term, y: Term, signed: boolean, roundsUp: boolean): Term {
+  if (roundsUp && x.type === Type.I32) return x.binary(signed ? Op.SAverage : Op.UAverage, y);
   if (!hasRoom(x, y)) return integerRoutines.average(x, y, signed, roundsUp);
   const sum = x.resize(Type.I32, signed).add(y.resize(Type.I32, signed));
   return sum

@@ -2,10 +2,11 @@
  * Address arithmetic. A constant stays at the end of the sum, where the optimizer put it and a message adds it for
  * nothing; terms that a whole work-group shares are added together first.
  */
-import { Flag, Op, Type, type Value, signedValue } from "@spv2gen/ir";
-import type { Emitter } from "../emitter.ts";
+import { Flag, Op, Type, type Value, isZero, signedValue } from "@spv2gen/ir";
+import type { Emitter, Operation } from "../emitter.ts";
 import { isGroupInvariant, isNonNegative } from "../facts.ts";
 import { Demand } from "../integers/demand.ts";
+import { addScaledInHalves } from "./pair-addresses.ts";
 import { addressOf, pointerAt } from "./pointers.ts";
 
 /** Keeps sums of constants exact, and within an immediate. */
@@ -18,18 +19,14 @@ export function offsetPointer(emitter: Emitter, pointer: Value, offset: Value, f
   const type = func.type(base);
   const bytes = emitter.resize(type, offset, true);
   const [start, step] = [withoutConstant(emitter, base), withoutConstant(emitter, bytes)];
-  const sum = (type === Type.I64 && regrouped(emitter, start, step)) || emitter.binary(Op.Add, start, step);
+  const sum = addOffset(emitter, start, step);
   const constant = lastConstant(emitter, base) + lastConstant(emitter, bytes);
   // A message checks a 32-bit address against its bounds before it adds the constant, so it must be told that it may.
   const startsInObject = flags & Flag.InBounds && (start === base || func.flags(base) & Flag.NoUnsignedWrap);
   const isSafe =
     type === Type.I32 && constant > 0 && ((sum === start && startsInObject) || isNonNegative(emitter, sum));
-  const address = emitter.binary(
-    Op.Add,
-    sum,
-    emitter.integer(type, constant),
-    isSafe ? Flag.NoUnsignedWrap : Flag.None,
-  );
+  const last = emitter.integer(type, constant);
+  const address = isSafe ? emitter.binary(Op.Add, sum, last, Flag.NoUnsignedWrap) : addOffset(emitter, sum, last);
   emitter.demand = demand;
   return pointerAt(emitter, func.type(pointer), address);
 }
@@ -47,17 +44,27 @@ function withoutConstant(emitter: Emitter, value: Value): Value {
   return func.isConstant(value) ? func.constant(func.type(value), 0) : func.arg(value, 0);
 }
 
-/** `base + ((shared + own) << n)` as `(base + (shared << n)) + (own << n)`: a buffer indexed by a global id. */
-function regrouped(emitter: Emitter, base: Value, offset: Value): Value | undefined {
-  const { func } = emitter;
-  const isScaled = func.op(offset) === Op.Shl && func.isConstant(func.arg(offset, 1));
-  const index = isScaled ? func.arg(offset, 0) : offset;
-  if (func.op(index) !== Op.Add || !isGroupInvariant(emitter, base)) return undefined;
-  if (!isGroupInvariant(emitter, func.arg(index, 0))) return undefined;
-  const places = isScaled ? func.immediate(func.arg(offset, 1)) : 0;
-  const shared = emitter.term(func.arg(index, 0)).shl(places);
-  return emitter
-    .term(base)
-    .add(shared)
-    .add(emitter.term(func.arg(index, 1)).shl(places)).value;
+function operationOf({ func, wideOperations }: Emitter, value: Value, op: Op): Operation | undefined {
+  if (func.op(value) === op) return { op, first: func.arg(value, 0), second: func.arg(value, 1), demand: Demand.Whole };
+  const whole = wideOperations.get(value);
+  return whole?.op === op ? whole : undefined;
+}
+
+/** `base + ((shared + own) << n)` becomes `(base + (shared << n)) + (own << n)`: a buffer indexed by a global id. */
+function addOffset(emitter: Emitter, base: Value, offset: Value): Value {
+  const { func, device } = emitter;
+  if (func.type(base) !== Type.I64 || isZero(func, offset)) return emitter.binary(Op.Add, base, offset);
+  const shift = operationOf(emitter, offset, Op.Shl);
+  const isScaled = shift !== undefined && func.isConstant(shift.second);
+  const index = isScaled ? shift.first : offset;
+  const places = isScaled ? func.immediate(shift.second) & 63 : 0;
+  const isRepeated = isScaled && (shift.demand & Demand.Repeated) !== 0;
+  const sum = operationOf(emitter, index, Op.Add);
+  if (!sum || !isGroupInvariant(emitter, base) || !isGroupInvariant(emitter, sum.first)) {
+    if (device.hasInt64) return emitter.binary(Op.Add, base, offset);
+    return addScaledInHalves(emitter.term(base), emitter.term(index), places, isRepeated).value;
+  }
+  const start = emitter.term(base).add(emitter.term(sum.first).shl(places));
+  const own = emitter.term(sum.second);
+  return (device.hasInt64 ? start.add(own.shl(places)) : addScaledInHalves(start, own, places, isRepeated)).value;
 }

@@ -159,6 +159,10 @@ function dot4(sum: bigint, a: bigint, b: bigint, aSigned: boolean, bSigned: bool
 /** The rows that take only i32. */
 function onWords(op: Op, a: bigint, b: bigint, c: bigint, d: bigint): bigint | undefined {
   switch (op) {
+    case Op.SAverage:
+      return (signed(32, a) + signed(32, b) + 1n) >> 1n;
+    case Op.UAverage:
+      return (a + b + 1n) >> 1n;
     case Op.AddCarry:
       return a + b;
     case Op.SubBorrow:
