@@ -34,6 +34,8 @@ export const controlDestination: Operand = architecture(ArchitectureRegister.Con
 /** In `cr0`: keep denormal doubles, floats and halves. */
 export const keepDenormals = 0x4c0;
 const roundingShift = 4;
+/** A guess, with room for waits and for steps of several instructions. */
+const instructionsPerStep = 1.5;
 
 /** An instruction whose immediate the loader fills with half of a global's address. */
 export interface AddressUse {
@@ -73,7 +75,7 @@ export class Emitter {
     this.plan = plan;
     this.payload = payload;
     this.code = code;
-    this.stream = new Stream(device, plan);
+    this.stream = new Stream(device, plan, Math.ceil(code.sequence.length * instructionsPerStep));
     this.#registerShift = 31 - Math.clz32(device.registerBytes);
   }
 

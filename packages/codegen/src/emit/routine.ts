@@ -34,7 +34,7 @@ export function emitRoutine(
   emitter.spillShift = 0;
   code.setData(routine.simdSize, emitter.plan.lanes);
   for (const step of code.sequence) {
-    lines?.startStep(code, step, emitter.stream.instructions.length);
+    lines?.startStep(code, step, emitter.stream.count);
     const operation = code.operation(step);
     switch (operation) {
       case Pseudo.Edge:

@@ -121,7 +121,14 @@ export class Scoreboard {
     return this.#claims.slice();
   }
   merge(claims: readonly Claim[]): void {
-    for (const packed of claims) if (!this.#claims.includes(packed)) this.#record(packed);
+    const own = this.#claims;
+    // Most are here already, and in the same order.
+    let next = 0;
+    for (const packed of claims) {
+      const index = own[next] === packed ? next : own.indexOf(packed);
+      if (index < 0) this.#record(packed);
+      else next = (index + 1) % own.length;
+    }
   }
   /** After a jump that is always taken, nothing falls through. */
   forget(): void {

@@ -1,7 +1,7 @@
 /**
  * Spills that scratch memory cannot hold go to the driver's private buffer, after the thread's private frames there.
  *
- * Its addresses have 64 bits, but all arithmetic here has 32, which every device has. The unit of spill addresses holds
+ * Its addresses have 64 bits, but the arithmetic here can do with 32, as some devices must. The unit of spill addresses holds
  * each lane's low dword halved, so that its top bit is the carry into the high dword.
  */
 import {
@@ -22,7 +22,7 @@ import { emitLaneNumbers } from "./arithmetic.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 import { emitThreadNumber } from "./threads.ts";
 
-const { UD, UW } = DataType;
+const { D, Q, UD, UW } = DataType;
 
 /** The last of the units for call arguments: two for whole addresses, and one for the high dword. */
 export const spillBufferUnits = 3;
@@ -98,8 +98,14 @@ export class SpillBuffer {
     const emitter = this.#emitter;
     const { device, plan, stream } = emitter;
     const rest = offset - (this.#reached ?? 0);
-    if (this.#reached !== undefined && lscOffsetFits(device, AddressModel.Flat, rest)) return rest;
+    const isKnown = this.#reached !== undefined;
+    if (isKnown && lscOffsetFits(device, AddressModel.Flat, rest)) return rest;
     this.#reached = offset;
+    if (isKnown && device.hasInt64) {
+      const whole = general(this.addresses, 0, Q, consecutive);
+      stream.unmasked(Opcode.Add, plan.lanes, withRegion(whole, packed), whole, immediate(D), rest);
+      return 0;
+    }
     // An operand spans two registers at most.
     const lanes = Math.min(plan.lanes, device.registerBytes / 4);
     for (let part = 0; part * lanes < plan.lanes; part++) {

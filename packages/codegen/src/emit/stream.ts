@@ -1,4 +1,6 @@
 import {
+  Assembler,
+  type Assembly,
   DataType,
   type Device,
   Instruction,
@@ -28,15 +30,29 @@ export class Label {
   readonly arrivals: (readonly number[])[] = [];
 }
 
-/** A kernel's machine instructions, in order, each with the waits and workarounds that it needs. */
+interface Jump {
+  readonly index: number;
+  readonly opcode: Opcode;
+  readonly jip: Label;
+  readonly uip: Label;
+}
+
+/**
+ * A kernel's machine instructions, in order, each with the waits and workarounds that it needs. Each is encoded as it is
+ * added: keeping them would make the garbage collector copy them all.
+ */
 export class Stream {
-  readonly instructions: Instruction[] = [];
+  /** If this is set, the instructions are also listed here. */
+  kept: Instruction[] | undefined = undefined;
+  messages = 0;
+  readonly #assembler: Assembler;
   readonly #device: Device;
   readonly #scoreboard: Scoreboard;
-  readonly #jumps: { readonly instruction: Instruction; readonly jip: Label; readonly uip: Label }[] = [];
+  readonly #jumps: Jump[] = [];
   readonly #workarounds: Workarounds;
 
-  constructor(device: Device, plan: RegisterPlan) {
+  constructor(device: Device, plan: RegisterPlan, expectedCount: number) {
+    this.#assembler = new Assembler(device, expectedCount);
     this.#device = device;
     const fineRegisters = device.workarounds.waitForWholeRegisters ? 0 : plan.staging;
     this.#scoreboard = new Scoreboard(device, tokensFor(device, plan.registerCount), fineRegisters, {
@@ -44,6 +60,20 @@ export class Stream {
       onDistance: (pipe, distance) => this.#syncOnDistance(pipe, distance),
     });
     this.#workarounds = new Workarounds(device, plan, this.#scoreboard, (instruction) => this.add(instruction));
+  }
+
+  get count(): number {
+    return this.#assembler.count;
+  }
+
+  alignEntry(): void {
+    this.#assembler.alignEntry();
+  }
+
+  #write(instruction: Instruction): void {
+    this.#assembler.add(instruction);
+    this.kept?.push(instruction);
+    if (instruction.opcode === Opcode.Send) this.messages++;
   }
 
   /** An instruction to fill in and then `add`. */
@@ -75,7 +105,7 @@ export class Stream {
     // A result that came after the end would land in the registers of the next thread.
     if (instruction.options & InstructionOption.EndOfThread) this.#scoreboard.awaitResults();
     if (this.#device.hasSoftwareScoreboard) this.#scoreboard.add(instruction);
-    this.instructions.push(instruction);
+    this.#write(instruction);
   }
 
   /** Waits for every instruction that holds a token and has a result. */
@@ -110,7 +140,7 @@ export class Stream {
     const sync = this.create(Opcode.Sync, 1, InstructionOption.NoMask);
     sync.pipe = pipe;
     sync.distance = distance;
-    this.instructions.push(sync);
+    this.#write(sync);
   }
 
   #syncOnTokens(tokens: number, use: TokenUse): void {
@@ -123,11 +153,11 @@ export class Stream {
       sync.src0 = immediate(DataType.UD);
       sync.immediate = tokens;
     }
-    this.instructions.push(sync);
+    this.#write(sync);
   }
 
   place(label: Label): void {
-    label.index = this.instructions.length;
+    label.index = this.count;
     label.clock = this.#scoreboard.clock + 1;
     for (const inFlight of label.arrivals.splice(0)) this.#scoreboard.merge(inFlight);
   }
@@ -141,7 +171,7 @@ export class Stream {
     this.#workarounds.prepareFor(instruction);
     scoreboard.settle();
     this.#append(instruction);
-    this.#jumps.push({ instruction, jip, uip });
+    this.#jumps.push({ index: this.count - 1, opcode: instruction.opcode, jip, uip });
     if (target.index < 0) target.arrivals.push(scoreboard.inFlight());
     if (instruction.predicate === Predicate.None && instruction.opcode !== Opcode.Join) scoreboard.forget();
   }
@@ -153,7 +183,7 @@ export class Stream {
     this.add(instruction);
     this.#scoreboard.drain();
     if (callee) this.#workarounds.noteCall();
-    if (callee) this.#jumps.push({ instruction, jip: callee, uip: callee });
+    if (callee) this.#jumps.push({ index: this.count - 1, opcode: instruction.opcode, jip: callee, uip: callee });
   }
 
   /** Starts code that only a call reaches. */
@@ -164,12 +194,14 @@ export class Stream {
     this.place(label);
   }
 
-  /** Points every branch at its target's index. */
-  finish(): Instruction[] {
-    for (const { instruction, jip, uip } of this.#jumps) {
-      instruction.jip = jip.index;
-      if (instruction.opcode === Opcode.Goto) instruction.uip = uip.index;
+  /** Points every branch at its target: in the kept instructions, at its index. */
+  finish(): Assembly {
+    for (const { index, opcode, jip, uip } of this.#jumps) {
+      this.#assembler.setTargets(index, opcode, jip.index, uip.index);
+      if (!this.kept) continue;
+      this.kept[index]!.jip = jip.index;
+      if (opcode === Opcode.Goto) this.kept[index]!.uip = uip.index;
     }
-    return this.instructions;
+    return this.#assembler.finish();
   }
 }

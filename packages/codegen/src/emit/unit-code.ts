@@ -1,12 +1,4 @@
-import {
-  type Code,
-  Opcode,
-  RelocationKind,
-  assemble,
-  cacheLineBytes,
-  checkCode,
-  immediatePosition,
-} from "@spv2gen/machine";
+import { type Code, RelocationKind, cacheLineBytes, checkCode, immediatePosition } from "@spv2gen/machine";
 import { InternalError, alignUp, checkLimit } from "@spv2gen/stage";
 import type { AllocatedUnit, ModuleContext } from "../unit.ts";
 import { Shape } from "../virtual/ref.ts";
@@ -102,8 +94,11 @@ function emitPrologue(
   const { hardwareLoadsPayload, inlineDataBytes, hasScratchSurface } = emitter.device;
   const receivesIds = payload.localIdDimensions > 0 && groupSizeSlot === undefined && !hardwareLoadsPayload;
   if (payload.localIdDimensions > 0 && inlineDataBytes > 0) emitInlineDataMove(emitter);
-  if (receivesIds) emitLocalIdLoad(emitter);
-  const secondEntry = receivesIds ? emitter.stream.instructions.length : -1;
+  if (receivesIds) {
+    emitLocalIdLoad(emitter);
+    emitter.stream.alignEntry();
+  }
+  const secondEntry = receivesIds ? emitter.stream.count : -1;
   if (!hardwareLoadsPayload) emitCrossThreadLoad(emitter);
   if (groupSizeSlot !== undefined) emitDerivedLocalIds(emitter, groupSizeSlot);
   if (unit.needs.usesFloats) emitFloatMode(emitter);
@@ -111,7 +106,7 @@ function emitPrologue(
   if (emitter.spillBuffer)
     emitter.spillBuffer.emitSetUp(unit.privateBaseSlot!, bufferFrameBytes, spillBytes, laneStride);
   else if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
-  if (emitter.device.workarounds.startWithNoMask && emitter.stream.instructions.length === Math.max(0, secondEntry))
+  if (emitter.device.workarounds.startWithNoMask && emitter.stream.count === Math.max(0, secondEntry))
     emitter.stream.add(idleMove());
   return secondEntry;
 }
@@ -124,6 +119,7 @@ export function emitUnit(
   const scratch = layOutScratch(unit);
   const emitter = new Emitter(device, plan, unit.payload, routines[0]!.code);
   const { stream } = emitter;
+  if (verify) stream.kept = [];
   emitter.keepsScratchSurface =
     device.hasScratchSurface && (scratch.scratchBytes > 0 || !routines[0]!.flow.func.kernel);
   // Callees are emitted after the end of the kernel.
@@ -138,11 +134,10 @@ export function emitUnit(
     emitRoutine(emitter, routine, scratch.frames[number]!, callees, lines);
   });
 
-  const instructions = stream.finish();
-  const problems = verify ? checkCode(instructions, device, plan.registerCount, "indices") : [];
+  const { code, offsets } = stream.finish();
+  const problems = stream.kept ? checkCode(stream.kept, device, plan.registerCount, "indices") : [];
   if (problems.length > 0)
     throw new InternalError(`illegal code in ${unit.name}:\n${problems.slice(0, 10).join("\n")}`);
-  const { code, offsets } = assemble(instructions, device, secondEntry);
   const relocations = emitter.addressUses.map(({ index, global, isHigh }) => ({
     offset: offsets[index]! + immediatePosition(device),
     kind: isHigh ? RelocationKind.AddressHigh : RelocationKind.AddressLow,
@@ -152,7 +147,7 @@ export function emitUnit(
     code: {
       code,
       relocations,
-      lines: lines?.rows(offsets, instructions.length),
+      lines: lines?.rows(offsets, stream.count),
       simdWidth: plan.lanes,
       registerCount: plan.registerCount,
       barrierCount: Number(unit.needs.usesBarrier),
@@ -163,7 +158,7 @@ export function emitUnit(
     spillBytes: scratch.spillBytes,
     scratchBytes: scratch.scratchBytes,
     bufferBytes: scratch.bufferFrameBytes + (scratch.spillsToBuffer ? scratch.spillBytes : 0),
-    instructions: instructions.length,
-    messages: instructions.reduce((count, { opcode }) => count + Number(opcode === Opcode.Send), 0),
+    instructions: stream.count,
+    messages: stream.messages,
   };
 }

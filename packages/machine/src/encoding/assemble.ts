@@ -10,16 +10,17 @@ const entryAlignment = 64;
 
 class CodeWriter {
   readonly encoder: Encoder;
-  readonly view: DataView;
+  view: DataView;
   size = 0;
 
-  constructor(device: Device, mostBytes: number) {
+  constructor(device: Device, expectedBytes: number) {
     this.encoder = encoderOf(device);
-    this.view = new DataView(new ArrayBuffer(mostBytes));
+    this.view = new DataView(new ArrayBuffer(expectedBytes));
   }
 
   /** True if it was compacted. */
   write(instruction: Instruction, mayCompact: boolean): boolean {
+    if (this.size + fullBytes > this.view.byteLength) this.#grow();
     const { encoder, view, size } = this;
     const compacted = encoder.encode(instruction, mayCompact);
     const { words } = encoder;
@@ -31,6 +32,12 @@ class CodeWriter {
     }
     this.size = size + (compacted ? compactedBytes : fullBytes);
     return compacted;
+  }
+
+  #grow(): void {
+    const larger = new Uint8Array(2 * (this.size + fullBytes));
+    larger.set(this.bytes());
+    this.view = new DataView(larger.buffer);
   }
 
   padTo(alignment: number): void {
@@ -64,38 +71,71 @@ export interface Assembly {
   readonly offsets: Int32Array;
 }
 
-/**
- * Lays out instructions whose `jip` and `uip` are indices into the list, compacting all that it can and may.
- * The instruction at `alignedIndex` starts on a 64-byte boundary, as an entry point must.
- */
-export function assemble(instructions: readonly Instruction[], device: Device, alignedIndex = -1): Assembly {
-  const count = instructions.length;
-  const writer = new CodeWriter(device, count * fullBytes + entryAlignment);
-  const offsets = new Int32Array(count + 1);
-  const branches: number[] = [];
-  for (let index = 0; index < count; index++) {
-    const instruction = instructions[index]!;
-    if (index === alignedIndex) writer.padTo(entryAlignment);
-    offsets[index] = writer.size;
-    writer.write(instruction, !(instruction.options & InstructionOption.NeverCompact));
-    if (writer.encoder.hasTargets) branches.push(index);
-  }
-  offsets[count] = writer.size;
+/** Encodes instructions as they come, compacting all that it can and may, so that nobody need keep them. */
+export class Assembler {
+  count = 0;
+  readonly #device: Device;
+  readonly #writer: CodeWriter;
+  #offsets: Int32Array;
 
-  // Branches have no compacted form, so their targets change no size.
-  const patch = (index: number, word: number, target: number): void => {
-    const to = offsets[target];
-    if (to === undefined) throw new InternalError(`instruction ${index} of ${count} branches to instruction ${target}`);
-    const { opcode } = instructions[index]!;
-    const from = opcode === Opcode.Calla ? 0 : offsets[index]! + jumpOriginOf(opcode, device.layout());
-    writer.view.setInt32(offsets[index]! + word * 4, to - from, true);
-  };
+  constructor(device: Device, expectedCount: number) {
+    this.#device = device;
+    this.#writer = new CodeWriter(device, expectedCount * fullBytes + entryAlignment);
+    this.#offsets = new Int32Array(expectedCount + 1);
+  }
+
+  /** The next instruction starts on a 64-byte boundary, as an entry point must. */
+  alignEntry(): void {
+    this.#writer.padTo(entryAlignment);
+    this.#offsets[this.count] = this.#writer.size;
+  }
+
+  /** True for a branch, which then needs `setTargets`. */
+  add(instruction: Instruction): boolean {
+    const writer = this.#writer;
+    writer.write(instruction, !(instruction.options & InstructionOption.NeverCompact));
+    if (++this.count === this.#offsets.length) {
+      const larger = new Int32Array(2 * this.count);
+      larger.set(this.#offsets);
+      this.#offsets = larger;
+    }
+    this.#offsets[this.count] = writer.size;
+    return writer.encoder.hasTargets;
+  }
+
+  /** All are indices of instructions that have been added. Branches have no compacted form, so no size changes. */
+  setTargets(index: number, opcode: Opcode, jip: number, uip: number): void {
+    const { jipWord, uipWord } = this.#device.layout();
+    this.#patch(index, opcode, jipWord, jip);
+    if (hasTrait(opcode, OpcodeTrait.TwoTargets)) this.#patch(index, opcode, uipWord, uip);
+  }
+
+  #patch(index: number, opcode: Opcode, word: number, target: number): void {
+    const offsets = this.#offsets;
+    if (!(target >= 0 && target <= this.count))
+      throw new InternalError(`instruction ${index} of ${this.count} branches to instruction ${target}`);
+    const from = opcode === Opcode.Calla ? 0 : offsets[index]! + jumpOriginOf(opcode, this.#device.layout());
+    this.#writer.view.setInt32(offsets[index]! + word * 4, offsets[target]! - from, true);
+  }
+
+  finish(): Assembly {
+    return { code: this.#writer.bytes(), offsets: this.#offsets.subarray(0, this.count + 1) };
+  }
+}
+
+/** Lays out instructions whose `jip` and `uip` are indices into the list. The one at `alignedIndex` is an entry point. */
+export function assemble(instructions: readonly Instruction[], device: Device, alignedIndex = -1): Assembly {
+  const assembler = new Assembler(device, instructions.length);
+  const branches: number[] = [];
+  instructions.forEach((instruction, index) => {
+    if (index === alignedIndex) assembler.alignEntry();
+    if (assembler.add(instruction)) branches.push(index);
+  });
   for (const index of branches) {
     const { opcode, jip, uip } = instructions[index]!;
-    patch(index, device.layout().jipWord, jip);
-    if (hasTrait(opcode, OpcodeTrait.TwoTargets)) patch(index, device.layout().uipWord, uip);
+    assembler.setTargets(index, opcode, jip, uip);
   }
-  return { code: writer.bytes(), offsets };
+  return assembler.finish();
 }
 
 /** Where a 32-bit immediate lies in a full instruction of one or two sources, in bytes. */
