@@ -94,7 +94,8 @@ function checkForms(
       )
       .join("\n");
   const text = kernel(`${prepare}\n${calls(true)}`, calls(false));
-  for (const options of configurations) {
+  const inHalves: Options[] = type === "i64" || type === "double" ? [{ device: "tgllp", simd: 16 }] : [];
+  for (const options of [...configurations, ...inHalves]) {
     const wanted = forms.map(([name, , peers]) =>
       everyItem.map((item) => (name.startsWith("workgroup") || runs(item) ? fold(peers(item, options.simd!)) : 0n)),
     );

@@ -59,6 +59,11 @@ export const families: readonly Family[] = [
     ["xor \\(condition\\) d = d, #?d"],
     "Mesa's can_do_cmod lists xor; IGC has and and or so",
   ),
+  family(
+    "averages of dwords",
+    ["avg d = d, #?d"],
+    "vISA's AVG takes every integer of up to 32 bits; Mesa's nir_op_irhadd and nir_op_urhadd",
+  ),
   family("fbl of a dword", ["fbl d = d"], mesaOutput),
   family(
     "modifiers on float sources",
