@@ -1,4 +1,4 @@
-import { type Kernel, type Program, RelocationKind } from "@spv2gen/machine";
+import { type Kernel, type Program, RelocationKind, findDevice } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -158,4 +158,13 @@ describe("a malformed file", () => {
       { seed: 1, numRuns: 400 },
     );
   });
+});
+
+test("a file that names only its product is for that product's device", () => {
+  const { ipVersion, productFamily } = findDevice("kbl");
+  const bytes = Buffer.from(writeZebin({ ipVersion, productFamily, kernels: [small] }));
+  const typeAndOwner = Buffer.from("\x06\0\0\0IntelGT", "latin1");
+  bytes[bytes.indexOf(typeAndOwner)] = 0x7f;
+  expect(bytes.includes(typeAndOwner)).toBe(false);
+  expect(readZebin(bytes).ipVersion).toBe(ipVersion);
 });

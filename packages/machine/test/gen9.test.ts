@@ -53,6 +53,12 @@ describe("encoding", () => {
     expect(machine.decode(code, skl)[1]!.jip).toBe(-16);
   });
 
+  test("M4 has no compacted form", () => {
+    const count = "fbl (4|M0) r84.0<1>:ud r124.0<4;4,1>:ud";
+    expect(textOf(stored(parsed(count)))).toBe(`${count} {Compacted}`);
+    expect(textOf(stored(parsed(count, { firstLane: 4 })))).toBe(count.replace("M0", "M4"));
+  });
+
   test("one lane of three sources reads the elements that it names", () => {
     const src0 = machine.general(4, 16, DataType.F, machine.region(1, 1, 0));
     const lane = parsed("(W) mad (1|M0) r2.3<1>:f r4.0<0;0>:f r6.0<0;0>:f r8.0<0>:f", { src0, src2: src0 });

@@ -5,10 +5,12 @@ import {
   assemble,
   checkLegality,
   decode,
+  encode,
   opcodeTable,
   printAssembly,
   printInstruction,
 } from "@spv2gen/machine";
+import { parseAssembly } from "@spv2gen/machine/parse";
 import type { Check } from "../check.ts";
 import { byteDifference, device, igaAssemble, igaDisassemble, textDifference } from "../machine/iga.ts";
 import { InstructionSource } from "../machine/random-instruction.ts";
@@ -34,7 +36,8 @@ async function problemOf(opcode: Opcode): Promise<string | undefined> {
   const text = instructions.map((instruction) => printInstruction(instruction, device, () => "L0"));
   return (
     byteDifference(decoded, code, await igaAssemble(`L0:\n${text.join("\n")}\n`, "-Xautocompact")) ??
-    textDifference(printAssembly(decoded, device), await igaDisassemble(code))
+    textDifference(printAssembly(decoded, device), await igaDisassemble(code)) ??
+    byteDifference(decoded, encode(parseAssembly(printAssembly(decoded, device), device), device), code)
   );
 }
 
@@ -47,7 +50,7 @@ const isOffered = (opcode: Opcode): boolean =>
   (opcode !== Opcode.Jmpi || !device.workarounds.guardNoMask);
 
 export const check: Check = {
-  claim: `${wanted} random legal instructions of each opcode encode, compact and print as in iga64`,
+  claim: `${wanted} random legal instructions of each opcode encode, compact, print and parse as in iga64`,
   jobs: () =>
     Object.entries(opcodeTable)
       .filter(([opcode]) => isOffered(Number(opcode)))

@@ -127,7 +127,8 @@ export function adaptToGen9(instruction: Instruction, pick: Pick): Instruction {
   if (instruction.opcode !== Opcode.Jmpi) instruction.lanes = pick([instruction.lanes, 8, 4]);
   if (instruction.predicate > machine.Predicate.Lane)
     instruction.predicate = pick([4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-  if (instruction.firstLane !== 0) instruction.firstLane += pick([0, 4]);
+  // The compacted form has no bit for M4. `iga64` compacts such an instruction all the same, and so makes it M0.
+  if (instruction.firstLane === 4) instruction.firstLane = 12;
   if (format === Format.Send) adaptSend(instruction, pick);
   else if (format !== Format.Branch) adaptArithmetic(instruction, pick);
   return instruction;

@@ -12,6 +12,7 @@ import {
   byteOf,
   isArchitecture,
   isImmediate,
+  isIndirect,
   isNull,
   registerOf,
 } from "../../operand.ts";
@@ -33,7 +34,7 @@ export function needsNopAfterDivide(
     (operation === MathFunction.Fdiv || operation === MathFunction.Pow) &&
     formatOf(opcode) !== Format.Send &&
     !isNull(dst) &&
-    byteOf(dst) + destinationExtent(dst, lanes) > device.registerBytes
+    (isIndirect(dst) ? 0 : byteOf(dst)) + destinationExtent(dst, lanes) > device.registerBytes
   );
 }
 
@@ -75,10 +76,13 @@ function targetIndices(code: readonly Instruction[], targets: TargetUnit): numbe
   });
 }
 
-/** IGC looks no further than the end of a block, so the start of one is let off. */
+/** IGC looks no further than the end of a block, and not at an indirect destination, so those are let off. */
 function dividesWithoutNop(code: readonly Instruction[], device: Device, targets: TargetUnit): number[] {
   const starts = new Set([0, ...targetIndices(code, targets)]);
-  return indicesOf(code, (next, index) => !starts.has(index) && needsNopAfterDivide(code[index - 1]!, next, device));
+  return indicesOf(
+    code,
+    (next, index) => !starts.has(index) && !isIndirect(next.dst) && needsNopAfterDivide(code[index - 1]!, next, device),
+  );
 }
 
 function callsWithoutSwitch(code: readonly Instruction[], targets: TargetUnit): number[] {

@@ -199,13 +199,12 @@ export const gen9TypeRules: readonly Rule[] = [
   },
   {
     name: "mixed-result",
-    says: "halves that are made from floats have stride 2, or are packed from a multiple of 16 bytes and not from an accumulator",
+    says: "halves that are made from floats are packed only from a multiple of 16 bytes, and not from an accumulator",
     source: "Mesa general_restrictions_based_on_operand_types, special_restrictions_for_mixed_float_mode",
     formats: regioned,
     isBroken(subject) {
       const { instruction, dst, sources, lanes } = subject;
-      if (!isMixed(subject) || typeOf(dst) !== HF || horizontalStrideOf(dst) === 2 || lanes === 1) return false;
-      if (!hasPackedHalfResult(subject)) return true;
+      if (!isMixed(subject) || typeOf(dst) !== HF || horizontalStrideOf(dst) !== 1 || lanes === 1) return false;
       return byteOf(dst) % 16 !== 0 || sources.some(isAccumulator) || instruction.opcode === Opcode.Mac;
     },
   },
