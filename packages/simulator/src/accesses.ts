@@ -14,6 +14,8 @@ export interface Range {
   readonly end: number;
   readonly storage: Storage;
   readonly writes: boolean;
+  /** If present, a race does not fault: it calls this, which makes the read give poison. */
+  readonly spoil?: () => void;
 }
 
 /** The register bytes that an instruction reads and writes. */

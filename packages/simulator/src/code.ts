@@ -62,6 +62,8 @@ export class Step {
   readonly pipe: Pipe | undefined;
   readonly awaitedPipe: Pipe | undefined;
   readonly isSend: boolean;
+  readonly isSystolic: boolean;
+  readonly isOutOfOrder: boolean;
   readonly slots: number;
   readonly issueCost: number;
   readonly latency: number;
@@ -99,12 +101,14 @@ export class Step {
     this.pipe = pipeOf(instruction, device);
     this.awaitedPipe = instruction.pipe === Pipe.Inferred ? inferredPipeOf(instruction, device) : instruction.pipe;
     this.isSend = format === Format.Send;
+    this.isSystolic = format === Format.Systolic;
+    this.isOutOfOrder = isOutOfOrder(instruction, device);
     this.slots = slotsOf(instruction, device);
     this.issueCost = issueCostOf(instruction, device);
     this.latency = latencyOf(instruction, device);
     this.readLatency = this.isSend ? sourceReadLatencyOf(instruction) : 0;
 
-    const needsToken = device.hasSoftwareScoreboard && format !== Format.Systolic && isOutOfOrder(instruction, device);
+    const needsToken = device.hasSoftwareScoreboard && this.isOutOfOrder && !this.isSystolic;
     if (needsToken && instruction.tokenUse !== TokenUse.Set && !(instruction.options & InstructionOption.EndOfThread))
       fault("missing scoreboard token: nothing can wait for this instruction");
 
@@ -137,6 +141,8 @@ export class Step {
             end: (element + 1) * size,
             storage: Storage.General,
             writes: location.isDestination,
+            // The index of "the first lane that is on" is -1 when none is, and IGC's code then drops what it reads.
+            spoil: location.count === 1 && !location.isDestination ? () => location.spoil() : undefined,
           });
       });
     }

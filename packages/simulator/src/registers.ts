@@ -20,6 +20,8 @@ export enum Place {
   Control = 0x44e0,
   Timestamp = 0x4500,
   Notification = 0x4520,
+  /** No register: always poison. */
+  Poison = 0x4538,
   Scalar = 0x4540,
   /** No register: the payload of a gather send. */
   Gathered = 0x4580,
@@ -44,8 +46,8 @@ export class Registers {
   poison(): void {
     this.i32
       .fill(poison, 0, Place.ChannelEnable / 4)
-      .fill(0, Place.ChannelEnable / 4, Place.Scalar / 4)
-      .fill(poison, Place.Scalar / 4, Place.Gathered / 4);
+      .fill(0, Place.ChannelEnable / 4, Place.Poison / 4)
+      .fill(poison, Place.Poison / 4, Place.Gathered / 4);
     this.accumulatorExcess.fill(poison);
     this.macroScales.fill(poison >> 24);
   }

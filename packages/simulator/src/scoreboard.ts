@@ -4,7 +4,7 @@
  * Results appear at once in the simulator, so a missing wait would never show in them. Instead, an instruction stays
  * "in flight" here until something makes hardware wait for it, and an access that conflicts with one in flight faults.
  */
-import { type Device, InstructionOption, Opcode, Pipe, TokenUse, pipeDepth } from "@spv2gen/machine";
+import { type Device, InstructionOption, Pipe, TokenUse, pipeDepth } from "@spv2gen/machine";
 import { type Accesses, type Range, Storage } from "./accesses.ts";
 import type { Step } from "./code.ts";
 import { lowestLane } from "./execute/lanes.ts";
@@ -200,9 +200,9 @@ export class SoftwareScoreboard implements Scoreboard {
 
   #checkToken(token: number, step: Step, accesses: Accesses, active: number): void {
     const holder = this.#holders[token]!;
-    // A masked computation writes only its own lanes, which the other side of a branch does not use.
+    // A masked instruction writes only its own lanes, which the other side of a branch does not use.
     const masked = ((step.instruction.options | holder.instruction.options) & InstructionOption.NoMask) === 0;
-    const apart = masked && !holder.isSend && (this.#heldLanes[token]! & active) === 0;
+    const apart = masked && (this.#heldLanes[token]! & active) === 0;
     const reading = ((this.#reading >> token) & 1) !== 0 && !staysBehind(step, holder);
     for (const earlier of this.#heldAccesses[token]!.ranges)
       for (const later of accesses.ranges)
@@ -214,13 +214,14 @@ export class SoftwareScoreboard implements Scoreboard {
     return range.storage === Storage.Address ? this.#device.sendsReadAddressLate : needsWaitToOverwrite(range);
   }
 
-  #missing(wait: string, earlierStep: Step, earlier: Range, later: Range): never {
+  #missing(wait: string, earlierStep: Step, earlier: Range, later: Range): void {
+    if (later.spoil) return later.spoil();
     const byte = Math.max(earlier.start, later.start);
     const { registerBytes } = this.#device;
     const general = `r${Math.floor(byte / registerBytes)} (byte ${byte % registerBytes})`;
     const place = [general, "an accumulator", "a flag", "a0", "s0"][later.storage]!;
     const other = `"${earlierStep.text}" at ${hex(earlierStep.offset)}`;
-    return fault(
+    fault(
       `missing scoreboard wait ${wait}: ${later.writes ? "writes" : "reads"} ${place}, which ${other} may still be ${earlier.writes ? "writing" : "reading"}`,
     );
   }
@@ -236,10 +237,15 @@ const conflict = (earlier: Range, later: Range): boolean =>
 const needsWaitToOverwrite = ({ storage, writes }: Range): boolean =>
   storage === Storage.Address ? !writes : storage !== Storage.Flag;
 
-/** A unit takes the messages for one set of lanes in order. One for other lanes might be empty, and be dropped early. */
-function staysBehind({ instruction: later, isSend }: Step, { instruction: earlier }: Step): boolean {
+/**
+ * A unit takes the messages for one set of lanes in order. One for other lanes might be empty, and be dropped early. The
+ * math unit and the systolic array each start their instructions in order.
+ */
+function staysBehind(step: Step, holder: Step): boolean {
+  const { instruction: later, isSend } = step;
+  const { instruction: earlier } = holder;
   const maskOptions = InstructionOption.NoMask | InstructionOption.InvertPredicate;
-  if (!isSend) return later.opcode === Opcode.Dpas && earlier.opcode === Opcode.Dpas;
+  if (!isSend) return step.isOutOfOrder && !holder.isSend && step.isSystolic === holder.isSystolic;
   return (
     later.opcode === earlier.opcode &&
     later.subfunction === earlier.subfunction &&

@@ -4,6 +4,7 @@ import { CompileError } from "@spv2gen/stage";
 import { type CorpusModule, corpusModules } from "../../peers/corpus.ts";
 import { type Compiler, binaryOfFile, igc, unlessPending } from "../binaries.ts";
 import { type Check, Excused, type Outcome } from "../check.ts";
+import { excuseWhereIgcIsWrong } from "../igc-faults.ts";
 import { differenceOf, runCopy } from "./compare.ts";
 import { type Reference, referencesOf } from "./references.ts";
 
@@ -62,6 +63,7 @@ export async function runModule(
   const other = compiler && loadProgram(await binaryOfFile(compiler, module.path));
   // Where IGC refuses the module, this excuses it, once the other compiler has built it.
   const binary = await binaryOfFile(peer, module.path);
+  excuseWhereIgcIsWrong(peer, module.name);
   const loaded = loadProgram(binary);
   const referenceOf = referencesOf(module, binary, loaded, other !== undefined);
   return loaded.program.kernels.map((kernel): Outcome => {

@@ -3,6 +3,7 @@ import { loadProgram } from "@spv2gen/simulator";
 import { corpusModules } from "../../peers/corpus.ts";
 import { type Compiler, binaryOfFile } from "../binaries.ts";
 import type { Check, Job, Outcome } from "../check.ts";
+import { excuseWhereIgcIsWrong } from "../igc-faults.ts";
 import { absent, crack, planted, plantedAmplifier, plantedBase } from "./crack.ts";
 import { type Mode, fastModes } from "./fast-modes.ts";
 import { slowModes } from "./slow-modes.ts";
@@ -15,6 +16,7 @@ function jobOf(compiler: Compiler, program: string, mode: Mode): Job {
     name,
     slow: program in slowModes,
     async run() {
+      excuseWhereIgcIsWrong(compiler, name);
       const loaded = loadProgram(await binaryOfFile(compiler, path));
       return ([planted, absent] as const).flatMap((password) => {
         const attack = mode(password, loaded);

@@ -1,6 +1,7 @@
 import { loadProgram } from "@spv2gen/simulator";
 import { type Compiler, unlessPending } from "../binaries.ts";
 import { type Check, Excused, type Outcome } from "../check.ts";
+import { excuseWhereIgcIsWrong } from "../igc-faults.ts";
 import { arithmetic } from "./arithmetic.ts";
 import { flowScenario } from "./groups/flow.ts";
 import { localMemoryScenario } from "./groups/local-memory.ts";
@@ -30,6 +31,7 @@ export const scenarios: Readonly<Record<string, Scenario>> = {
 const longestDetail = 600;
 
 async function runScenario(name: string, { source, cases, lacking }: Scenario, compiler: Compiler): Promise<Outcome[]> {
+  excuseWhereIgcIsWrong(compiler, name);
   if (lacking) throw new Excused(`the device has no ${lacking}`);
   const loaded = loadProgram(await compiler.binaryOf(await spirvOf(source)));
   return Object.entries(cases).map(([title, run]): Outcome => {

@@ -1,3 +1,4 @@
+import { stringsOnHost } from "../igc-faults.ts";
 import type { Repair } from "./run.ts";
 
 export interface Excuse {
@@ -55,9 +56,15 @@ export const excuses: readonly Excuse[] = [
     igcOn: "skl",
   },
   {
-    test: /^execute\/calls-struct "struct_smallregs struct"/,
+    test: /^execute\/calls-(large-)?struct "(struct_smallregs|sret) struct"/,
     outcome: /^argument 0\[\d*[13579]\] /,
     reason: "IGC 22.43 spaces the lanes' private structs by 20 bytes, and takes each to be aligned to 8",
+    igcOn: "skl",
+  },
+  {
+    test: /^execute\/program-scope-arrays "\S+-char"/,
+    outcome: /^fault: out of bounds: load of 1 bytes at 0x2f00/,
+    reason: stringsOnHost,
     igcOn: "skl",
   },
 ];

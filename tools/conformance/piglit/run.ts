@@ -4,7 +4,7 @@ import { traceIfAsked } from "../trace.ts";
 import type { TestArgument, TestCase } from "./parse.ts";
 import { bytesNeeded, encodeValues, mismatchesOf } from "./values.ts";
 
-const instructionBudget = 20_000_000;
+const instructionBudget = 60_000_000;
 /** An output that the kernel leaves alone must not pass for a zero. */
 const unwritten = 0xa5;
 

@@ -71,9 +71,11 @@ const zeros = new Float64Array(maxLanes);
 const unsignedOfSize = (size: number): DataType => DataType.UB + Math.log2(size);
 const asBits = (operand: Operand): Operand => withType(operand, unsignedOfSize(typeSize(typeOf(operand))));
 
+const moves = (opcode: Opcode): boolean => opcode === Opcode.Mov || opcode === Opcode.Movi || opcode === Opcode.Smov;
+
 /** Whether floats are only copied, so that denormals and the payloads of NaNs survive. */
 function copiesBits({ opcode, condition, options, dst }: Instruction, sources: readonly Operand[]): boolean {
-  if (opcode !== Opcode.Mov && opcode !== Opcode.Movi && opcode !== Opcode.Sel) return false;
+  if (!moves(opcode) && opcode !== Opcode.Sel) return false;
   if (condition !== Condition.None || options & InstructionOption.Saturate || !isFloatType(typeOf(dst))) return false;
   return sources.every((source) => typeOf(source) === typeOf(dst) && modifierOf(source) === Modifier.None);
 }
@@ -134,7 +136,7 @@ const selects = (opcode: Opcode): boolean => opcode === Opcode.Sel || opcode ===
 
 function computation(instruction: Instruction, domain: Domain, shape: Shape): Compute {
   const { lanes: count } = instruction;
-  const opcode = instruction.opcode === Opcode.Movi ? Opcode.Mov : instruction.opcode;
+  const opcode = moves(instruction.opcode) ? Opcode.Mov : instruction.opcode;
   const missing = (): never =>
     unimplemented(`${opcodeTable[opcode].name} on ${["integers", "64-bit integers", "this type of float"][domain]}`);
   if (compares(opcode)) return comparison(instruction, domain);
@@ -160,6 +162,8 @@ function testResult(condition: Condition, count: number, type: DataType): number
 }
 
 function sourceOperands(instruction: Instruction): Operand[] {
+  // The second source of `smov` is a mask of lanes.
+  if (instruction.opcode === Opcode.Smov) return [instruction.src0];
   // `movi` is a `mov` whose lanes each have their own address.
   if (instruction.opcode === Opcode.Movi) return [withRegion(instruction.src0, region(perRowAddress, 1, 0))];
   return Array.from({ length: sourceCountOf(instruction) }, (_, index) => sourceOf(instruction, index));

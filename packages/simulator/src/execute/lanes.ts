@@ -4,7 +4,7 @@
  * A double holds every float, and every integer of up to 32 bits with room for the carries, so saturation and
  * comparison see true values. A 64-bit integer is `high * 2 ** 32 + low`, with `low` unsigned and `high` unbounded.
  */
-import { type Instruction, InstructionOption, Predicate, predicateGroupOf } from "@spv2gen/machine";
+import { type Instruction, InstructionOption, Opcode, Predicate, predicateGroupOf } from "@spv2gen/machine";
 import { fault } from "../fault.ts";
 import { Place } from "../registers.ts";
 import type { Thread } from "../thread.ts";
@@ -79,7 +79,8 @@ export function predicatedLanes(thread: Thread, instruction: Instruction): numbe
 }
 
 export function enabledLanes(thread: Thread, instruction: Instruction): number {
-  return runningLanes(thread, instruction) & predicatedLanes(thread, instruction);
+  const chosen = instruction.opcode === Opcode.Smov ? instruction.immediate : -1;
+  return runningLanes(thread, instruction) & predicatedLanes(thread, instruction) & chosen;
 }
 
 export function writeFlags(thread: Thread, instruction: Instruction, enabled: number, bits: number): void {

@@ -89,6 +89,11 @@ export class Location {
     return this.base * this.size;
   }
 
+  /** Makes a resolved operand read poison. */
+  spoil(): void {
+    this.elements.fill(Place.Poison / this.size);
+  }
+
   /** Follows the address register. Lanes that are off read element 0. */
   resolve(registers: Registers, enabled: number): void {
     const { operand, size } = this;

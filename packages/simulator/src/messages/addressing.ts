@@ -45,13 +45,16 @@ export function extendedDescriptorOf({ instruction }: Message, { registers }: Th
 interface Window {
   region: Region;
   start: number;
+  /** Hardware checks a bound buffer's size, so a load may run any way past its end. */
+  isBound: boolean;
 }
 
 export type WindowOf = (thread: Thread) => Window;
 
-const window = { start: 0 } as Window;
+const window = { start: 0, isBound: false } as Window;
 
-function windowOn(region: Region, start = 0): Window {
+function windowOn(region: Region, start = 0, isBound = false): Window {
+  window.isBound = isBound;
   window.region = region;
   window.start = start;
   return window;
@@ -70,7 +73,9 @@ export const statelessWindow: WindowOf = (thread) => {
 
 export function boundWindow({ group }: Thread, binding: number): Window {
   const bound = group.resources.bindingTable[binding];
-  return bound instanceof Region ? windowOn(bound) : fault(`entry ${binding} of the binding table is not a buffer`);
+  return bound instanceof Region
+    ? windowOn(bound, 0, true)
+    : fault(`entry ${binding} of the binding table is not a buffer`);
 }
 
 function lscWindow(message: Message): WindowOf {
@@ -122,11 +127,11 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
   const first = addresses.start / addresses.bytes;
   const loads = verb === "load";
 
-  const place = (lane: number, region: Region, offset: number): void => {
+  const place = (lane: number, region: Region, offset: number, isBound: boolean): void => {
     const { length } = region.bytes;
     // A compiler may widen a load, as from three elements to four. That is harmless within a cache line.
     if (offset < 0 || offset + bytes > length)
-      if (!loads || offset < 0 || offset >= length || offset + bytes > alignUp(length, cacheLineBytes))
+      if (!loads || offset < 0 || offset >= length || (!isBound && offset + bytes > alignUp(length, cacheLineBytes)))
         region.outOfBounds(verb, offset, bytes, lane);
     if ((offset & (alignment - 1)) !== 0)
       fault(
@@ -140,13 +145,13 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
 
   if (windowOf)
     return (thread, enabled) => {
-      const { region, start } = windowOf(thread);
+      const { region, start, isBound } = windowOf(thread);
       const offset = offsetOf(thread);
       const values = addresses.bytes === 2 ? thread.registers.u16 : thread.registers.u32;
       const mask = region === thread.group.localMemory ? localAddressMask : -1;
       for (let rest = enabled; rest !== 0; rest &= rest - 1) {
         const lane = lowestLane(rest);
-        place(lane, region, (((values[first + lane]! * unit + offset) & mask) >>> 0) - start);
+        place(lane, region, (((values[first + lane]! * unit + offset) & mask) >>> 0) - start, isBound);
       }
     };
 
@@ -164,7 +169,7 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
           `out of bounds: ${verb} of ${bytes} bytes at ${hex(joinAddress(high, low))}, where nothing is mapped`,
           lane,
         );
-      place(lane, region, (high - region.high) * twoTo32 + low - region.low);
+      place(lane, region, (high - region.high) * twoTo32 + low - region.low, false);
     }
   };
 }
