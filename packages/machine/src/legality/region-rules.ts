@@ -56,6 +56,9 @@ function keepsLanePlaces(source: Operand, subject: Subject): boolean {
   const from = sourcePitch(source, lanes);
   const to = destinationPitch(dst);
   if (from === to && (byteOf(source) === byteOf(dst) || isIndirect(source) || isIndirect(dst))) return true;
+  const isPackedBfloat = (operand: Operand, pitch: number): boolean =>
+    typeOf(operand) === DataType.BF && pitch === 2 && byteOf(operand) % (device.registerBytes / 2) === 0;
+  if (isPackedBfloat(source, from) && isPackedBfloat(dst, to)) return true;
   // An unpacked bfloat may be written to either word of its dword.
   if (from === to && typeOf(dst) === DataType.BF && byteOf(dst) === byteOf(source) + 2) return true;
   if (isPackedBeside(source, from, dst, to, subject)) return true;
