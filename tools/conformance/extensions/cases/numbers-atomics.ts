@@ -18,6 +18,7 @@ import {
   single,
   sum,
 } from "../numbers/exact.ts";
+import { keepsNaN, takenForHalf } from "../numbers/older-igc.ts";
 import { type Expected, bytesOf, tableCase } from "../numbers/table.ts";
 
 type Operation = "Add" | "Min" | "Max";
@@ -70,6 +71,14 @@ function valuesCase(type: FloatType, operations: readonly Operation[]): Extensio
     ...rest,
     name: `${operations.join(" and ")} of ${type}`,
     hardware: (device) => isOneMessage(device, type, operations[0]!),
+    igcDiffers: (device) =>
+      operations.includes("Add")
+        ? undefined
+        : type === "b16"
+          ? takenForHalf(device)
+          : type === "f64"
+            ? keepsNaN(device)
+            : undefined,
     rows,
     declarations: `${declarations}\n%slots = OpTypeArray %${type} %u32_${rows}\n%shared = OpVariable %local_slots Workgroup`,
     inputs: { a: { type, cell: a }, b: { type, cell: b } },

@@ -21,6 +21,7 @@ import {
   sum,
   withSign,
 } from "../numbers/exact.ts";
+import { takenForHalf } from "../numbers/older-igc.ts";
 import { trueFunctions } from "../numbers/functions.ts";
 import {
   type Column,
@@ -92,6 +93,7 @@ const khronos = {
   capabilities: ["BFloat16TypeKHR", "BFloat16DotProductKHR"],
   declarations,
   rows: 64,
+  igcDiffers: takenForHalf,
 };
 const integer = (row: number): bigint => BigInt.asIntN(32, sampleInteger(32, 5, row));
 
