@@ -51,8 +51,6 @@ export interface ScoreboardFeatures {
 export interface InstructionFeatures {
   /** `mov`, `add` and shifts on 64-bit integers. */
   readonly hasInt64: boolean;
-  /** Also `sel`, `cmp` and logic on them. */
-  readonly hasInt64Logic: boolean;
   /** `mul` of two 32-bit sources, to 32 or 64 bits. */
   readonly hasDwordMultiply: boolean;
   readonly hasMacl: boolean;

@@ -8,14 +8,20 @@ import type { Check, Outcome } from "../check.ts";
 import { spirvOf } from "../kernels/scenario.ts";
 import { codesOf, holdsForIgc } from "../machine/programs.ts";
 
-/** It has what most workarounds are about: divergence, local memory, a barrier, an atomic and math. */
+/** It has what most workarounds are about: divergence, local memory, a barrier, an atomic, math and halves. */
 const source = `
-kernel void sample(global float *out, global int *count, local float *shared) {
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void sample(global float *out, global int *count, local float *shared, global half *h) {
   size_t i = get_local_id(0);
   shared[i] = out[i];
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   for (int k = 0; k < count[i]; k++) out[i] += native_sqrt(shared[k]);
   if (out[i] > 0) atomic_inc(count);
+  half a = h[i], b = h[i + 64];
+  h[i] = a < b ? fmin(a, b) : exp2(b) / a + (half)(out[i] * a);
+  int table[8];
+  for (int k = 0; k < 8; k++) table[k] = count[i + k];
+  count[i] = table[count[i + 9] & 7] + table[count[1] & 7] + (int)a;
 }`;
 
 const oclocs = ["ocloc", "ocloc-gen9"];

@@ -28,7 +28,6 @@ export const gen9: Architecture = {
   hasOutOfOrderDoubles: false,
 
   hasInt64: true,
-  hasInt64Logic: true,
   hasDwordMultiply: true,
   hasMacl: false,
   hasLowMach: false,
@@ -121,7 +120,6 @@ export const xeLp: Architecture = {
   maxDistance: 7,
   hasOutOfOrderMath: true,
   hasInt64: false,
-  hasInt64Logic: false,
   hasDwordMultiply: false,
   hasDouble: false,
   hasMathMacros: false,

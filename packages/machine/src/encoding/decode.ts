@@ -140,9 +140,10 @@ class Decoder {
   #register(fields: OperandFields, byte: number, type: DataType, shape: Region): Operand {
     const register = this.#get(fields.register);
     if (this.#get(fields.isGeneral)) return general(register, byte, type, shape);
-    if (register >> 4 === ArchitectureRegister.Scalar >> 4) this.#fail(`architecture register ${register} is reserved`);
-    const isScalar =
-      register === (ArchitectureRegister.StackPointer as number) && this.#layout.send.gatherByte !== undefined;
+    const kind: ArchitectureRegister = register & 0xf0;
+    const isScalar = kind === ArchitectureRegister.StackPointer && this.#layout.send.gatherByte !== undefined;
+    if (kind === ArchitectureRegister.Scalar || (isScalar && register & 0xf))
+      this.#fail(`architecture register ${register} is reserved`);
     return architecture(isScalar ? ArchitectureRegister.Scalar : register, byte, type, shape);
   }
 

@@ -71,8 +71,12 @@ export const controlRules: readonly Rule[] = [
     says: "cmp, cmpn and csel have a condition",
     source: "Mesa instruction_restrictions",
     formats: arithmetic,
-    isBroken: ({ instruction: { opcode, condition } }) =>
-      (opcode === Opcode.Cmp || opcode === Opcode.Cmpn || opcode === Opcode.Csel) && condition === Condition.None,
+    isBroken({ instruction: { opcode, condition, options }, device }) {
+      // The csel with which IGC separates float paths has none.
+      const chooses =
+        opcode === Opcode.Csel && !(device.workarounds.separateFloatPaths && options & InstructionOption.NoMask);
+      return (opcode === Opcode.Cmp || opcode === Opcode.Cmpn || chooses) && condition === Condition.None;
+    },
   },
   {
     name: "select-control",

@@ -24,7 +24,7 @@ import {
 } from "../operand.ts";
 import { Opcode } from "../opcodes.ts";
 import { isFloatOrWide } from "./region-rules.ts";
-import { type Rule, type Subject, arithmetic, bytesOf, isAccumulator, isScalar, ternary } from "./rule.ts";
+import { type Rule, type Subject, arithmetic, bytesOf, isAccumulator, ternary } from "./rule.ts";
 
 const isScalarRegister = (operand: Operand): boolean => isArchitecture(operand, ArchitectureRegister.Scalar);
 const isSpecial = (operand: Operand): boolean =>
@@ -84,13 +84,12 @@ export const registerRules: readonly Rule[] = [
   },
   {
     name: "indirect-source",
-    says: "an indirect src1 is scalar; only src0 has an address for each row, within a0, and only for the types that the device can move between lanes",
+    says: "only src0 has an address for each row, within a0, and only for the types that the device can move between lanes",
     source: "vISA G4Verifier::verifyOpnd",
     formats: [Format.Basic],
     isBroken: (subject) =>
       subject.sources.some((source, index) => {
-        if (verticalStrideOf(source) !== perRowAddress)
-          return index === 1 && isIndirect(source) && !isScalar(source, subject.lanes);
+        if (verticalStrideOf(source) !== perRowAddress) return false;
         const lastAddress = addressSubregisterOf(source) + subject.lanes / widthOf(source);
         return (
           index === 1 ||

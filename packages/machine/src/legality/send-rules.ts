@@ -1,5 +1,6 @@
 /** A send's operands against its descriptors. */
 import { type Instruction, InstructionOption, isGatherSend } from "../instruction.ts";
+import { isBlockMessage } from "../messages/block-2d.ts";
 import { dstLengthOf, src0LengthOf } from "../messages/descriptor.ts";
 import { GatewayOperation, gatewayOperationOf } from "../messages/gateway.ts";
 import * as lsc from "../messages/lsc.ts";
@@ -211,6 +212,18 @@ export const sendRules: readonly Rule[] = [
         (workarounds.invalidateInWideFences && isWide && flush === lsc.FenceFlush.None)
       );
     },
+  ),
+  sendRule(
+    "block-message",
+    "a 2D block message has one lane, one register of payload and a flat address, and a store returns nothing",
+    "vISA translateLscUntypedBlock2DInst",
+    isBlockMessage,
+    ({ descriptor, extendedDescriptor, lanes, src1Length }, { device }) =>
+      lanes !== 1 ||
+      src0LengthOf(descriptor) !== 1 ||
+      lsc.lscAddressModelOf(descriptor) !== AddressModel.Flat ||
+      (extendedDescriptor !== 0 && !device.hasMessageOffsets) ||
+      (lsc.isLscStore(lsc.lscOperationOf(descriptor)) ? dstLengthOf(descriptor) : src1Length) !== 0,
   ),
   sendRule(
     "sampler-message",

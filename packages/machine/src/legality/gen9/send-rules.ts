@@ -32,6 +32,7 @@ export const gen9SendRules: readonly Rule[] = [
     name: "send-payload-overlap",
     says: "the two payloads of a send with more than one lane share no register",
     source: "vISA fixSendInst; Mesa send_restrictions",
+    workaround: "separateSendSources",
     formats: [Format.Send],
     isBroken: ({ instruction, lanes }) =>
       lanes > 1 && overlap(instruction.src0, src0LengthIn(instruction), instruction.src1, src1LengthIn(instruction)),
@@ -40,6 +41,7 @@ export const gen9SendRules: readonly Rule[] = [
     name: "send-last-register",
     says: "a result that overlaps a payload does not reach r127",
     source: "vISA needsToReserveR127; Mesa send_restrictions",
+    workaround: "reserveLastRegister",
     formats: [Format.Send],
     isBroken({ instruction, dst, registerCount }) {
       const length = dstLengthOf(instruction.descriptor);
