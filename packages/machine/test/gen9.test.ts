@@ -53,6 +53,10 @@ describe("encoding", () => {
     expect(machine.decode(code, skl)[1]!.jip).toBe(-16);
   });
 
+  test.each(["call (8|M0) r6.2:ud 32", "ret (8|M0) r6.2:ud"])("%s keeps its type, as in IGC's code", (text) => {
+    expect(textOf(machine.decode(machine.encode([parsed(text)], skl), skl)[0]!)).toBe(text);
+  });
+
   test("M4 has no compacted form", () => {
     const count = "fbl (4|M0) r84.0<1>:ud r124.0<4;4,1>:ud";
     expect(textOf(stored(parsed(count)))).toBe(`${count} {Compacted}`);

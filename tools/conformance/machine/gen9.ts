@@ -6,8 +6,8 @@ import { DataType, Format, type Instruction, InstructionOption, Opcode, type Ope
 const sourceRegion = 0x01ff0000;
 const unprintedBits: Partial<Record<Opcode, readonly number[]>> = {
   [Opcode.While]: [0x10000000, 0, 0, 0],
-  [Opcode.Call]: [0, 0x20, sourceRegion, 0],
-  [Opcode.Ret]: [0, 0x800, sourceRegion, 0],
+  [Opcode.Call]: [0, 0, sourceRegion, 0],
+  [Opcode.Ret]: [0, 0, sourceRegion, 0],
 };
 
 /** A copy of Gen9 code without those bits. */

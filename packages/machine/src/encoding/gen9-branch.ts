@@ -27,6 +27,11 @@ export const uipWord = 2;
 /** `jmpi` counts from the instruction after it. */
 export const jumpOrigin = 16;
 
+/** A branch's register is `:d`, or in IGC's code `:ud`. */
+const dwordTypeOf = (register: Operand): DataType => (typeOf(register) === UD ? UD : D);
+const readDwordType = (words: Int32Array, { type }: OperandFields): DataType =>
+  registerTypes.valueOf(get(words, type)) === UD ? UD : D;
+
 function putOperand(words: Int32Array, fields: OperandFields, operand: Operand, type: DataType): void {
   putPlace(words, fields, operand);
   put(words, fields.type, registerTypes.codeOf(type));
@@ -41,7 +46,7 @@ function putPairRegion(words: Int32Array): void {
 }
 
 function putDestination({ opcode, dst: link }: Instruction, words: Int32Array): void {
-  if (hasTrait(opcode, OpcodeTrait.Destination)) putOperand(words, dst, link, D);
+  if (hasTrait(opcode, OpcodeTrait.Destination)) putOperand(words, dst, link, dwordTypeOf(link));
   else if (opcode === Opcode.Jmpi) putOperand(words, dst, instructionPointer, UD);
   else if (opcode === Opcode.Brd || opcode === Opcode.Brc) putOperand(words, dst, instructionPointer, D);
   else putOperand(words, dst, noOperand, UD);
@@ -58,7 +63,7 @@ function branchForm(target: OperandFields): OperandForm {
       if (opcode === Opcode.Jmpi) putOperand(words, src0, instructionPointer, UD);
       if (hasTrait(opcode, OpcodeTrait.Destination)) putPairRegion(words);
       if (hasRegisterTarget(instruction)) {
-        putOperand(words, target, instruction.src0, D);
+        putOperand(words, target, instruction.src0, dwordTypeOf(instruction.src0));
         if (opcode === Opcode.Ret || opcode === Opcode.Brc) putPairRegion(words);
         return;
       }
@@ -72,9 +77,10 @@ function branchForm(target: OperandFields): OperandForm {
       const { words } = reading;
       // IGC sets the bit on `while`, which has no such control.
       if (!hasTrait(opcode, OpcodeTrait.BranchControl)) instruction.options &= ~InstructionOption.BranchControl;
-      if (hasTrait(opcode, OpcodeTrait.Destination)) instruction.dst = readPlace(reading, dst, D, destinationRegion(1));
+      if (hasTrait(opcode, OpcodeTrait.Destination))
+        instruction.dst = readPlace(reading, dst, readDwordType(words, dst), destinationRegion(1));
       if (opcode === Opcode.Ret || (hasTrait(opcode, OpcodeTrait.RegisterTarget) && !get(words, target.isImmediate))) {
-        instruction.src0 = readPlace(reading, target, D, scalarRegion);
+        instruction.src0 = readPlace(reading, target, readDwordType(words, target), scalarRegion);
         if (isNull(instruction.src0)) reading.fail("it has no target");
         return;
       }

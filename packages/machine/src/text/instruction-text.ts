@@ -208,10 +208,11 @@ function syncOperand({ src0, immediate, subfunction }: Instruction): string {
   return `(${tokens.map((token) => `$${token}`).join(",")})`;
 }
 
-const dwordPlace = (operand: Operand): string => placeText(operand, typeSize(DataType.D));
-
-function branchOperands(instruction: Instruction, label: (target: number) => string): string[] {
+function branchOperands(instruction: Instruction, device: Device, label: (target: number) => string): string[] {
   const { opcode } = instruction;
+  const dwordPlace = (operand: Operand): string =>
+    placeText(operand, typeSize(DataType.D)) +
+    (device.layout().dialect && typeOf(operand) === DataType.UD ? typeText(operand) : "");
   const operands = hasTrait(opcode, OpcodeTrait.Destination) ? [dwordPlace(instruction.dst)] : [];
   if (hasRegisterTarget(instruction)) return [...operands, dwordPlace(instruction.src0)];
   operands.push(label(instruction.jip));
@@ -230,7 +231,7 @@ function operandsOf(instruction: Instruction, device: Device, label: (target: nu
       if (device.layout().dialect) return gen9SendOperands(instruction, device.layout());
       return sendOperands(instruction, device.layout().send);
     case Format.Branch:
-      return branchOperands(instruction, label);
+      return branchOperands(instruction, device, label);
     case Format.Systolic:
       return systolicOperands(instruction);
     default:

@@ -163,7 +163,7 @@ function parseSystolicOperands(cursor: Cursor, instruction: Instruction, device:
 
 function parseDword(cursor: Cursor, device: Device): Operand {
   const place = atByte(cursor, parseRegister(cursor, device), parseElement(cursor) * typeSize(DataType.D), device);
-  return withType(place, DataType.D);
+  return withType(place, parseType(cursor, DataType.D));
 }
 
 function parseBranchOperands(cursor: Cursor, instruction: Instruction, device: Device): Reference[] {
