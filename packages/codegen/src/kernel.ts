@@ -67,6 +67,9 @@ export function generateKernel(
     needsUnfusedThreads: unit.needs.needsUnfusedThreads,
     inlineSamplers: unit.needs.payload.bindings.inlineSamplers(),
     payload: payload.rows,
+    ...(info.shader && {
+      shader: { stage: info.shader.stage, resources: info.shader.resources, ...info.shader.layout! },
+    }),
     ...(context.lineTable && { modules: hints.filter((hint) => isHint(hint, HintName.DebugModule)).map(sourceModule) }),
     argumentInfo: info.arguments.map(describeArgument),
   };

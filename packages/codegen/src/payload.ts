@@ -1,6 +1,6 @@
 import { type ImageProperty, type KernelArgument, type KernelInfo, SystemValue } from "@spv2gen/ir";
 import type { ArgumentInfo, Device, ImplicitArgument, PayloadArgument } from "@spv2gen/machine";
-import { alignUp } from "@spv2gen/stage";
+import { alignUp, pushGranule } from "@spv2gen/stage";
 import { Bindings, imageTypeOf } from "./bindings.ts";
 
 const implicitKinds: Readonly<Partial<Record<SystemValue, ImplicitArgument["kind"]>>> = {
@@ -51,6 +51,7 @@ export class Payload {
   readonly #slots: Slot[] = [];
   readonly #implicitSlots = new Map<SystemValue, number>();
   readonly #propertySlots = new Map<string, number>();
+  #pushedSlot: number | undefined = undefined;
   readonly #usedArguments = new Set<number>();
 
   constructor(info: KernelInfo) {
@@ -77,6 +78,13 @@ export class Payload {
     const slot = this.#slots[index]!;
     slot.size = Math.max(slot.size, bytes);
     return index;
+  }
+
+  /** The slot of a shader's pushed data. */
+  pushed(): number {
+    const size = this.#info.shader!.layout!.pushed.reduce((sum, { bytes }) => sum + bytes, 0);
+    const row = (offset: number): PayloadArgument => ({ kind: "pushed_data", offset, size });
+    return (this.#pushedSlot ??= this.#slots.push({ size, alignment: pushGranule, row }) - 1);
   }
 
   /** The slot of a fact about an image or a sampler, if the kernel has that one. */

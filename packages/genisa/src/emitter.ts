@@ -18,6 +18,7 @@ import type { FunctionLayout } from "./memory/layout.ts";
 import type { Origins } from "./origins.ts";
 import { rewrite } from "./rewrite.ts";
 import type { Term } from "./term.ts";
+import type { ResourceTable } from "./shaders/resources.ts";
 
 export interface Operation {
   readonly op: Op;
@@ -51,6 +52,8 @@ export class Emitter extends Builder {
   groupSlots = -1;
   /** Likewise, the lock that guards 64-bit atomics on local memory if the device has none. */
   atomicLock = -1;
+  /** Set in a shader's functions. */
+  resources: ResourceTable | undefined = undefined;
 
   constructor(func: Func, module: Module, device: Device, layout: FunctionLayout) {
     super(func);

@@ -1,9 +1,6 @@
 import {
   Builder,
-  Cfg,
-  Dominators,
   Func,
-  Loops,
   type Module,
   Op,
   Type,
@@ -18,6 +15,7 @@ import type { Device } from "@spv2gen/machine";
 import {
   type Pass,
   deadCode,
+  graphOf,
   hoistInvariants,
   lowerSwitches,
   makeReducible,
@@ -36,6 +34,7 @@ import { refuseFpgaFeatures } from "./hints.ts";
 import { numberHandles } from "./images/handles.ts";
 import { findDemands } from "./integers/demand.ts";
 import type { GenIsaModule } from "./lowered.ts";
+import { closeSystolicLoops } from "./matrices/exits.ts";
 import { keepImagesPacked } from "./matrices/images.ts";
 import { requireSubgroupSizes } from "./matrices/rows.ts";
 import { kernelMemory, layOut } from "./memory/layout.ts";
@@ -44,6 +43,7 @@ import { traceOperands } from "./origins.ts";
 import { moveSurplusArguments } from "./surplus-arguments.ts";
 import { Survey } from "./survey.ts";
 import { Walk } from "./walk.ts";
+import { resourceTables } from "./shaders/resources.ts";
 
 export interface LowerOptions {
   /** Whether to share and hoist what lowering makes. The default is to. */
@@ -81,6 +81,7 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   const groupSlots = reserveGroupSlots(module, surveys, device);
   const atomicLock = reserveAtomicLock(module, surveys, device);
   const layouts = layOut(module, surveys, device);
+  const tables = resourceTables(module, surveys);
   module.functions.forEach((func, index) => {
     if (!isDefined(func)) return;
     const layout = layouts[index]!;
@@ -91,19 +92,25 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
     const emitter = new Emitter(func, module, device, layout);
     emitter.groupSlots = groupSlots;
     emitter.atomicLock = atomicLock;
+    emitter.resources = tables.get(index);
     traceOperands(emitter, traced);
-    new Walk(emitter, demands).run(new Cfg(func).order, layout.takesFrame[index] === 1);
+    new Walk(emitter, demands).run(graphOf(func).cfg.order, layout.takesFrame[index] === 1);
     if (surveys[index]!.matrixLanes.size > 0) keepImagesPacked(func);
     func.kernel &&= { ...func.kernel, memory: kernelMemory(layout, device) };
   });
+  for (const [index, { shader, layout }] of tables) {
+    const func = module.functions[index]!;
+    func.kernel &&= { ...func.kernel, shader: { ...shader, layout } };
+  }
   const doubles = new DoubleRoutines((func) => new Emitter(func, module, device, layouts[0]!));
   // Only now do calls and callees agree again. The routines for doubles join the list as it is walked.
-  for (const func of module.functions) {
+  for (const [index, func] of module.functions.entries()) {
     if (!isDefined(func)) continue;
     func.attributes.set(loweredFor, device.name);
     const shares = optimize && !func.attributes.has(optnoneAttribute);
     runPasses(func, module, shares ? [deadCode, numberValues, hoistInvariants] : [pruneBlocks, deadCode], context);
     if (!device.hasDouble && doubles.callFrom(func)) runPasses(func, module, [deadCode], context);
+    if (surveys[index]?.matrixLanes.size) closeSystolicLoops(func);
     const [problem] = context.verify ? checkContract(func, device) : [];
     if (problem) throw new InternalError(`after lowering ${func.name}: ${problem}`);
   }
@@ -118,7 +125,7 @@ function prepare(func: Func, module: Module, context: StageContext): Survey {
   const passes: Pass[] = [];
   if (survey.hasVectorOperations) passes.push(scalarize, deadCode);
   if (survey.hasSwitch) passes.push(lowerSwitches, pruneBlocks);
-  if (func.blocks.length > 2 && isIrreducible(func)) passes.push(makeReducible);
+  if (func.blocks.length > 2 && graphOf(func).loops.irreducible) passes.push(makeReducible);
   runPasses(func, module, passes, context);
   const final = passes.length > 0 ? new Survey(func) : survey;
   if (final.oddInteger !== noValue)
@@ -127,11 +134,6 @@ function prepare(func: Func, module: Module, context: StageContext): Survey {
       source: module.sourceLines[func.location(final.oddInteger) - 1],
     });
   return final;
-}
-
-function isIrreducible(func: Func): boolean {
-  const cfg = new Cfg(func);
-  return new Loops(cfg, new Dominators(cfg)).irreducible;
 }
 
 /** A kernel that is also called gives its entry to a new function, which calls it. */

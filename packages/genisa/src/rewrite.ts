@@ -26,6 +26,7 @@ import { copyMemory, setMemory } from "./memory/copies.ts";
 import { rewritePointer } from "./memory/pointers.ts";
 import { simplify } from "./simplify.ts";
 import { rewriteSystemValue } from "./system-values.ts";
+import { rewriteBufferBytes, rewriteGetBufferPtr } from "./shaders/buffers.ts";
 
 /** Lowers one operation whose operands are lowered. Gives `noValue`, and emits nothing, if the device has it as it is. */
 export function rewrite(
@@ -47,6 +48,7 @@ export function rewrite(
     case Op.MemoryFence:
     case Op.LaneId:
     case Op.SimdSize:
+    case Op.RuntimeValue:
     case Op.AddCarry:
     case Op.SubBorrow:
       return noValue;
@@ -65,6 +67,10 @@ export function rewrite(
       return rewriteStore(emitter, a, b, immediate, flags);
     case Op.GetElementPtr:
       return offsetPointer(emitter, a, b, flags);
+    case Op.GetBufferPtr:
+      return rewriteGetBufferPtr(emitter, a, immediate);
+    case Op.BufferBytes:
+      return rewriteBufferBytes(emitter, a);
     case Op.MemoryCopy:
       return copyMemory(emitter, a, b, c, immediate, flags);
     case Op.MemorySet:

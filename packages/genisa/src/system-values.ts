@@ -27,7 +27,9 @@ export function rewriteSystemValue(emitter: Emitter, type: Type, wanted: SystemV
 function known(emitter: Emitter, wanted: SystemValue): Value {
   const sizes = emitter.func.kernel?.requiredGroupSize;
   if (sizes?.[wanted - SystemValue.LocalId] === 1) return emitter.integer(Type.I32, 0);
-  const size = sizes?.[wanted - SystemValue.EnqueuedLocalSize];
+  // A shader's work-groups are all whole.
+  const ownSize = emitter.func.kernel?.shader && sizes?.[wanted - SystemValue.LocalSize];
+  const size = ownSize ?? sizes?.[wanted - SystemValue.EnqueuedLocalSize];
   return size === undefined ? noValue : emitter.integer(Type.I32, size);
 }
 

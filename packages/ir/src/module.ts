@@ -1,4 +1,4 @@
-import type { SourceLine } from "@spv2gen/stage";
+import type { ResourceLayout, ShaderResource, ShaderStage, SourceLine } from "@spv2gen/stage";
 import type { Func } from "./func.ts";
 import type { Hints } from "./hints.ts";
 import type { AddressSpace } from "./types.ts";
@@ -76,8 +76,19 @@ export interface KernelInfo {
   readonly pieces: readonly ArgumentPiece[];
   readonly requiredGroupSize?: readonly [number, number, number];
   readonly requiredSubgroupSize?: number;
+  /** Set for a stage of a Vulkan pipeline, which has no arguments. */
+  readonly shader?: ShaderInfo;
   /** Lowering adds this. */
   readonly memory?: KernelMemory;
+}
+
+export interface ShaderInfo {
+  readonly stage: ShaderStage;
+  readonly resources: readonly ShaderResource[];
+  /** Otherwise denormals may be flushed, as the hardware does unless it is told not to. */
+  readonly keepsDenormals: boolean;
+  /** Lowering adds this. */
+  readonly layout?: ResourceLayout;
 }
 
 export interface KernelMemory {

@@ -175,6 +175,7 @@ export enum Op {
   /** Destination, source, bytes. */
   MemoryCopy,
   MemorySet,
+  /** The start of one element of the shader's resource that the immediate numbers. */
   GetBufferPtr,
   LoadStructured,
   StoreStructured1,
@@ -287,6 +288,7 @@ export enum Op {
   Output,
   InputVec,
   ShaderInputVec,
+  /** The word of the pushed data that the immediate numbers. */
   RuntimeValue,
 
   // HS I/O
@@ -372,12 +374,18 @@ export enum Op {
   UnpackLanes,
   /** The registers of src0, src1 and src2, as words of each lane. The immediate is machine's `systolicForm`. */
   Dpas,
-  /** The payload of 2D block messages, from lane 0's base, and width, height and pitch less one. The immediate is its size. */
+  /**
+   * A payload that 2D block messages share: lane 0's width, height and pitch, each less one, and the immediate as the
+   * block's size. Its first operand only keeps the payloads of different memory apart.
+   */
   BlockSurface,
-  /** A `BlockSurface`, and lane 0's x and y; then a store's registers. The immediate is the message's descriptor. */
+  /** A `BlockSurface`, and lane 0's x, y and base; then a store's registers. The immediate is the message's descriptor. */
   BlockRead,
   BlockWrite,
   BlockPrefetch,
   /** Rounds to 10 bits of fraction, with ties to even. */
   RoundToTensorFloat,
+
+  /** The size of the buffer that a `BufferPointer` points into. */
+  BufferBytes,
 }

@@ -204,7 +204,7 @@ export const opcodeTable: Readonly<Record<Op, OpcodeRow>> = {
   [Op.SpaceOf]: ["GenISA_addressSpaceOf", T.Elementwise, "i32(ptr)"],
   [Op.MemoryCopy]: ["memcpy", T.Reads | T.Writes, "void(ptr, ptr2, int)", Immediate.Alignment],
   [Op.MemorySet]: ["memset", T.Writes, "void(ptr, i8, int)", Immediate.Alignment],
-  [Op.GetBufferPtr]: ["GenISA_GetBufferPtr", T.None],
+  [Op.GetBufferPtr]: ["GenISA_GetBufferPtr", T.None, "ptr(i32)", Immediate.Number],
   [Op.LoadStructured]: ["GenISA_ldstructured", T.None],
   [Op.StoreStructured1]: ["GenISA_storestructured1", T.None],
   [Op.StoreStructured2]: ["GenISA_storestructured2", T.None],
@@ -316,7 +316,7 @@ export const opcodeTable: Readonly<Record<Op, OpcodeRow>> = {
   [Op.Output]: ["GenISA_OUTPUT", T.None],
   [Op.InputVec]: ["GenISA_DCL_inputVec", T.None],
   [Op.ShaderInputVec]: ["GenISA_DCL_ShaderInputVec", T.None],
-  [Op.RuntimeValue]: ["GenISA_RuntimeValue", T.None],
+  [Op.RuntimeValue]: ["GenISA_RuntimeValue", T.None, "i32()", Immediate.Number],
   // HS I/O
   [Op.PatchConstantOutput]: ["GenISA_PatchConstantOutput", T.None],
   [Op.OutputTessControlPoint]: ["GenISA_OutputTessControlPoint", T.None],
@@ -411,10 +411,11 @@ export const opcodeTable: Readonly<Record<Op, OpcodeRow>> = {
   [Op.BlockRead]: [
     "GenISA_block2dRead",
     T.Reads | T.Convergent | T.Divergent,
-    "any(8*i32, i32, i32)",
+    "any(8*i32, i32, i32, i64)",
     Immediate.Number,
   ],
-  [Op.BlockWrite]: ["GenISA_block2dWrite", T.Writes | T.Convergent, "void(8*i32, i32, i32, any)", Immediate.Number],
-  [Op.BlockPrefetch]: ["GenISA_block2dPrefetch", T.Writes | T.Convergent, "void(8*i32, i32, i32)", Immediate.Number],
+  [Op.BlockWrite]: ["GenISA_block2dWrite", T.Writes | T.Convergent, "void(8*i32, i32, i32, i64, any)", Immediate.Number],
+  [Op.BlockPrefetch]: ["GenISA_block2dPrefetch", T.Writes | T.Convergent, "void(8*i32, i32, i32, i64)", Immediate.Number],
   [Op.RoundToTensorFloat]: ["GenISA_ftotf32", T.Elementwise, "f32(f32)"],
+  [Op.BufferBytes]: ["GenISA_bufferBytes", T.None, "i32(ptr)"],
 };

@@ -12,6 +12,10 @@ export enum AddressSpace {
   Constant,
   Local,
   Generic,
+  /** A shader's descriptors. The high half of a pointer numbers one, and the low half is an offset into its buffer. */
+  Buffer,
+  /** Lowering gives each entry of the binding table a space, from this one up. Its pointers are 32-bit offsets. */
+  Bound = 256,
 }
 
 /**
@@ -37,6 +41,7 @@ export enum Type {
   ConstantPointer = 0x23,
   LocalPointer = 0x33,
   GenericPointer = 0x43,
+  BufferPointer = 0x53,
 }
 
 export const integerType = (bits: number): Type => TypeKind.Integer | (bits << 4);
@@ -58,6 +63,11 @@ export const isInteger = (type: Type): boolean => kindOf(type) === TypeKind.Inte
 export const isFloat = (type: Type): boolean => kindOf(type) === TypeKind.Float;
 export const isPointer = (type: Type): boolean => kindOf(type) === TypeKind.Pointer;
 export const addressSpaceOf = (pointer: Type): AddressSpace => (pointer >> 4) & 0xffff;
+export const boundPointer = (binding: number): Type => pointerType(AddressSpace.Bound + binding);
+export const isBoundPointer = (type: Type): boolean => isPointer(type) && addressSpaceOf(type) >= AddressSpace.Bound;
+/** Whether a pointer's address has 32 bits. */
+export const isOffsetPointer = (type: Type): boolean =>
+  type === Type.LocalPointer || type === Type.PrivatePointer || isBoundPointer(type);
 /** In memory, every pointer takes 64 bits. */
 export const bitsOf = (type: Type): number => (isPointer(type) ? 64 : (type >> 4) & 0xffff);
 
@@ -70,7 +80,7 @@ const secondTypeBit = 8;
 /** Whether a value can have this type. */
 export function isValueType(type: Type): boolean {
   if (lengthOf(type) > longestVector || type & secondTypeBit) return false;
-  if (isPointer(type)) return addressSpaceOf(type) <= AddressSpace.Generic;
+  if (isPointer(type)) return addressSpaceOf(type) <= AddressSpace.Buffer || addressSpaceOf(type) >> 8 === 1;
   const bits = bitsOf(type);
   return isInteger(type) ? bits >= 1 && bits <= 64 : isFloat(type) && (bits === 16 || bits === 32 || bits === 64);
 }

@@ -35,3 +35,4 @@ export * from "./text/assembly-text.ts";
 export { mnemonicOf, printInstruction } from "./text/instruction-text.ts";
 export * from "./text/message-text.ts";
 export * from "./text/program-text.ts";
+export * from "./shader.ts";

@@ -1,4 +1,5 @@
 import type { SourceLine } from "@spv2gen/stage";
+import type { ShaderState } from "./shader.ts";
 
 /**
  * A compiled program, as the code generator makes it, `@spv2gen/binary` stores it and the simulator runs it.
@@ -136,6 +137,8 @@ export interface Kernel extends Code {
   /** What `clGetKernelArgInfo` answers, in the kernel's order. */
   readonly argumentInfo?: readonly ArgumentInfo[];
   readonly modules?: readonly SourceModule[];
+  /** Set for a stage of a Vulkan pipeline. */
+  readonly shader?: ShaderState;
 }
 
 export type PayloadArgument =
@@ -255,6 +258,7 @@ export const implicitArgumentKinds = [
   "sync_buffer",
   "indirect_data_pointer",
   "scratch_pointer",
+  "pushed_data",
 ] as const;
 
 /** A fact about the launch. The first five kinds are one to three 32-bit numbers, as `size` says. */

@@ -10,6 +10,7 @@ import { Translator } from "./translator.ts";
 import type { SpirvType } from "./types.ts";
 import type { Unit } from "./unit.ts";
 import { fromLeaves } from "./values.ts";
+import { describeShader } from "./shaders/entry.ts";
 
 /** Growing a function's storage in steps costs more than guessing a little high. */
 const wordsPerValue = 4;
@@ -38,7 +39,7 @@ export function translateKernel(unit: Unit, entry: EntryPoint, func: Func, contr
   const translator = begin(unit, source, func, contracts);
   if (translator.returnType!.opcode !== SpvOp.TypeVoid) translator.invalid("a kernel must return void");
   func.linkage = "export";
-  func.kernel = describeKernel(translator, entry, source);
+  func.kernel = unit.isShader ? describeShader(translator, entry) : describeKernel(translator, entry, source);
   for (const applied of unit.spirv.executionModes.get(entry.function) ?? []) {
     translator.at = applied.instruction;
     unit.dialect.modeHandler(applied.mode)?.(translator, applied);

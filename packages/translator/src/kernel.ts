@@ -70,14 +70,13 @@ function kindOf(translator: Translator, type: SpirvType): KernelArgument["kind"]
   switch (addressSpaceOf(type.ir)) {
     case AddressSpace.Private:
       return "value";
-    // The kernel of an enqueued block takes a generic pointer, which can only come from a buffer.
-    case AddressSpace.Generic:
-    case AddressSpace.Global:
-      return "global";
     case AddressSpace.Constant:
       return "constant";
     case AddressSpace.Local:
       return "local";
+    // The kernel of an enqueued block takes a generic pointer, which can only come from a buffer.
+    default:
+      return "global";
   }
 }
 
@@ -180,7 +179,7 @@ function receiveInMemory(translator: Translator, id: number, type: SpirvType, ad
 
 type RequiredSizes = Pick<KernelInfo, "requiredGroupSize" | "requiredSubgroupSize">;
 
-function requiredSizes({ unit, words }: Translator, entry: EntryPoint): RequiredSizes {
+export function requiredSizes({ unit, words }: Translator, entry: EntryPoint): RequiredSizes {
   let sizes: RequiredSizes = {};
   for (const { mode, parameters, instruction } of unit.spirv.executionModes.get(entry.function) ?? []) {
     const size = (index: number): number => {

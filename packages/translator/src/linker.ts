@@ -9,6 +9,7 @@ import { rewriteOddNumbers } from "./numbers/rewrite.ts";
 import type { TranslateOptions } from "./options.ts";
 import { SourceLines } from "./source-lines.ts";
 import { Unit } from "./unit.ts";
+import { stageOf } from "./shaders/entry.ts";
 
 /** A function or a variable, where it is defined. */
 export interface Definition {
@@ -86,14 +87,26 @@ export class Linker {
     const kernels = this.#units.flatMap((unit) =>
       unit.spirv.entryPoints.map((entry) => {
         if (entry.name === "") unit.refuse("invalid", "the entry point has no name", entry.instruction);
-        if (this.#names.has(entry.name))
+        // The stages of a pipeline often share a name.
+        const name = unit.isShader ? `${stageOf(unit, entry)}.${entry.name}` : entry.name;
+        if (this.#names.has(name))
           unit.refuse("invalid", `two entry points are named ${entry.name}`, entry.instruction);
-        const func = new Func(this.uniqueName(entry.name));
+        const func = new Func(this.uniqueName(name));
         this.output.functions.push(func);
         return { unit, entry, func, contracts: allowsContraction(unit.spirv, entry) };
       }),
     );
     this.#runLinkHooks();
+    if (this.#units.some(({ isShader }) => isShader)) {
+      // Each shader numbers its own bindings, and so has its own functions.
+      for (const { unit, entry, func } of kernels) {
+        if (!unit.isShader) unit.refuse("invalid", "kernels and shaders cannot be linked", entry.instruction);
+        this.#forgetFunctions();
+        translateKernel(unit, entry, func, true);
+        this.#translateCallees(true);
+      }
+      return;
+    }
     const varies = this.#units.some(({ dialect }) => dialect.find((hooks) => hooks.variesWithSubgroupSize));
     const sizes = kernels.map(({ unit, entry }) => (varies ? requiredSubgroupSize(unit.spirv, entry) : undefined));
     for (const size of new Set(sizes)) {

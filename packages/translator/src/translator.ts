@@ -262,6 +262,8 @@ export class Translator {
   pointeeOf(operand: number, assumed?: SpirvType | Type): SpirvType {
     const { types } = this.unit;
     const pointer = this.typeOf(operand, SpvOp.TypePointer);
+    const variant = this.unit.isShader ? this.unit.pointees.get(this.word(operand)) : undefined;
+    if (variant !== undefined) return variant;
     if (!pointer.isUntyped || assumed === undefined) return types.pointee(pointer, this.at);
     return typeof assumed === "number" ? types.plain(assumed) : assumed;
   }

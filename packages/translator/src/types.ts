@@ -53,6 +53,12 @@ export class SpirvType {
   offsets: readonly number[] = none;
   firstLeaves: readonly number[] = none;
   leafCount = 1;
+  /** Of an array, a matrix or a vector: the bytes from one element to the next. */
+  stride = 0;
+  /** In a shader, how many descriptors a variable of the type has. */
+  descriptors = 0;
+  /** A struct's decorations have laid it out otherwise than its id says. */
+  isVariant = false;
   depth = 0;
   /** Why the type cannot be used. It is harmless until something that is reached uses it. */
   problem: Problem | undefined = undefined;
@@ -69,8 +75,12 @@ export class SpirvType {
   member(index: number): SpirvType {
     return this.members[this.offsets === none ? 0 : index]!;
   }
+  /** A column of a row-major matrix. */
+  get isScattered(): boolean {
+    return this.isVariant && this.opcode === SpvOp.TypeVector;
+  }
   memberOffset(index: number): number {
-    return this.offsets === none ? index * this.members[0]!.bytes : this.offsets[index]!;
+    return this.offsets === none ? index * this.stride : this.offsets[index]!;
   }
   firstLeaf(index: number): number {
     return this.offsets === none ? index * this.members[0]!.leafCount : this.firstLeaves[index]!;
@@ -268,14 +278,14 @@ export class TypeTable {
   describePointer(type: SpirvType): void {
     const { dialect, spirv } = this.#unit;
     const storage: StorageClass = this.#words[type.at + 2]!;
-    const space = spaceOf(storage) ?? dialect.find(({ storageClasses }) => storageClasses?.[storage]);
+    const space = dialect.find(({ storageClasses }) => storageClasses?.[storage]) ?? spaceOf(storage);
     type.isUntyped = type.opcode !== SpvOp.TypePointer;
     type.opcode = SpvOp.TypePointer;
     if (space !== undefined)
       return setScalar(type, pointerType(space), spirv.addressingModel === AddressingModel.Physical32 ? 4 : 8);
     unsupported(
       type,
-      `the ${enumerantName(OperandKind.StorageClass, storage)} storage class is not supported in kernels`,
+      `the ${enumerantName(OperandKind.StorageClass, storage)} storage class is not supported in ${this.#unit.isShader ? "shaders" : "kernels"}`,
     );
   }
 
@@ -315,6 +325,7 @@ export class TypeTable {
     setScalar(type, vectorType(element.ir, length), Math.ceil(bitsOf(element.ir) / 8) * (length === 3 ? 4 : length));
     type.members = [element];
     type.length = length;
+    type.stride = element.bytes;
   }
 
   describeArray(type: SpirvType, length: number): void {
@@ -322,6 +333,7 @@ export class TypeTable {
     type.isAggregate = true;
     type.members = [element];
     type.length = length;
+    type.stride = element.bytes;
     type.bytes = element.bytes * length;
     type.alignment = element.alignment;
     type.leafCount = element.leafCount * length;

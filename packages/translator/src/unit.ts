@@ -20,7 +20,8 @@ import { findBuiltIns } from "./instructions/built-ins.ts";
 import type { Linker } from "./linker.ts";
 import { isOddInteger } from "./numbers/types.ts";
 import { type Handler, slotsFor } from "./translator.ts";
-import { TypeTable } from "./types.ts";
+import { type SpirvType, TypeTable } from "./types.ts";
+import { stageOf } from "./shaders/entry.ts";
 
 export interface LinkageName {
   readonly name: string;
@@ -35,6 +36,9 @@ export class Unit {
   readonly spirv: SpirvModule;
   readonly dialect: Dialect;
   readonly types: TypeTable;
+  readonly isShader: boolean;
+  /** By a pointer's id: what it points to, where that `isVariant`. */
+  readonly pointees: Map<number, SpirvType> = new Map();
   /** What `size_t` is. */
   readonly sizeType: Type;
   /** Instructions before this one are outside functions. */
@@ -63,6 +67,7 @@ export class Unit {
     this.linker = linker;
     this.spirv = spirv;
     this.#title = title;
+    this.isShader = spirv.entryPoints.some(({ model }) => model !== ExecutionModel.Kernel);
     this.#checkModel();
     this.sizeType = spirv.addressingModel === AddressingModel.Physical32 ? Type.I32 : Type.I64;
     this.globalsEnd = spirv.functions.values().next().value?.start ?? spirv.words.length;
@@ -82,19 +87,14 @@ export class Unit {
 
   #checkModel(): void {
     const { entryPoints, addressingModel } = this.spirv;
-    for (const { model, instruction } of entryPoints)
-      if (model !== ExecutionModel.Kernel)
-        this.refuse(
-          "unsupported",
-          `the ${enumerantName(OperandKind.ExecutionModel, model)} execution model is not supported`,
-          instruction,
-        );
-    if (addressingModel === AddressingModel.Physical32 || addressingModel === AddressingModel.Physical64) return;
+    if (this.isShader) for (const entry of entryPoints) stageOf(this, entry);
+    const isPhysical = addressingModel === AddressingModel.Physical32 || addressingModel === AddressingModel.Physical64;
+    if (isPhysical !== this.isShader) return;
     let at = this.spirv.firstInstruction;
     while (at < this.spirv.words.length && this.spirv.opcode(at) !== SpvOp.MemoryModel) at = this.spirv.next(at);
     this.refuse(
       "unsupported",
-      `the ${enumerantName(OperandKind.AddressingModel, addressingModel)} addressing model is not supported`,
+      `the ${enumerantName(OperandKind.AddressingModel, addressingModel)} addressing model is not supported in ${this.isShader ? "shaders" : "kernels"}`,
       at,
     );
   }

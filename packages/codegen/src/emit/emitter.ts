@@ -94,7 +94,7 @@ export class Emitter {
       case Shape.Scalar64:
         return (plan.scalarBank << shift) + code.place(slot) * 4 + viewByte(ref);
       case Shape.Payload:
-        return this.#payloadByte(code.data(temp), viewByte(ref));
+        return this.#payloadByte(code.data(temp), code.highBits(temp) + viewByte(ref));
       case Shape.LocalId:
         return (1 + code.data(temp) * localIdRegisters(device, plan.lanes)) << shift;
       case Shape.Passed32:

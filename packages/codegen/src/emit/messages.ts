@@ -48,19 +48,21 @@ export function emitAccess(
   dst: number,
   address: number,
   data: number,
+  binding = 0,
 ): void {
   const { device } = emitter;
   const send = createSend(emitter, unit, mode, descriptor, dst, address);
   const lanes = Math.min(send.lanes, messageLanes(device, unit, descriptor));
   const returns = dst !== noRegister;
   const model = lscAddressModelOf(descriptor);
+  const isBound = model === AddressModel.BindingTable;
   const isFlat = lscAddressSizeOf(descriptor) === AddressSize.A64;
   const operation = lscOperationOf(descriptor);
   if (operation !== LscOperation.Load) emitter[unit === SharedFunction.Slm ? "writesLocal" : "writesGlobal"] = true;
   if (device.hasLoadStoreCache) {
     send.descriptor = withLscLengths(device, descriptor, lanes, returns);
     send.src1Length = lscSrc1Length(device, descriptor, lanes);
-    send.extendedDescriptor = lscExtendedDescriptor(model, scratchSurfaceDword, offset);
+    send.extendedDescriptor = lscExtendedDescriptor(model, isBound ? binding : scratchSurfaceDword, offset);
     if (model === AddressModel.SurfaceState) {
       send.options |= InstructionOption.ExtendedDescriptorInRegister;
       if (device.marksSurfaceOffsets) send.options |= InstructionOption.BindlessSurfaceOffset;
@@ -68,7 +70,13 @@ export function emitAccess(
     send.src1 = wholeRegisters(data);
     if (lanes === send.lanes && !device.workarounds.separateSendResult) return emitter.stream.add(send);
   } else {
-    const surface = isFlat ? flatSurface : unit === SharedFunction.Slm ? localMemorySurface : statelessSurface;
+    const surface = isFlat
+      ? flatSurface
+      : isBound
+        ? binding
+        : unit === SharedFunction.Slm
+          ? localMemorySurface
+          : statelessSurface;
     const message = dataPortFormOf(descriptor, surface, lanes, returns);
     send.subfunction = message.unit;
     send.descriptor = message.descriptor;
@@ -113,5 +121,6 @@ export function emitMessage(emitter: Emitter, step: Step): void {
     dst,
     emitter.registerOf(address),
     data,
+    code.binding(step),
   );
 }

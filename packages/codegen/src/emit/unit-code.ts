@@ -101,7 +101,7 @@ function emitPrologue(
   const secondEntry = receivesIds ? emitter.stream.count : -1;
   if (!hardwareLoadsPayload) emitCrossThreadLoad(emitter);
   if (groupSizeSlot !== undefined) emitDerivedLocalIds(emitter, groupSizeSlot);
-  if (unit.needs.usesFloats) emitFloatMode(emitter);
+  if (unit.needs.usesFloats && unit.info.shader?.keepsDenormals !== false) emitFloatMode(emitter);
   if (scratchBytes > 0 && hasScratchSurface) emitScratchSurface(emitter);
   if (emitter.spillBuffer)
     emitter.spillBuffer.emitSetUp(unit.privateBaseSlot!, bufferFrameBytes, spillBytes, laneStride);

@@ -204,7 +204,12 @@ function writeMessages(selector: Selector, access: Access, operandsOf: Operands)
   const { operation, pointer, type, isUniform } = access;
   const space = spaceOf(selector, pointer);
   const unit = space === AddressSpace.Local ? SharedFunction.Slm : SharedFunction.Ugm;
-  const model = space === AddressSpace.Private ? AddressModel.SurfaceState : AddressModel.Flat;
+  const isBound = space >= AddressSpace.Bound;
+  const model = isBound
+    ? AddressModel.BindingTable
+    : space === AddressSpace.Private
+      ? AddressModel.SurfaceState
+      : AddressModel.Flat;
   const sum = func.op(pointer) === Op.IntToPtr ? func.arg(pointer, 0) : pointer;
   const count = lengthOf(type);
   const elementBytes = bitsOf(type) / 8;
@@ -238,6 +243,7 @@ function writeMessages(selector: Selector, access: Access, operandsOf: Operands)
       isUniform && elementBytes >= 4 ? lscTransposed(descriptor) : descriptor,
       isFolded ? bytes : 0,
     );
+    if (isBound) code.setBinding(step, space - AddressSpace.Bound);
     for (const result of results) selector.result(step, result);
     code.addSource(step, address);
     for (const ref of data) code.addSource(step, ref);

@@ -21,7 +21,7 @@ import * as matrices from "./matrices.ts";
 import { selectAtomic, selectLoad, selectStore } from "./memory.ts";
 import { selectJoinPair, selectPairSum, selectSplitPair } from "./pairs.ts";
 import { type KernelNeeds, Selector } from "./selector.ts";
-import { selectBarrier, selectLaneId, selectSystemValue } from "./system.ts";
+import { selectBarrier, selectLaneId, selectRuntimeValue, selectSystemValue } from "./system.ts";
 
 /** A function on virtual registers. */
 export interface Routine {
@@ -249,6 +249,8 @@ function selectInstruction(selector: Selector, value: Value): void {
       return selectBarrier(selector);
     case Op.SystemValue:
       return selectSystemValue(selector, value);
+    case Op.RuntimeValue:
+      return selectRuntimeValue(selector, value);
     case Op.LaneId:
       return selectLaneId(selector, value);
     case Op.SimdSize:

@@ -1,21 +1,20 @@
 import {
-  AddressSpace,
   type Block,
   type Func,
   Op,
   Type,
   type Value,
-  addressSpaceOf,
   bitsOf,
   byteSizeOf,
   elementType,
-  isPointer,
+  isOffsetPointer,
   isVector,
   lengthOf,
   noBlock,
   noValue,
 } from "@spv2gen/ir";
 import { DataType, type Device } from "@spv2gen/machine";
+import { temporaryTable } from "@spv2gen/stage";
 import type { Flow } from "../flow/flow.ts";
 import type { Payload } from "../payload.ts";
 import type { StagingNeeds } from "../virtual/message-lanes.ts";
@@ -47,11 +46,7 @@ export interface KernelNeeds {
 const viewReach = 48;
 const fewPredecessors = 64;
 
-/** Pointers to local and private memory are 32-bit offsets. */
-export function isWide(type: Type): boolean {
-  if (!isPointer(type)) return bitsOf(type) === 64;
-  return addressSpaceOf(type) !== AddressSpace.Local && addressSpaceOf(type) !== AddressSpace.Private;
-}
+export const isWide = (type: Type): boolean => bitsOf(type) === 64 && !isOffsetPointer(elementType(type));
 
 export const rawTypeFor = (type: Type): DataType => (isWide(type) ? DataType.UQ : DataType.UD);
 export const laneShapeFor = (type: Type): Shape => (isWide(type) ? Shape.Lanes64 : Shape.Lanes32);
@@ -69,8 +64,8 @@ export class Selector extends StepWriter {
   block: Block = noBlock;
   /** The immediate that stands for the SIMD width until that is chosen. */
   readonly simdSize: Ref;
-  /** For each `BlockSurface`, the x and the y that its payload was made with, or `noValue`. */
-  readonly presetCoordinates: Map<Value, readonly Value[]> = new Map();
+  /** For each `BlockSurface`, the x, y and base that its payload was made with, or `noValue`. */
+  readonly presetFields: Map<Value, readonly Value[]> = new Map();
   /** For a scalar, its ref; for a vector, where its refs start in `#elements`. */
   readonly #refs: Int32Array;
   readonly #incoming = new Map<Value, Map<Block, number>>();
@@ -83,8 +78,8 @@ export class Selector extends StepWriter {
     this.flow = flow;
     this.needs = needs;
     this.flags = new FlagCache(needs.flagCount);
-    this.#refs = new Int32Array(flow.func.valueBound);
-    this.#firstSteps = new Int32Array(flow.func.valueBound);
+    this.#refs = temporaryTable(flow.func.valueBound);
+    this.#firstSteps = temporaryTable(flow.func.valueBound);
     this.simdSize = refTo(this.code.addTemp(Shape.Immediate), DataType.UD);
   }
 

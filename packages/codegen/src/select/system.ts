@@ -27,6 +27,15 @@ export function selectSystemValue(selector: Selector, value: Value): void {
   else selector.bind(value, implicit(which, 0, 8));
 }
 
+export function selectRuntimeValue(selector: Selector, value: Value): void {
+  const word = selector.code.addTemp(
+    Shape.Payload,
+    selector.needs.payload.pushed(),
+    selector.func.immediate(value) * 4,
+  );
+  selector.bind(value, refTo(word, DataType.UD));
+}
+
 export function selectLaneId(selector: Selector, value: Value): void {
   selector.result(selector.begin(Pseudo.LaneId), selector.define(value));
 }

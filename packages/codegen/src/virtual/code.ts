@@ -1,4 +1,4 @@
-import { checkLimit } from "@spv2gen/stage";
+import { checkLimit, temporaryTable } from "@spv2gen/stage";
 import { type Ref, Shape, type Temp, tempOf, unitsOf } from "./ref.ts";
 import { type Operation, type Step, noStep } from "./step.ts";
 
@@ -9,6 +9,7 @@ enum StepField {
   Descriptor,
   Offset,
   Addresses,
+  Binding,
   FirstSlot,
   Results,
   Sources,
@@ -24,8 +25,8 @@ enum TempField {
   Size,
 }
 
-function grown(array: Int32Array): Int32Array<ArrayBuffer> {
-  const larger = new Int32Array(array.length * 2);
+function grown(array: Int32Array): Int32Array {
+  const larger = temporaryTable(array.length * 2);
   larger.set(array);
   return larger;
 }
@@ -49,9 +50,9 @@ export class VirtualCode {
 
   constructor(expectedSteps: number) {
     const room = expectedSteps + 16;
-    this.#steps = new Int32Array(room * StepField.Size);
-    this.#temps = new Int32Array(room * TempField.Size);
-    this.#slots = new Int32Array(room * 6);
+    this.#steps = temporaryTable(room * StepField.Size);
+    this.#temps = temporaryTable(room * TempField.Size);
+    this.#slots = temporaryTable(room * 6);
     this.addTemp(Shape.Null);
   }
 
@@ -147,6 +148,13 @@ export class VirtualCode {
   /** How many of a message's sources make up its address. */
   addressCount(step: Step): number {
     return this.#steps[step * StepField.Size + StepField.Addresses]!;
+  }
+  /** The entry of the binding table that a message goes through, if its descriptor says that it does. */
+  binding(step: Step): number {
+    return this.#steps[step * StepField.Size + StepField.Binding]!;
+  }
+  setBinding(step: Step, binding: number): void {
+    this.#steps[step * StepField.Size + StepField.Binding] = binding;
   }
   setMessage(step: Step, descriptor: number, offset: number, addresses = 1): void {
     this.#steps[step * StepField.Size + StepField.Addresses] = addresses;

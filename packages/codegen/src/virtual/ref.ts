@@ -14,7 +14,7 @@ export enum Shape {
 
   Null,
   Immediate,
-  /** A slot of the cross-thread data. */
+  /** A slot of the cross-thread data, from the byte that its high bits give. */
   Payload,
   /** `r0`. */
   Header,

@@ -18,6 +18,7 @@ import { prefersHalves } from "../integers/demand.ts";
 import { high, isHeldInHalves, joined, low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
 import { direct, inKnownSpace, isDirect, knownAlignment } from "./spaces.ts";
+import { pushedWords } from "../shaders/buffers.ts";
 
 /**
  * Whether one message moves this type at this alignment. The older data port has no 64-bit elements for local memory, and
@@ -110,19 +111,31 @@ function forMessages(
 const alignmentOf = (message: Type, known: number): number => Math.min(bitsOf(message) / 8, known);
 
 export function rewriteLoad(emitter: Emitter, type: Type, pointer: Value, alignment: number, flags: number): Value {
+  const pushed = emitter.func.type(pointer) === Type.BufferPointer ? pushedWords(emitter, pointer, type) : undefined;
+  if (pushed) {
+    const [words, skipped] = pushed;
+    const types = [...Array.from({ length: skipped }, () => Type.I8), ...elementTypes(type)];
+    return emitter.vector(valuesOf(recut(words, types).slice(skipped)));
+  }
   const wantsHalves = elementType(type) === Type.I64 && prefersHalves(emitter.demand);
   const inHalves = bitsOf(type) === 64 && (wantsHalves || movesInHalves(emitter.device, type));
   if (!inHalves && fitsMessage(emitter.device, type, alignment) && isDirect(emitter, pointer)) return noValue;
   const aligned = knownAlignment(emitter, pointer, alignment);
   const messages = messagesFor(emitter.device, type, aligned, inHalves);
-  const pieces = inKnownSpace(emitter, pointer, (known) => {
-    const loaded: Term[] = [];
-    forMessages(emitter, messages, known, (message, at) => {
-      const value = emitter.keep(Op.Load, message, at, noValue, noValue, alignmentOf(message, aligned), flags);
-      loaded.push(...elementsOf(emitter, value));
-    });
-    return loaded;
-  });
+  const extent = { bytes: byteSizeOf(type), results: messages.flatMap(elementTypes) };
+  const pieces = inKnownSpace(
+    emitter,
+    pointer,
+    (known) => {
+      const loaded: Term[] = [];
+      forMessages(emitter, messages, known, (message, at) => {
+        const value = emitter.keep(Op.Load, message, at, noValue, noValue, alignmentOf(message, aligned), flags);
+        loaded.push(...elementsOf(emitter, value));
+      });
+      return loaded;
+    },
+    extent,
+  );
   return emitter.vector(valuesOf(recut(pieces, elementTypes(type))));
 }
 
@@ -139,13 +152,18 @@ export function rewriteStore(emitter: Emitter, value: Value, pointer: Value, ali
   const aligned = knownAlignment(emitter, pointer, alignment);
   const messages = messagesFor(emitter.device, type, aligned, inHalves);
   const pieces = valuesOf(recut(elementsOf(emitter, value), messages.flatMap(elementTypes)));
-  inKnownSpace(emitter, pointer, (known) => {
-    let sent = 0;
-    forMessages(emitter, messages, known, (message, at) => {
-      const data = emitter.vector(pieces.slice(sent, (sent += lengthOf(message))));
-      emitter.keep(Op.Store, Type.Void, data, at, noValue, alignmentOf(message, aligned), flags);
-    });
-    return [];
-  });
+  inKnownSpace(
+    emitter,
+    pointer,
+    (known) => {
+      let sent = 0;
+      forMessages(emitter, messages, known, (message, at) => {
+        const data = emitter.vector(pieces.slice(sent, (sent += lengthOf(message))));
+        emitter.keep(Op.Store, Type.Void, data, at, noValue, alignmentOf(message, aligned), flags);
+      });
+      return [];
+    },
+    { bytes: byteSizeOf(type), results: [] },
+  );
   return emitter.nothing();
 }

@@ -2,18 +2,25 @@
  * Address arithmetic. A constant stays at the end of the sum, where the optimizer put it and a message adds it for
  * nothing; terms that a whole work-group shares are added together first.
  */
-import { Flag, Op, Type, type Value, isZero, signedValue } from "@spv2gen/ir";
+import { Flag, Op, Type, type Value, boundPointer, isZero, signedValue } from "@spv2gen/ir";
 import type { Emitter, Operation } from "../emitter.ts";
 import { isGroupInvariant, isNonNegative } from "../facts.ts";
 import { Demand } from "../integers/demand.ts";
 import { addScaledInHalves } from "./pair-addresses.ts";
 import { addressOf, pointerAt } from "./pointers.ts";
+import { bufferPointer, partsOf } from "../shaders/buffers.ts";
 
 /** Keeps sums of constants exact, and within an immediate. */
 const largestConstant = 2 ** 24;
 
 export function offsetPointer(emitter: Emitter, pointer: Value, offset: Value, flags: number): Value {
   const { demand, func } = emitter;
+  if (func.type(pointer) === Type.BufferPointer) {
+    // An offset wraps within its buffer, as it does through the binding table.
+    const [descriptor, start] = partsOf(emitter, pointer);
+    const moved = offsetPointer(emitter, pointerAt(emitter, boundPointer(0), start.value), offset, flags);
+    return bufferPointer(descriptor, emitter.term(addressOf(emitter, moved)));
+  }
   emitter.demand = Demand.Whole;
   const base = addressOf(emitter, pointer);
   const type = func.type(base);

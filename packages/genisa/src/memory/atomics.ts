@@ -73,19 +73,29 @@ export function rewriteAtomic(
         : given;
   };
   const bits = integerType(given.width);
-  const [old] = inKnownSpace(emitter, pointer, (known) => {
-    const space = func.type(known);
-    if (space === Type.PrivatePointer) return [updateAlone(emitter, known, type, update, Flag.None)];
-    const at = direct(emitter, known);
-    if (isNative(known)) return [emitter.term(emitter.keep(op, type, at, operand, desired, operation))];
-    if (!hasCompareExchange(device, bits, space))
-      return bits === Type.I64
-        ? [underLock(emitter, type, () => updateAlone(emitter, at, type, update, Flag.Volatile))]
-        : [updateWithinWord(emitter, at, type, update)];
-    if (operation in atomicArithmetic || !hasAtomic(device, operation, bits, space))
-      return [updateInLoop(emitter, at, type, update)];
-    return [fromBits(emitter.term(emitter.keep(op, bits, at, toBits(given).value, noValue, operation)), type)];
-  });
+  const extent = {
+    bytes: given.width / 8,
+    needsAddress: bits === Type.I64 && !device.hasLoadStoreCache,
+    results: [type],
+  };
+  const [old] = inKnownSpace(
+    emitter,
+    pointer,
+    (known) => {
+      const space = func.type(known);
+      if (space === Type.PrivatePointer) return [updateAlone(emitter, known, type, update, Flag.None)];
+      const at = direct(emitter, known);
+      if (isNative(known)) return [emitter.term(emitter.keep(op, type, at, operand, desired, operation))];
+      if (!hasCompareExchange(device, bits, space))
+        return bits === Type.I64
+          ? [underLock(emitter, type, () => updateAlone(emitter, at, type, update, Flag.Volatile))]
+          : [updateWithinWord(emitter, at, type, update)];
+      if (operation in atomicArithmetic || !hasAtomic(device, operation, bits, space))
+        return [updateInLoop(emitter, at, type, update)];
+      return [fromBits(emitter.term(emitter.keep(op, bits, at, toBits(given).value, noValue, operation)), type)];
+    },
+    extent,
+  );
   return old!.value;
 }
 

@@ -2,7 +2,7 @@
  * Pointers become integers: 32 bits for local and private memory, and 64 for the rest. A generic pointer into local or
  * private memory is the 32-bit address under a tag, in the top bits where no global address has that pattern.
  */
-import { AddressSpace, Op, Type, type Value, addressSpaceOf, noValue } from "@spv2gen/ir";
+import { AddressSpace, Op, Type, type Value, addressSpaceOf, isOffsetPointer, noValue } from "@spv2gen/ir";
 import type { Emitter } from "../emitter.ts";
 import { high, joined, low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
@@ -10,8 +10,7 @@ import type { Term } from "../term.ts";
 const tagShift = 29;
 const tagOf = (space: AddressSpace): number => (space === AddressSpace.Private ? 1 : 2);
 
-export const addressType = (pointer: Type): Type =>
-  pointer === Type.LocalPointer || pointer === Type.PrivatePointer ? Type.I32 : Type.I64;
+export const addressType = (pointer: Type): Type => (isOffsetPointer(pointer) ? Type.I32 : Type.I64);
 
 export function addressOf(emitter: Emitter, pointer: Value): Value {
   const { func, layout } = emitter;

@@ -7,9 +7,16 @@ import { low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
 import { wordBytes } from "./layout.ts";
 import { addressOf, addressType, isIn, pointerAt } from "./pointers.ts";
+import { type Extent, inBuffer, partsOf } from "../shaders/buffers.ts";
 
-/** Runs `access` on a pointer of the space that it points into, choosing at run time for a generic one. */
-export function inKnownSpace(emitter: Emitter, pointer: Value, access: (known: Value) => Term[]): Term[] {
+/** Runs `access` on a pointer of the space that it points into, choosing at run time for a generic one. With no extent, a buffer pointer stays one. */
+export function inKnownSpace(
+  emitter: Emitter,
+  pointer: Value,
+  access: (known: Value) => Term[],
+  extent?: Extent,
+): Term[] {
+  if (extent && emitter.func.type(pointer) === Type.BufferPointer) return inBuffer(emitter, pointer, extent, access);
   if (emitter.func.type(pointer) !== Type.GenericPointer) return access(pointer);
   const address = emitter.term(addressOf(emitter, pointer));
   const among = ([space, ...others]: readonly AddressSpace[]): Term[] =>
@@ -29,6 +36,7 @@ export function inKnownSpace(emitter: Emitter, pointer: Value, access: (known: V
 export function isDirect({ func, layout }: Emitter, pointer: Value): boolean {
   const type = func.type(pointer);
   if (type === Type.GlobalPointer || type === Type.ConstantPointer) return true;
+  if (type === Type.BufferPointer) return false;
   if (type === Type.GenericPointer || (type === Type.PrivatePointer && layout.globalFrameBytes > 0)) return false;
   return func.op(pointer) === Op.IntToPtr;
 }
@@ -38,7 +46,7 @@ export function direct(emitter: Emitter, pointer: Value): Value {
   if (isDirect(emitter, pointer)) return pointer;
   const type = emitter.func.type(pointer);
   const address = addressOf(emitter, pointer);
-  if (type === Type.LocalPointer || emitter.layout.globalFrameBytes === 0) return pointerAt(emitter, type, address);
+  if (type !== Type.PrivatePointer || emitter.layout.globalFrameBytes === 0) return pointerAt(emitter, type, address);
   const { func } = emitter;
   const endsInConstant = func.op(address) === Op.Add && func.flags(address) & Flag.NoUnsignedWrap;
   return (endsInConstant ? [func.arg(address, 0), func.arg(address, 1)] : [address]).reduce(
@@ -56,8 +64,10 @@ export function threadFrames(emitter: Emitter): Value {
   return emitter.binary(Op.GetElementPtr, base, offset.value);
 }
 
-/** What is stated, or better: the layout puts every local and private object of a word or more on a word. */
+/** What is stated, or better: every buffer, and every local and private object of a word or more, starts on a word. */
 export function knownAlignment(emitter: Emitter, pointer: Value, stated: number): number {
-  if (stated >= wordBytes || addressType(emitter.func.type(pointer)) !== Type.I32) return stated;
-  return Math.max(stated, Math.min(wordBytes, 2 ** lowZerosOf(emitter, addressOf(emitter, pointer))));
+  const isBuffer = emitter.func.type(pointer) === Type.BufferPointer;
+  if (stated >= wordBytes || (!isBuffer && addressType(emitter.func.type(pointer)) !== Type.I32)) return stated;
+  const offset = isBuffer ? partsOf(emitter, pointer)[1].value : addressOf(emitter, pointer);
+  return Math.max(stated, Math.min(wordBytes, 2 ** lowZerosOf(emitter, offset)));
 }

@@ -34,10 +34,16 @@ function isRestricted(func: Func, object: Value): boolean {
   return func.kernel.arguments[argument]!.qualifiers.includes("restrict");
 }
 
+/** A descriptor may name any part of global memory. */
+function memoryOf(func: Func, pointer: Value): AddressSpace {
+  const space = addressSpaceOf(func.type(pointer));
+  return space >= AddressSpace.Buffer ? AddressSpace.Global : space;
+}
+
 /** Whether accesses of these sizes at two pointers may share a byte, given that one of them writes. */
 export function mayOverlap(func: Func, first: Value, firstBytes: number, second: Value, secondBytes: number): boolean {
-  const firstSpace = addressSpaceOf(func.type(first));
-  const secondSpace = addressSpaceOf(func.type(second));
+  const firstSpace = memoryOf(func, first);
+  const secondSpace = memoryOf(func, second);
   if (firstSpace !== secondSpace && firstSpace !== AddressSpace.Generic && secondSpace !== AddressSpace.Generic)
     return false;
   if (baseOf(func, first) === baseOf(func, second)) {

@@ -16,7 +16,8 @@ export function translateGlobal(unit: Unit, id: number, name: string, linkage: L
   if (space === AddressSpace.Private || space === AddressSpace.Generic)
     unit.refuse("invalid", "a variable outside functions cannot have this storage class", at);
   const image = new MemoryImage(unit, type.bytes, at);
-  if (types.initializerOf(at) !== 0) {
+  // A shader stores its own initializers.
+  if (types.initializerOf(at) !== 0 && !unit.isShader) {
     const initializer = spirv.words[types.initializerOf(at)]!;
     if (space === AddressSpace.Local && spirv.opcode(spirv.definitions[initializer]!) !== SpvOp.Undef)
       unit.refuse("unsupported", "a Workgroup variable cannot have an initializer", at);

@@ -8,6 +8,7 @@ import type { Unit } from "../unit.ts";
 import type { Hooks, Interceptors, ModeHandler } from "./extension.ts";
 import { declaredExtensions } from "./registry.ts";
 import { whyUnhandled } from "./undeclared.ts";
+import { shaderHooks } from "../shaders/dialect.ts";
 
 interface InstructionSet {
   readonly name: string;
@@ -38,7 +39,8 @@ function layered(
 
 function hooksOf(unit: Unit): Hooks[] {
   const makers = new Set(declaredExtensions(unit).flatMap((extension) => [extension, extension.activate ?? []].flat()));
-  return Array.from(makers, (maker) => (typeof maker === "function" ? maker(unit) : maker));
+  const hooks = Array.from(makers, (maker) => (typeof maker === "function" ? maker(unit) : maker));
+  return unit.isShader ? [shaderHooks(unit), ...hooks] : hooks;
 }
 
 export function refuseInstruction(translator: Translator, opcode: SpvOp): never {

@@ -5,6 +5,7 @@ import type { Unit } from "../unit.ts";
 import { builtInFamilies } from "./built-in.ts";
 import type { Extension } from "./extension.ts";
 import { plannedExtensions } from "./planned.ts";
+import { vulkanExtensions } from "../shaders/dialect.ts";
 
 const everyName = "all";
 
@@ -27,7 +28,8 @@ export function checkExtensionOptions(options: TranslateOptions): void {
     if (
       name !== everyName &&
       findExtension(knownExtensions(options), name) === undefined &&
-      !plannedExtensions.includes(name)
+      !plannedExtensions.includes(name) &&
+      !vulkanExtensions.includes(name)
     )
       refuse("invalid", `the extension option "${entry}" names no known extension`);
   }
@@ -40,9 +42,10 @@ export function isForbidden(names: readonly string[], { extensions }: TranslateO
 }
 
 function objectionTo(name: string, extension: Extension | undefined, options: TranslateOptions): string | undefined {
-  if (extension === undefined && !plannedExtensions.includes(name)) return "is unknown";
+  const isCore = vulkanExtensions.includes(name);
+  if (extension === undefined && !isCore && !plannedExtensions.includes(name)) return "is unknown";
   if (isForbidden(extension ? namesOf(extension) : [name], options)) return "is forbidden by the extension options";
-  return extension === undefined ? "is not implemented yet" : undefined;
+  return extension === undefined && !isCore ? "is not implemented yet" : undefined;
 }
 
 /** In the registry's order. Refuses the module, naming each once, if it declares any that cannot be used. */

@@ -52,6 +52,11 @@ export function load(
   flags: number = Flag.None,
 ): Translated {
   const { builder } = translator;
+  if (type.isScattered) {
+    const element = (_: unknown, index: number): Value =>
+      builder.load(elementType(type.ir), builder.offset(pointer, index * type.stride), type.alignment, flags);
+    return builder.vector(Array.from({ length: type.length }, element));
+  }
   if (!type.isAggregate) return fromMemory(translator, type, builder.load(memoryType(type), pointer, alignment, flags));
   return translator
     .leavesOf(type)
@@ -76,6 +81,16 @@ export function store(
   flags: number = Flag.None,
 ): void {
   const { builder } = translator;
+  if (type.isScattered) {
+    for (let index = 0; index < type.length; index++)
+      builder.store(
+        builder.extract(value as Value, index),
+        builder.offset(pointer, index * type.stride),
+        type.alignment,
+        flags,
+      );
+    return;
+  }
   if (typeof value === "number") {
     builder.store(toMemory(translator, type, value), pointer, alignment, flags);
     return;

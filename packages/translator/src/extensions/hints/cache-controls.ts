@@ -37,6 +37,13 @@ function cacheControls(): Hooks {
     [SpvOp.Subgroup2DBlockStoreINTEL]: writing(5),
     [SpvOp.CooperativeMatrixLoadKHR]: controlled(0),
     [SpvOp.CooperativeMatrixStoreKHR]: writing(0),
+    [SpvOp.CooperativeMatrixLoadCheckedINTEL]: controlled(0),
+    [SpvOp.CooperativeMatrixStoreCheckedINTEL]: writing(0),
+    [SpvOp.CooperativeMatrixLoadOffsetINTEL]: controlled(0),
+    [SpvOp.CooperativeMatrixStoreOffsetINTEL]: writing(0),
+    [SpvOp.CooperativeMatrixPrefetchINTEL]: controlled(0),
+    [SpvOp.JointMatrixLoadINTEL]: controlled(0),
+    [SpvOp.JointMatrixStoreINTEL]: writing(0),
   };
   for (let opcode = SpvOp.AtomicLoad; opcode <= SpvOp.AtomicXor; opcode++) instructions[opcode] = writing(0);
   const vectors: Partial<Record<OpenClStd, Interceptor>> = {};

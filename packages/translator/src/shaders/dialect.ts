@@ -1,0 +1,70 @@
+/** What the Shader capability changes in the translation of a module. It stands below every extension. */
+import { SpvOp, StorageClass } from "@spv2gen/headers";
+import { AddressSpace, Type } from "@spv2gen/ir";
+import { alignUp } from "@spv2gen/stage";
+import type { Hooks } from "../extensions/extension.ts";
+import type { Unit } from "../unit.ts";
+import { computeBuiltIns, initializeVariables } from "./entry.ts";
+import { floatHandlers } from "./floats.ts";
+import { glslGeometryHandlers } from "./glsl-geometry.ts";
+import { glslPackingHandlers } from "./glsl-packing.ts";
+import { glslHandlers } from "./glsl.ts";
+import { shaderTypes } from "./layouts.ts";
+import { matrixFunctions, matrixHandlers } from "./matrices.ts";
+import { localizePrivateVariables, privateAddress } from "./private-variables.ts";
+import { resourceInstructions, resourceVariable } from "./resources.ts";
+
+/** Vulkan 1.3 has these in its core, or they only carry names. They need no more than the dialect does. */
+export const vulkanExtensions: readonly string[] = [
+  "SPV_EXT_demote_to_helper_invocation",
+  "SPV_EXT_descriptor_indexing",
+  "SPV_EXT_physical_storage_buffer",
+  "SPV_EXT_shader_viewport_index_layer",
+  "SPV_GOOGLE_decorate_string",
+  "SPV_GOOGLE_hlsl_functionality1",
+  "SPV_GOOGLE_user_type",
+  "SPV_KHR_16bit_storage",
+  "SPV_KHR_8bit_storage",
+  "SPV_KHR_device_group",
+  "SPV_KHR_multiview",
+  "SPV_KHR_physical_storage_buffer",
+  "SPV_KHR_shader_draw_parameters",
+  "SPV_KHR_storage_buffer_storage_class",
+  "SPV_KHR_terminate_invocation",
+  "SPV_KHR_variable_pointers",
+  "SPV_KHR_vulkan_memory_model",
+];
+
+const storageClasses: Hooks["storageClasses"] = {
+  [StorageClass.Private]: AddressSpace.Private,
+  [StorageClass.Output]: AddressSpace.Private,
+  [StorageClass.Uniform]: AddressSpace.Buffer,
+  [StorageClass.UniformConstant]: AddressSpace.Buffer,
+  [StorageClass.StorageBuffer]: AddressSpace.Buffer,
+  [StorageClass.PushConstant]: AddressSpace.Buffer,
+  [StorageClass.PhysicalStorageBuffer]: AddressSpace.Global,
+};
+
+const instructions = { ...resourceInstructions, ...floatHandlers, ...matrixHandlers };
+const glsl = { ...glslHandlers, ...glslGeometryHandlers, ...glslPackingHandlers, ...matrixFunctions };
+
+export const shaderHooks = (unit: Unit): Hooks => ({
+  types: shaderTypes(unit),
+  storageClasses,
+  instructions,
+  instructionSets: { "GLSL.std.450": glsl },
+  builtIns: computeBuiltIns,
+  constants: {
+    [SpvOp.Variable](translator, next) {
+      const storage: StorageClass = translator.word(0);
+      if (storage === StorageClass.Private) return privateAddress(translator);
+      if (translator.type.ir === Type.PrivatePointer && !unit.builtIns.has(translator.words[translator.at + 2]!))
+        translator.unsupported("the inputs and outputs of graphics stages are not supported yet");
+      return resourceVariable(translator, next);
+    },
+  },
+  onFunction: (func, _, translator) => func.kernel && initializeVariables(translator),
+  // Words are zeroed whole.
+  onGlobal: (global) => ({ ...global, bytes: alignUp(global.bytes, 4), alignment: Math.max(global.alignment, 4) }),
+  onLinked: localizePrivateVariables,
+});
