@@ -12,6 +12,7 @@ import {
   sampleFloat,
   single,
 } from "../numbers/exact.ts";
+import { cutsWideProducts } from "../numbers/older-igc.ts";
 import {
   type Column,
   type Expected,
@@ -397,7 +398,8 @@ export const cases: readonly ExtensionCase[] = [
   ...[19, 77].flatMap((width) => [operationsCase(conversions, width), operationsCase(library, width)]),
   ...[11, 40].map((width) => flowCase(width, false)),
   ...[50, 600].map((width) => flowCase(width, true)),
-  ...[24, 40, 96].map((width) => operationsCase(products, width)),
+  ...[24, 40].map((width) => operationsCase(products, width)),
+  { ...operationsCase(products, 96), igcDiffers: cutsWideProducts },
   vectorCase(3, 3),
   vectorCase(40, 4),
   layout,

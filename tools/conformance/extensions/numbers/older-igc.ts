@@ -8,3 +8,4 @@ const onGen9 =
 
 export const takenForHalf = onGen9("the older IGC ignores a float's encoding, and takes bfloat16 for half");
 export const keepsNaN = onGen9("the older IGC's loop stores a NaN that the specification passes over");
+export const cutsWideProducts = onGen9("the older IGC keeps only the low 32 bits of a product of 96");
