@@ -218,7 +218,7 @@ export class InstructionSource {
     }
     instruction.lanes = this.#usually(this.#pick([1, ...device.simdWidths]), 2, 4, 8);
     instruction.firstLane = this.#usually(0, 4, 8, 16, 24, 28);
-    instruction.predicate = this.#usually(0, 1, 1, this.#predicate(), this.#predicate());
+    instruction.predicate = this.#usually<number>(0, 1, 1, this.#predicate(), this.#predicate());
     instruction.flag = this.#usually(0, 1, 2, 3, 4, 5, 6, 7);
     instruction.options |= this.#usually(InstructionOption.None, InstructionOption.InvertPredicate);
     if (format === Format.Send) this.#send(instruction);

@@ -10,7 +10,7 @@ import { type Field, newWords, noCode, put } from "./field.ts";
 import { immediateWordOf, isShortImmediate, lowWordOf, shortImmediateBits } from "./immediates.ts";
 import type { Layout } from "./layout.ts";
 import { scoreboardCode } from "./scoreboard.ts";
-import { Shapes } from "./shapes.ts";
+import { type Shape, Shapes } from "./shapes.ts";
 
 function add(words: Int32Array, field: Field, value: number): void {
   words[field.word]! |= value << field.shift;
@@ -30,13 +30,13 @@ export class Encoder {
     this.#device = device;
     this.#layout = device.layout();
     this.#compactor = compactorOf(device.layout());
-    this.#shapes = new Shapes(device.layout());
+    this.#shapes = new Shapes(device);
   }
 
   /** Fills `words`: the first two if it may and can compact the instruction, and then returns true. */
   encode(instruction: Instruction, mayCompact: boolean): boolean {
     const shape = this.#shapes.of(instruction);
-    const waits = scoreboardCode(instruction, this.#device, this.#layout);
+    const waits = this.#waitsOf(instruction, shape);
     if (shape === undefined || waits === noCode) this.fail(instruction, "cannot be encoded");
     const { words } = this;
     const { immediateType } = shape;
@@ -69,9 +69,13 @@ export class Encoder {
 
   /** Whatever the value of an immediate that has a word to itself. */
   canEncode(instruction: Instruction): boolean {
-    return (
-      this.#shapes.of(instruction) !== undefined && scoreboardCode(instruction, this.#device, this.#layout) !== noCode
-    );
+    return this.#waitsOf(instruction, this.#shapes.of(instruction)) !== noCode;
+  }
+
+  #waitsOf(instruction: Instruction, shape: Shape | undefined): number {
+    return shape === undefined
+      ? noCode
+      : scoreboardCode(instruction, shape.scoreboardClass, this.#device, this.#layout);
   }
 
   fail(instruction: Instruction, problem: string): never {

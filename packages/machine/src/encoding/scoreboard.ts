@@ -48,7 +48,7 @@ export class ScoreboardForms {
   }
 }
 
-function classOf(instruction: Instruction, device: Device): ScoreboardClass {
+export function classOf(instruction: Instruction, device: Device): ScoreboardClass {
   if (!isOutOfOrder(instruction, device)) return ScoreboardClass.InOrder;
   const format = formatOf(instruction.opcode);
   if (format === Format.Send)
@@ -68,7 +68,12 @@ export function canCarry(
   return device.layout().scoreboardForms.find(classOf(instruction, device), pipe, tokenUse) !== undefined;
 }
 
-export function scoreboardCode(instruction: Instruction, device: Device, layout: Layout): number {
+export function scoreboardCode(
+  instruction: Instruction,
+  kind: ScoreboardClass,
+  device: Device,
+  layout: Layout,
+): number {
   const { distance, tokenUse } = instruction;
   const waits = distance !== 0 || tokenUse !== TokenUse.None;
   if (instruction.options & InstructionOption.NoAccumulatorScoreboard)
@@ -76,7 +81,7 @@ export function scoreboardCode(instruction: Instruction, device: Device, layout:
   if (!waits) return 0;
   const token = tokenUse === TokenUse.None ? 0 : instruction.token;
   const pipe = distance === 0 ? undefined : instruction.pipe;
-  const form = layout.scoreboardForms.find(classOf(instruction, device), pipe, tokenUse);
+  const form = layout.scoreboardForms.find(kind, pipe, tokenUse);
   if (form === undefined || distance >>> 0 > device.maxDistance || token & ~layout.tokenMask) return noCode;
   return form.code | (distance << form.distanceShift) | token;
 }

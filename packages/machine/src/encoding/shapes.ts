@@ -2,6 +2,7 @@
  * Most instructions differ from an earlier one only in registers, waits and immediates. So each shape is encoded and
  * looked up in the compaction tables once, and kept in a small cache where a newer shape replaces an older.
  */
+import type { Device } from "../device.ts";
 import { type Instruction, sourceOf } from "../instruction.ts";
 import { Format, OpcodeTrait, formatOf, hasTargets, hasTrait } from "../opcode-table.ts";
 import { type DataType, isGeneral, isImmediate, typeOf, withoutGeneralNumber } from "../operand.ts";
@@ -9,6 +10,7 @@ import { type CompactedForm, compactorOf } from "./compaction.ts";
 import { storedSourceCountOf } from "./dialect.ts";
 import { type Field, absent, newWords, put } from "./field.ts";
 import type { Layout } from "./layout.ts";
+import { ScoreboardClass, classOf } from "./scoreboard.ts";
 import { ShapeEncoder } from "./shape-encoder.ts";
 
 const slotBits = 12;
@@ -61,11 +63,13 @@ export class Shape {
   /** Of an immediate that has a word to itself. */
   immediateType: DataType | undefined = undefined;
   hasTargets = false;
+  scoreboardClass: ScoreboardClass = ScoreboardClass.InOrder;
 }
 
 const isTernary = (format: Format): boolean => format >= Format.Ternary && format <= Format.Systolic;
 
 export class Shapes {
+  readonly #device: Device;
   readonly #layout: Layout;
   readonly #encoder: ShapeEncoder;
   readonly #short = newWords();
@@ -74,7 +78,9 @@ export class Shapes {
   readonly #shortFields = new Map<CompactedForm, OpenFields>();
   readonly #slots: (Shape | undefined)[] = Array<Shape | undefined>(1 << slotBits).fill(undefined);
 
-  constructor(layout: Layout) {
+  constructor(device: Device) {
+    const layout = device.layout();
+    this.#device = device;
     this.#layout = layout;
     this.#encoder = new ShapeEncoder(layout);
     const { scoreboard, basic, ternary } = layout;
@@ -168,6 +174,7 @@ export class Shapes {
     const last = sourceOf(instruction, sources - 1);
     shape.immediateType = sources > 0 && !isTernary(format) && isImmediate(last) ? typeOf(last) : undefined;
     shape.hasTargets = hasTargets(instruction);
+    shape.scoreboardClass = classOf(instruction, this.#device);
   }
 
   #keepWords(shape: Shape, format: Format, sources: number): void {
