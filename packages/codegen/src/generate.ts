@@ -1,6 +1,6 @@
 import type { GenIsaModule } from "@spv2gen/genisa";
 import type { Program } from "@spv2gen/machine";
-import { type Stage, defineStage } from "@spv2gen/stage";
+import { type Stage, defineStage, withTemporaryTables } from "@spv2gen/stage";
 import { layOutData } from "./data-sections.ts";
 import { type Flow, analyzeFlow } from "./flow/flow.ts";
 import { type KernelStatistics, generateKernel } from "./kernel.ts";
@@ -21,7 +21,9 @@ export function generate(options: CodegenOptions = {}): Stage<GenIsaModule, Gene
       (flows[index] ??= analyzeFlow(module.functions[index]!, device.hasFusedUnits));
     const context: ModuleContext = { ...options, device, verify, symbolNames, sourceLines: module.sourceLines, flowOf };
     const indices = new Map(module.functions.map((func, index) => [func, index]));
-    const generated = kernels.map((kernel) => generateKernel(kernel, indices.get(kernel.func)!, context));
+    const generated = kernels.map((kernel) =>
+      withTemporaryTables(() => generateKernel(kernel, indices.get(kernel.func)!, context)),
+    );
     return {
       ipVersion: device.ipVersion,
       productFamily: device.productFamily,

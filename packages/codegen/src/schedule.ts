@@ -1,4 +1,5 @@
 import { Condition, Opcode, SharedFunction, isLscLoad, lscOperationOf } from "@spv2gen/machine";
+import { temporaryTable } from "@spv2gen/stage";
 import { Intervals, positionAt } from "./allocate/intervals.ts";
 import type { Demand, LiveRoutine } from "./allocate/lifetimes.ts";
 import type { VirtualCode } from "./virtual/code.ts";
@@ -62,8 +63,8 @@ class Hoister {
   constructor(routine: LiveRoutine, capacity: Demand) {
     this.#routine = routine;
     this.#limit = { lanes: Math.floor(capacity.lanes * fillable), scalars: Math.floor(capacity.scalars * fillable) };
-    this.#readBy = new Int32Array(routine.variableOf.length);
-    this.#writtenBy = new Int32Array(routine.variableOf.length);
+    this.#readBy = temporaryTable(routine.variableOf.length);
+    this.#writtenBy = temporaryTable(routine.variableOf.length);
   }
 
   /** Steps are shifted down as the walk goes up, so the gap that is left at its end is the group's. */

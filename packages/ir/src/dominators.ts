@@ -1,3 +1,4 @@
+import { newTable } from "@spv2gen/stage";
 import type { Cfg } from "./cfg.ts";
 import { type Block, noBlock } from "./func.ts";
 
@@ -11,11 +12,11 @@ export class Dominators {
 
   constructor(cfg: Cfg) {
     const parents = (this.#parents = immediateDominators(cfg));
-    const starts = (this.#starts = new Int32Array(parents.length));
-    const sizes = (this.#sizes = new Int32Array(parents.length).fill(1));
+    const starts = (this.#starts = newTable(parents.length));
+    const sizes = (this.#sizes = newTable(parents.length).fill(1));
     const { order } = cfg;
     for (let rank = order.length - 1; rank > 0; rank--) sizes[parents[order[rank]!]!]! += sizes[order[rank]!]!;
-    const placed = new Int32Array(parents.length);
+    const placed = newTable(parents.length);
     this.order = order.slice();
     for (let rank = 1; rank < order.length; rank++) {
       const block = order[rank]!;
@@ -46,9 +47,9 @@ export class Dominators {
 function immediateDominators(cfg: Cfg): Int32Array {
   const { preorder } = cfg;
   const count = preorder.length;
-  const numbers = new Int32Array(cfg.func.blockBound);
-  const dominators = new Int32Array(count);
-  const semidominators = new Int32Array(count);
+  const numbers = newTable(cfg.func.blockBound);
+  const dominators = newTable(count);
+  const semidominators = newTable(count);
   for (let number = 1; number < count; number++) {
     numbers[preorder[number]!] = semidominators[number] = number;
     dominators[number] = numbers[cfg.searchParent(preorder[number]!)]!;
@@ -57,8 +58,8 @@ function immediateDominators(cfg: Cfg): Int32Array {
   const least = semidominators.slice();
   const path: number[] = [];
   for (let number = count - 1; number > 0; number--) {
-    for (const predecessor of cfg.predecessors(preorder[number]!)) {
-      const from = numbers[predecessor]!;
+    for (let index = 0; index < cfg.predecessorCount(preorder[number]!); index++) {
+      const from = numbers[cfg.predecessor(preorder[number]!, index)]!;
       for (let step = from; ancestors[step]! > number; step = ancestors[step]!) path.push(step);
       while (path.length > 0) {
         const step = path.pop()!;
@@ -69,7 +70,7 @@ function immediateDominators(cfg: Cfg): Int32Array {
     }
     least[number] = semidominators[number]!;
   }
-  const parents = new Int32Array(cfg.func.blockBound).fill(noBlock);
+  const parents = newTable(cfg.func.blockBound).fill(noBlock);
   for (let number = 1; number < count; number++) {
     let dominator = dominators[number]!;
     while (dominator > semidominators[number]!) dominator = dominators[dominator]!;

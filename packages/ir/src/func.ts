@@ -1,3 +1,4 @@
+import { newTable } from "@spv2gen/stage";
 import { type Domains, type Hint, addHints, copiedHints } from "./hints.ts";
 import { Flag } from "./immediates.ts";
 import type { KernelInfo, Linkage } from "./module.ts";
@@ -26,8 +27,8 @@ enum Field {
   Size,
 }
 
-function grown(array: Int32Array, needed: number): Int32Array<ArrayBuffer> {
-  const larger = new Int32Array(Math.max(needed, array.length * 2));
+function grown(array: Int32Array, needed: number): Int32Array {
+  const larger = newTable(Math.max(needed, array.length * 2));
   larger.set(array);
   return larger;
 }
@@ -53,15 +54,15 @@ export class Func {
   name: string;
   returnType: Type;
 
-  #records = new Int32Array(32 * Field.Size);
+  #records = newTable(32 * Field.Size);
   #count = 1;
-  #args = new Int32Array(64);
+  #args = newTable(64);
   #argsUsed = 0;
-  readonly #firsts: Value[] = [];
-  readonly #lasts: Value[] = [];
-  readonly #successors: Block[][] = [];
+  #firsts: Value[] = [];
+  #lasts: Value[] = [];
+  #successors: Block[][] = [];
   /** An open-addressed set of the constants, undefs and global addresses. */
-  #interned = new Int32Array(32);
+  #interned = newTable(32);
   #internedCount = 0;
 
   constructor(name: string, returnType: Type = Type.Void, parameterTypes: readonly Type[] = []) {
@@ -253,7 +254,7 @@ export class Func {
   }
   #growInterned(): void {
     const old = this.#interned;
-    this.#interned = new Int32Array(old.length * 4);
+    this.#interned = newTable(old.length * 4);
     for (let slot = 0; slot < old.length; slot++) {
       const value = old[slot]! as Value;
       if (value === noValue) continue;
@@ -308,6 +309,11 @@ export class Func {
 
   addBlock(): Block {
     const block = this.#firsts.length as Block;
+    if (block === 0) {
+      // Many functions have one block, and a first `push` would reserve room for 17.
+      [this.#firsts, this.#lasts, this.#successors, this.blocks] = [[noValue], [noValue], [[]], [block]];
+      return block;
+    }
     this.#firsts.push(noValue);
     this.#lasts.push(noValue);
     this.#successors.push([]);

@@ -1,3 +1,4 @@
+import { newTable } from "@spv2gen/stage";
 import type { Cfg } from "./cfg.ts";
 import type { Dominators } from "./dominators.ts";
 import { type Block, noBlock } from "./func.ts";
@@ -18,16 +19,17 @@ export class Loops {
 
   constructor(cfg: Cfg, dominators: Dominators) {
     const bound = cfg.func.blockBound;
-    this.#innermost = new Int32Array(bound).fill(noBlock);
-    this.#parents = new Int32Array(bound).fill(noBlock);
-    this.#starts = new Int32Array(bound);
-    this.#sizes = new Int32Array(bound).fill(1);
-    this.#depths = new Int32Array(bound);
-    const absorbedBy = new Int32Array(bound).fill(noBlock);
+    this.#innermost = newTable(bound).fill(noBlock);
+    this.#parents = newTable(bound).fill(noBlock);
+    this.#starts = newTable(bound);
+    this.#sizes = newTable(bound).fill(1);
+    this.#depths = newTable(bound);
+    const absorbedBy = newTable(bound).fill(noBlock);
     const pending: Block[] = [];
     for (let rank = cfg.order.length - 1; rank >= 0; rank--) {
       const header = cfg.order[rank]!;
-      for (const predecessor of cfg.predecessors(header)) {
+      for (let index = 0; index < cfg.predecessorCount(header); index++) {
+        const predecessor = cfg.predecessor(header, index);
         if (cfg.rank(predecessor) < rank) continue;
         if (dominators.dominates(header, predecessor)) pending.push(predecessor);
         else this.irreducible = true;
@@ -54,13 +56,13 @@ export class Loops {
       this.#sizes[header]! += this.#sizes[block]!;
       if (this.isHeader(block)) this.#parents[block] = header;
       else this.#innermost[block] = header;
-      for (const predecessor of cfg.predecessors(block)) pending.push(predecessor);
+      for (let index = 0; index < cfg.predecessorCount(block); index++) pending.push(cfg.predecessor(block, index));
     }
   }
 
   #arrange(cfg: Cfg): Block[] {
     const order = cfg.order.slice();
-    const placed = new Int32Array(this.#sizes.length);
+    const placed = newTable(this.#sizes.length);
     let placedOutside = 0;
     for (const block of cfg.order) {
       const around = this.isHeader(block) ? this.parent(block) : this.innermost(block);

@@ -16,3 +16,4 @@ export { type Pass, runPasses } from "./pass.ts";
 export { removeUnused } from "./remove-unused.ts";
 export { scalarize } from "./scalarize.ts";
 export { numberValues, simplify } from "./simplify/walk.ts";
+export { graphOf } from "./flow/graph.ts";

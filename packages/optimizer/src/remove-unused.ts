@@ -13,11 +13,10 @@ export function removeUnused(module: Module): void {
   const usedFunctions = Uint8Array.from(module.functions, (func) => Number(isEntry(func)));
   const usedGlobals = Uint8Array.from(module.globals, (global) => Number(global.linkage === "export"));
   const reached = module.functions.filter(isEntry);
-  /** For each function reached, its instructions that name a function or a global. */
-  const mentions: Value[][] = [];
+  /** The instructions that name a function or a global, and the function of each. */
+  const mentions: Value[] = [];
+  const mentioners: Func[] = [];
   for (const func of reached) {
-    const own: Value[] = [];
-    mentions.push(own);
     for (const block of func.blocks)
       for (let value = func.first(block); value !== noValue; value = func.next(value)) {
         let names = func.op(value) === Op.Call;
@@ -31,7 +30,9 @@ export function removeUnused(module: Module): void {
           usedGlobals[func.immediate(arg)] = 1;
           names = true;
         }
-        if (names) own.push(value);
+        if (!names) continue;
+        mentions.push(value);
+        mentioners.push(func);
       }
   }
   const globals = module.globals.filter((_, index) => usedGlobals[index]);
@@ -41,16 +42,16 @@ export function removeUnused(module: Module): void {
       usedGlobals[target] = 1;
     }
 
+  if (reached.length === module.functions.length && !usedGlobals.includes(0)) return;
   const functionNumbers = renumber(usedFunctions);
   const globalNumbers = renumber(usedGlobals);
-  reached.forEach((func, at) => {
-    for (const value of mentions[at]!) {
-      if (func.op(value) === Op.Call) func.setImmediate(value, functionNumbers[func.immediate(value)]!);
-      for (let index = 0; index < func.argCount(value); index++) {
-        const arg = func.arg(value, index);
-        if (func.op(arg) === Op.GlobalAddress)
-          func.setArg(value, index, func.globalAddress(func.type(arg), globalNumbers[func.immediate(arg)]!));
-      }
+  mentions.forEach((value, at) => {
+    const func = mentioners[at]!;
+    if (func.op(value) === Op.Call) func.setImmediate(value, functionNumbers[func.immediate(value)]!);
+    for (let index = 0; index < func.argCount(value); index++) {
+      const arg = func.arg(value, index);
+      if (func.op(arg) === Op.GlobalAddress)
+        func.setArg(value, index, func.globalAddress(func.type(arg), globalNumbers[func.immediate(arg)]!));
     }
   });
   module.functions = module.functions.filter((_, index) => usedFunctions[index]);

@@ -1,3 +1,4 @@
+import { temporaryTable } from "@spv2gen/stage";
 import type { Temp } from "../virtual/ref.ts";
 
 export const free = 0;
@@ -23,8 +24,8 @@ export class Bank {
 
   constructor(size: number, alignsPairs: boolean) {
     this.size = this.vacant = size;
-    this.owners = new Int32Array(size);
-    this.promisedUntil = new Int32Array(size);
+    this.owners = temporaryTable(size);
+    this.promisedUntil = temporaryTable(size);
     this.written = new Uint8Array(size);
     this.writtenByCallees = new Uint8Array(size);
     this.#alignsPairs = alignsPairs;

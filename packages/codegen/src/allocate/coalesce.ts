@@ -1,3 +1,4 @@
+import { temporaryTable } from "@spv2gen/stage";
 import type { Flow } from "../flow/flow.ts";
 import type { Layout } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
@@ -10,7 +11,7 @@ import { Intervals, writeTime } from "./intervals.ts";
  * Inner loops choose first, as their copies would cost most. Returns the variable of each temp, named by a member.
  */
 export function coalesce(code: VirtualCode, flow: Flow): Int32Array {
-  const variableOf = new Int32Array(code.tempCount);
+  const variableOf = temporaryTable(code.tempCount);
   for (let temp = 0; temp < variableOf.length; temp++) variableOf[temp] = temp;
   const products: number[] = [];
   const edges = edgesByDepth(code, flow.layout, products);
@@ -43,7 +44,7 @@ function keepSources(code: VirtualCode, { end }: Intervals, position: number): S
 
 /** Also lists the position of each `dpas`. */
 function edgesByDepth(code: VirtualCode, layout: Layout, products: number[]): Step[] {
-  const depths = new Int32Array(layout.blocks.length);
+  const depths = temporaryTable(layout.blocks.length);
   const edges: { readonly step: Step; readonly depth: number }[] = [];
   let block = 0;
   for (let position = 0; position < code.sequence.length; position++) {
@@ -73,12 +74,15 @@ class Members {
   readonly #firsts: Int32Array;
   readonly #lasts: Int32Array;
   readonly #previous: Int32Array;
+  readonly #mixed: number[] = [];
 
   constructor(intervals: Intervals, identity: Int32Array) {
     this.#intervals = intervals;
-    this.#firsts = identity.slice();
-    this.#lasts = identity.slice();
-    this.#previous = new Int32Array(identity.length);
+    this.#firsts = temporaryTable(identity.length);
+    this.#lasts = temporaryTable(identity.length);
+    this.#firsts.set(identity);
+    this.#lasts.set(identity);
+    this.#previous = temporaryTable(identity.length);
   }
 
   /** Adds one variable's members to another's, unless two overlap. Adding them before or after all the others is quick. */
@@ -87,19 +91,21 @@ class Members {
     const firsts = this.#firsts;
     const lasts = this.#lasts;
     const previous = this.#previous;
-    const [early, late] = start[firsts[into]!]! < start[firsts[from]!]! ? [into, from] : [from, into];
+    const early = start[firsts[into]!]! < start[firsts[from]!]! ? into : from;
+    const late = early === into ? from : into;
     // The members that lie among the other variable's, the last first.
-    const mixed: number[] = [];
+    const mixed = this.#mixed;
+    let count = 0;
     let a = lasts[early]!;
     let b = end[a]! < start[firsts[late]!]! ? firsts[late]! : lasts[late]!;
     while (b !== noMember) {
       if (end[a]! >= start[b]! && end[b]! >= start[a]!) return false;
       const takesEarly = start[a]! > start[b]!;
-      mixed.push(takesEarly ? a : b);
+      mixed[count++] = takesEarly ? a : b;
       if (takesEarly) a = previous[a]!;
       else b = previous[b]!;
     }
-    mixed.forEach((member, index) => (previous[member] = mixed[index + 1] ?? a));
+    for (let index = 0; index < count; index++) previous[mixed[index]!] = index + 1 < count ? mixed[index + 1]! : a;
     lasts[into] = start[lasts[into]!]! > start[lasts[from]!]! ? lasts[into]! : lasts[from]!;
     firsts[into] = firsts[early]!;
     return true;

@@ -29,12 +29,20 @@ export function insertEdgeCopies(code: VirtualCode, layout: Layout, variableOf: 
   for (const step of code.sequence) {
     const operation = code.operation(step);
     if (operation === Pseudo.Label) block = code.detail(step);
-    if (operation === Pseudo.Edge) copyInOrder(code, step, variableOf, layout.branchDiverges[block] === 1, sequence);
+    if (operation === Pseudo.Edge && needsCopies(code, step, variableOf))
+      copyInOrder(code, step, variableOf, layout.branchDiverges[block] === 1, sequence);
     sequence.push(step);
   }
   code.sequence = sequence;
   if (code.tempCount === variableOf.length) return variableOf;
   return Int32Array.from({ length: code.tempCount }, (_, temp) => variableOf[temp] ?? temp);
+}
+
+function needsCopies(code: VirtualCode, edge: Step, variableOf: Int32Array): boolean {
+  const count = code.resultCount(edge);
+  for (let slot = code.resultSlot(edge); slot < code.sourceSlot(edge); slot++)
+    if (variableOf[code.tempAt(slot)] !== variableOf[code.tempAt(slot + count)]) return true;
+  return false;
 }
 
 function copyInOrder(code: VirtualCode, edge: Step, variableOf: Int32Array, diverges: boolean, sequence: Step[]): void {

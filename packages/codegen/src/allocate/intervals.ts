@@ -1,3 +1,4 @@
+import { temporaryTable } from "@spv2gen/stage";
 import type { Flow } from "../flow/flow.ts";
 import { nowhere } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
@@ -26,9 +27,9 @@ export class Intervals {
   constructor(code: VirtualCode, flow: Flow, variableOf?: Int32Array) {
     const { layout } = flow;
     const { sequence } = code;
-    const start = (this.start = new Int32Array(code.tempCount));
-    const end = (this.end = new Int32Array(code.tempCount).fill(unused));
-    this.blockStarts = new Int32Array(layout.blocks.length + 1).fill(sequence.length);
+    const start = (this.start = temporaryTable(code.tempCount));
+    const end = (this.end = temporaryTable(code.tempCount).fill(unused));
+    this.blockStarts = temporaryTable(layout.blocks.length + 1).fill(sequence.length);
     for (let position = 0; position < sequence.length; position++) {
       const step = sequence[position]!;
       const operation = code.operation(step);
@@ -55,7 +56,7 @@ export class Intervals {
 
   #stretchOverLoops({ layout, loops, divergentLoops }: Flow, holdsParkedLanes: boolean): void {
     const { start, end, blockStarts } = this;
-    const blockAt = new Int32Array(blockStarts.at(-1)!);
+    const blockAt = temporaryTable(blockStarts.at(-1)!);
     for (let block = 0; block < layout.blocks.length; block++)
       blockAt.fill(block, blockStarts[block], blockStarts[block + 1]);
     for (let owner = 1; owner < end.length; owner++) {

@@ -1,3 +1,4 @@
+import { temporaryTable } from "@spv2gen/stage";
 import type { Flow } from "../flow/flow.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import type { Routine } from "../select/select.ts";
@@ -35,8 +36,8 @@ export class LiveRoutine implements Routine {
     this.simdSize = simdSize;
     this.variableOf = insertEdgeCopies(code, flow.layout, coalesce(code, flow));
     this.intervals = new Intervals(code, flow, this.variableOf);
-    this.lanePressure = new Int32Array(code.sequence.length + 1);
-    this.scalarPressure = new Int32Array(code.sequence.length + 1);
+    this.lanePressure = temporaryTable(code.sequence.length + 1);
+    this.scalarPressure = temporaryTable(code.sequence.length + 1);
     this.#noteChanges();
     this.demand = this.#sumChanges(demandOf);
   }

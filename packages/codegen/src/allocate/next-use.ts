@@ -1,3 +1,4 @@
+import { temporaryTable } from "@spv2gen/stage";
 import type { Step } from "../virtual/step.ts";
 import { Pseudo } from "../virtual/step.ts";
 import type { LiveRoutine } from "./lifetimes.ts";
@@ -12,8 +13,8 @@ export class NextUses {
 
   constructor({ code, variableOf }: LiveRoutine, from: number) {
     const { sequence } = code;
-    const heads = (this.#heads = new Int32Array(variableOf.length));
-    const links = (this.#links = new Int32Array(2 * code.endSlot((code.stepCount - 1) as Step) + 2));
+    const heads = (this.#heads = temporaryTable(variableOf.length));
+    const links = (this.#links = temporaryTable(2 * code.endSlot((code.stepCount - 1) as Step) + 2));
     links[0] = never;
     for (let position = sequence.length - 1, link = 2; position >= from; position--) {
       const step = sequence[position]!;

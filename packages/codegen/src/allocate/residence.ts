@@ -1,4 +1,4 @@
-import { InternalError } from "@spv2gen/stage";
+import { InternalError, temporaryTable } from "@spv2gen/stage";
 import { nowhere } from "../flow/layout.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { type Temp, isScalarShape, rawTypeOf, refTo, unitsOf } from "../virtual/ref.ts";
@@ -60,11 +60,11 @@ export class Residence {
     this.#code = routine.code;
     this.lanes = new Bank(capacity.lanes, false);
     this.scalars = new Bank(capacity.scalars, true);
-    this.places = new Int32Array(variables).fill(noPlace);
+    this.places = temporaryTable(variables).fill(noPlace);
     this.spilled = new Uint8Array(variables);
-    this.#since = new Int32Array(variables);
-    this.#lastNamed = new Int32Array(variables);
-    this.#pinnedAt = new Int32Array(variables);
+    this.#since = temporaryTable(variables);
+    this.#lastNamed = temporaryTable(variables);
+    this.#pinnedAt = temporaryTable(variables);
   }
 
   bankOf(variable: Temp): Bank {

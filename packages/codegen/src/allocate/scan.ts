@@ -1,3 +1,4 @@
+import { temporaryTable } from "@spv2gen/stage";
 import { nowhere } from "../flow/layout.ts";
 import type { Routine } from "../select/select.ts";
 import type { VirtualCode } from "../virtual/code.ts";
@@ -68,9 +69,9 @@ class Scan {
     this.#residence = residence;
     this.#hints = new VectorHints(routine);
     this.#clobbersOf = clobbersOf;
-    this.#firstEnding = new Int32Array(code.sequence.length);
-    this.#nextEnding = new Int32Array(intervals.end.length);
-    this.#earliestEntry = new Int32Array(routine.flow.layout.blocks.length).fill(never);
+    this.#firstEnding = temporaryTable(code.sequence.length);
+    this.#nextEnding = temporaryTable(intervals.end.length);
+    this.#earliestEntry = temporaryTable(routine.flow.layout.blocks.length).fill(never);
     for (let variable = 1 as Temp; variable < intervals.end.length; variable++) {
       if (intervals.end[variable] === unused) continue;
       const last = positionAt(intervals.end[variable]!);

@@ -1,3 +1,4 @@
+import { temporaryTable } from "@spv2gen/stage";
 import type { CallGraph } from "../call-graph.ts";
 import type { RegisterPlan } from "../register-plan.ts";
 import { Shape, type Temp, isVirtual, rawTypeOf, refTo } from "../virtual/ref.ts";
@@ -64,7 +65,7 @@ function assignSlots({ code, intervals }: LiveRoutine, spilled: Uint8Array, coun
   byStart.sort((a, b) => start[a]! - start[b]!);
   const byEnd = byStart.toSorted((a, b) => end[a]! - end[b]!);
   const vacant = counts.map((): number[] => []);
-  const slotOf = new Int32Array(spilled.length);
+  const slotOf = temporaryTable(spilled.length);
   let ended = 0;
   for (const variable of byStart) {
     for (; end[byEnd[ended]!]! < start[variable]!; ended++)

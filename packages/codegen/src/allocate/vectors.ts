@@ -1,4 +1,5 @@
 /** A message's data and results each lie in consecutive registers. */
+import { temporaryTable } from "@spv2gen/stage";
 import type { VirtualCode } from "../virtual/code.ts";
 import type { Temp } from "../virtual/ref.ts";
 import { hasRows, rowStart, sourceRows } from "../virtual/rows.ts";
@@ -21,7 +22,7 @@ export class VectorHints {
   readonly #memberships: Int32Array;
 
   constructor({ code, variableOf }: LiveRoutine) {
-    this.#memberships = new Int32Array(variableOf.length);
+    this.#memberships = temporaryTable(variableOf.length);
     code.sequence.forEach((step, position) => {
       if (!hasRows(code.operation(step))) return;
       for (let row = 0; row < sourceRows; row++)

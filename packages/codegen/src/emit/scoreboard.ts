@@ -13,6 +13,7 @@ import {
   typeSize,
   isNull,
 } from "@spv2gen/machine";
+import { temporaryTable } from "@spv2gen/stage";
 
 const pipes = [Pipe.Integer, Pipe.Float, Pipe.Long, Pipe.Math];
 const pipeSlots = 8;
@@ -88,10 +89,10 @@ export class Scoreboard {
     this.#registerShift = 31 - Math.clz32(device.registerBytes);
     this.#firstImplicitCell = this.#cellOf(this.#footprint.accumulatorBase);
     const cells = this.#cellOf(this.#footprint.size - 1) + 1;
-    this.#writers = new Int32Array(cells);
-    this.#readers = new Int32Array(cells * pipes.length);
-    this.#writingTokens = new Int32Array(cells);
-    this.#readingTokens = new Int32Array(cells);
+    this.#writers = temporaryTable(cells);
+    this.#readers = temporaryTable(cells * pipes.length);
+    this.#writingTokens = temporaryTable(cells);
+    this.#readingTokens = temporaryTable(cells);
   }
 
   get clock(): number {

@@ -27,7 +27,7 @@ export class Label {
   /** The scoreboard's clock there. */
   clock = 0;
   /** What is in flight on each jump to it so far. */
-  readonly arrivals: (readonly number[])[] = [];
+  arrivals: (readonly number[])[] | undefined = undefined;
 }
 
 interface Jump {
@@ -159,7 +159,8 @@ export class Stream {
   place(label: Label): void {
     label.index = this.count;
     label.clock = this.#scoreboard.clock + 1;
-    for (const inFlight of label.arrivals.splice(0)) this.#scoreboard.merge(inFlight);
+    for (const inFlight of label.arrivals ?? []) this.#scoreboard.merge(inFlight);
+    label.arrivals = undefined;
   }
 
   /** Adds a branch that may take the thread to `target`. */
@@ -172,7 +173,7 @@ export class Stream {
     scoreboard.settle();
     this.#append(instruction);
     this.#jumps.push({ index: this.count - 1, opcode: instruction.opcode, jip, uip });
-    if (target.index < 0) target.arrivals.push(scoreboard.inFlight());
+    if (target.index < 0) (target.arrivals ??= []).push(scoreboard.inFlight());
     if (instruction.predicate === Predicate.None && instruction.opcode !== Opcode.Join) scoreboard.forget();
   }
 

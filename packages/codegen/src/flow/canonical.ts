@@ -1,16 +1,5 @@
-import {
-  type Block,
-  Builder,
-  Cfg,
-  Dominators,
-  type Func,
-  Loops,
-  Op,
-  Type,
-  type Value,
-  mergeEdges,
-  noValue,
-} from "@spv2gen/ir";
+import { type Block, Builder, type Func, type Loops, Op, Type, type Value, mergeEdges, noValue } from "@spv2gen/ir";
+import { graphOf } from "@spv2gen/optimizer";
 
 /**
  * Gives control flow the shape that lanes can reconverge in.
@@ -21,8 +10,7 @@ import {
  */
 export function canonicalize(func: Func): Loops {
   mergeReturns(func);
-  const cfg = new Cfg(func);
-  const loops = new Loops(cfg, new Dominators(cfg));
+  const { cfg, loops } = graphOf(func);
   const blocksBefore = func.blockBound;
   for (const header of loops.headers) {
     const latches = cfg.predecessors(header).filter((block) => loops.contains(header, block));
@@ -30,9 +18,7 @@ export function canonicalize(func: Func): Loops {
     if (latches.length > 1 || loops.innermost(latches[0]!) !== header) mergeEdges(func, header, latches);
     if (entries.length > 1 || func.successors(entries[0]!).length > 1) mergeEdges(func, header, entries);
   }
-  if (func.blockBound === blocksBefore) return loops;
-  const changed = new Cfg(func);
-  return new Loops(changed, new Dominators(changed));
+  return func.blockBound === blocksBefore ? loops : graphOf(func).loops;
 }
 
 function mergeReturns(func: Func): void {

@@ -1,4 +1,5 @@
 import { type Block, type Func, type Loops, noBlock } from "@spv2gen/ir";
+import { newTable } from "@spv2gen/stage";
 
 /** Stands for no block and no loop. */
 export const nowhere = -1;
@@ -37,18 +38,18 @@ export class Layout {
     const returns = (block: Block): boolean => func.successors(block).length === 0;
     this.blocks = [...loops.order.filter((block) => !returns(block)), ...loops.order.filter(returns)];
     const count = this.blocks.length;
-    this.#numbers = new Int32Array(func.blockBound).fill(nowhere);
+    this.#numbers = newTable(func.blockBound).fill(nowhere);
     this.blocks.forEach((block, number) => (this.#numbers[block] = number));
     this.hasLoops = loops.headers.length > 0;
-    this.loopOf = new Int32Array(count);
-    this.parentLoop = new Int32Array(count);
-    this.latchOf = new Int32Array(count).fill(nowhere);
-    this.far = new Int32Array(count).fill(nowhere);
-    this.near = new Int32Array(count).fill(nowhere);
+    this.loopOf = newTable(count);
+    this.parentLoop = newTable(count);
+    this.latchOf = newTable(count).fill(nowhere);
+    this.far = newTable(count).fill(nowhere);
+    this.near = newTable(count).fill(nowhere);
     this.isJoin = new Uint8Array(count);
     this.branchDiverges = new Uint8Array(count);
     this.loopDiverges = new Uint8Array(count);
-    this.nextJoin = new Int32Array(count);
+    this.nextJoin = newTable(count);
     for (let number = 0; number < count; number++) {
       const block = this.blocks[number]!;
       this.loopOf[number] = this.numberOf(loops.innermost(block));

@@ -1,3 +1,4 @@
+import { newTable } from "@spv2gen/stage";
 import { type Layout, nowhere } from "./layout.ts";
 
 /** Some of a function's loops, as a tree that is climbed in logarithmic time, with Myers's skew-binary jumps. */
@@ -12,10 +13,10 @@ export class LoopNest {
   /** `included` has 1 for the loops to take, if not all. */
   constructor(layout: Layout, included?: Uint8Array) {
     const count = layout.blocks.length;
-    const loopOf = (this.loopOf = new Int32Array(count));
-    const jumps = (this.#jumps = new Int32Array(count));
-    const depths = new Int32Array(count);
-    this.#parents = new Int32Array(count);
+    const loopOf = (this.loopOf = newTable(count));
+    const jumps = (this.#jumps = newTable(count));
+    const depths = newTable(count);
+    this.#parents = newTable(count);
     this.#layout = layout;
     for (let block = 0; block < count; block++) {
       const around = layout.isHeader(block) ? layout.parentLoop[block]! : layout.loopOf[block]!;

@@ -1,4 +1,5 @@
 import { type Block, type Func, type Value, noValue } from "@spv2gen/ir";
+import { newTable } from "@spv2gen/stage";
 
 /** Who uses each value, as the function stood when this was made. */
 export class Uses {
@@ -10,8 +11,8 @@ export class Uses {
 
   constructor(func: Func, blocks: readonly Block[]) {
     const bound = func.valueBound;
-    const starts = (this.#starts = new Int32Array(bound + 1));
-    const positions = (this.#positions = new Int32Array(bound));
+    const starts = (this.#starts = newTable(bound + 1));
+    const positions = (this.#positions = newTable(bound));
     let position = 0;
     for (const block of blocks) {
       for (let value = func.first(block); value !== noValue; value = func.next(value)) {
@@ -21,7 +22,7 @@ export class Uses {
     }
     this.instructionCount = position;
     for (let value = 1; value <= bound; value++) starts[value]! += starts[value - 1]!;
-    const users = (this.#users = new Int32Array(starts[bound]!));
+    const users = (this.#users = newTable(starts[bound]!));
     for (const block of blocks) {
       for (let value = func.first(block); value !== noValue; value = func.next(value)) {
         for (let index = func.argCount(value) - 1; index >= 0; index--)

@@ -9,6 +9,7 @@ import {
   isSignedIntegerType,
   typeSize,
 } from "@spv2gen/machine";
+import { temporaryTable } from "@spv2gen/stage";
 import { VirtualCode } from "../virtual/code.ts";
 import {
   type Ref,
@@ -42,7 +43,7 @@ export class StepWriter {
   readonly code: VirtualCode;
   #blockStart = 0;
   /** Recent copies, by a hash of what they copy. */
-  readonly #copies = new Int32Array(copyCacheSize).fill(noStep);
+  readonly #copies = temporaryTable(copyCacheSize).fill(noStep);
 
   constructor(device: Device, expectedSteps: number) {
     this.device = device;

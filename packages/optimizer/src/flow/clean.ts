@@ -23,7 +23,7 @@ export const cleanControlFlow: Pass = {
     const { cfg } = prune(func);
     // The number of each block's predecessors, which is 0 for one that is gone.
     const entries = countScratch.take(func.blockBound);
-    for (const block of func.blocks) entries[block] = Math.max(1, cfg.predecessors(block).length);
+    for (const block of func.blocks) entries[block] = Math.max(1, cfg.predecessorCount(block));
     mergeChains(func, entries);
     if (!flattenBranches(func, entries)) return false;
     mergeChains(func, entries);

@@ -43,8 +43,8 @@ export function prune(func: Func): Graph {
   for (const block of cfg.order) {
     const first = func.first(block);
     if (!isPhi(func, first)) continue;
+    if (func.argCount(first) > 1 && func.argCount(first) === cfg.predecessorCount(block)) continue;
     const predecessors = cfg.predecessors(block);
-    if (predecessors.length > 1 && func.argCount(first) === predecessors.length) continue;
     for (const predecessor of predecessors) leadsTo[predecessor] = block;
     for (let phi = first; isPhi(func, phi); phi = func.next(phi)) {
       for (let index = func.argCount(phi) - 1; index >= 0; index--)

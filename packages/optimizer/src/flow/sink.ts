@@ -72,7 +72,7 @@ class Sinker {
     for (const block of cfg.order) {
       if (block === func.entry) continue;
       const parent = dominators.parent(block);
-      const isSide = cfg.predecessors(block).length === 1 && func.successors(parent).length > 1;
+      const isSide = cfg.predecessorCount(block) === 1 && func.successors(parent).length > 1;
       this.#arms[block] = isSide && loops.innermost(parent) === loops.innermost(block) ? block : this.#arms[parent]!;
     }
   }

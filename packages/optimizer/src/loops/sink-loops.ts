@@ -39,7 +39,7 @@ export function sinkLoops(graph: Graph): boolean {
   if (candidates.length === 0) return false;
   findSides(graph, candidates);
   const moving = candidates.filter(
-    ({ side, fork }) => side !== noBlock && side !== fork && cfg.predecessors(side).length === 1,
+    ({ side, fork }) => side !== noBlock && side !== fork && cfg.predecessorCount(side) === 1,
   );
   for (const { header, entering, leaving, fork, side } of moving) {
     retarget(func, entering, header, fork);

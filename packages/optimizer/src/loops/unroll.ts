@@ -47,7 +47,7 @@ const mostClosedLoops = 16;
 
 /**
  * Unrolls innermost loops whole when their trip count is a small constant, and whole, in part or not at all where hints
- * ask. Loops with convergent operations stay.
+ * ask. Loops with convergent operations stay, but for those over arrays of matrices.
  *
  * Leaves: constant branches for `simplify`.
  * Cost: linear.
@@ -109,20 +109,25 @@ class Unroller {
     const exits = blocks.flatMap((block) =>
       func.successors(block).filter((successor) => !loops.contains(header, successor)),
     );
-    if (exits.length > 1 && exits.some((exit) => this.#cfg.predecessors(exit).length > mostExitEntries))
-      return undefined;
+    if (exits.length > 1 && exits.some((exit) => this.#cfg.predecessorCount(exit) > mostExitEntries)) return undefined;
     const hints = func.hints?.get(func.last(loop.latch));
     const count = Number(findHint(hints, HintName.PartialCount)?.[1] ?? 0);
     if (findHint(hints, HintName.DontUnroll) || count === 1) return undefined;
     const isRequested = findHint(hints, HintName.Unroll) !== undefined;
     let size = 0;
     let budget = plainBudget;
+    let hasMatrices = false;
     for (const block of blocks)
       for (let value = firstNonPhi(func, block); value !== noValue; value = func.next(value)) {
-        if (hasTrait(func.op(value), Trait.Convergent | Trait.Distinct) || ++size > arrayBudget) return undefined;
+        const op = func.op(value);
+        const isMatrixRow = op >= Op.MatrixLoad && op <= Op.MatrixProduct;
+        if ((hasTrait(op, Trait.Convergent | Trait.Distinct) && !isMatrixRow) || ++size > arrayBudget) return undefined;
+        hasMatrices ||= isMatrixRow;
         if (indexesSmallArray(func, value)) budget = arrayBudget;
         else if (hasTrait(func.op(value), Trait.Reads)) budget = Math.max(budget, readingBudget);
       }
+    // All lanes run a matrix row, so its copies are safe. Each becomes much code, which only an array's registers repay.
+    if (hasMatrices && budget !== arrayBudget && !isRequested && count === 0) return undefined;
     // The last trip of a loop that tests first runs only the test.
     if (isRequested || count > 1) budget = requestedBudget;
     const fitting = Math.floor(Math.min(budget, this.#budget) / size) + 1;
