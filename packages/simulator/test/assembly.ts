@@ -9,7 +9,8 @@ import { type Argument, type Launch, loadProgram } from "../src/index.ts";
 export const device = machine.findDevice("bmg");
 
 const named = (members: object, name: string): number =>
-  Object.entries(members).find(([key]) => key.toLowerCase() === name)?.[1] ?? Number(name);
+  Object.entries(members).find(([key, value]) => key.toLowerCase() === name && typeof value === "number")?.[1] ??
+  Number(name);
 const conditions = {
   eq: Condition.Equal,
   ne: Condition.NotEqual,
@@ -21,8 +22,8 @@ const conditions = {
   un: Condition.Unordered,
   eo: Condition.EarlyOut,
 };
-const files = { null: 0, a: 0x10, acc: 0x20, f: 0x30, ce: 0x40, msg: 0x50, sr: 0x70, cr: 0x80 };
-const pipes = { A: Pipe.All, I: Pipe.Integer, F: Pipe.Float, L: Pipe.Long, M: Pipe.Math };
+const files = { null: 0, a: 0x10, acc: 0x20, f: 0x30, ce: 0x40, msg: 0x50, sr: 0x70, cr: 0x80, n: 0x90, s: 0xe0 };
+const pipes = { A: Pipe.All, I: Pipe.Integer, F: Pipe.Float, L: Pipe.Long, M: Pipe.Math, S: Pipe.Scalar };
 
 function operandOf(text: string, instruction: Instruction, slot: number) {
   const [, sign, absolute, body, shape, typeName = "ub"] = /^([-~]?)(\(abs\))?(.*?)(?:<(.*)>)?(?::(\w+))?$/.exec(text)!;
@@ -58,7 +59,7 @@ function operandOf(text: string, instruction: Instruction, slot: number) {
   );
 }
 
-function instructionOf(line: string, labels: Map<string, number>) {
+function instructionOf(line: string, labels: Map<string, number>, target: machine.Device) {
   const instruction = new Instruction();
   const [
     ,
@@ -76,7 +77,7 @@ function instructionOf(line: string, labels: Map<string, number>) {
     rest,
     waits = "",
   ] =
-    /^(\(W\) )?(?:\((~?)f(\d)(?:\.(any|all))?\) )?(\w+)(?:\.(\w+))?(?: \((\d+)(?:\|M(\d+))?\))?(?: \((\w\w)\)f(\d))?( \(sat\))?([^{]*)(?:\{(.*)\})?$/.exec(
+    /^(\(W\) )?(?:\((~?)f(\d)(?:\.(a\w+))?\) )?(\w+)(?:\.(\w+))?(?: \((\d+)(?:\|M(\d+))?\))?(?: \((\w\w)\)f(\d))?( \(sat\))?([^{]*)(?:\{(.*)\})?$/.exec(
       line,
     )!;
   instruction.opcode = named(Opcode, mnemonic);
@@ -91,6 +92,7 @@ function instructionOf(line: string, labels: Map<string, number>) {
     Saturate: saturate,
     BranchControl: sub === "b",
     EndOfThread: waits.includes("EOT"),
+    AccumulatorWrite: waits.includes("AccWrEn"),
   };
   for (const [name, isSet] of Object.entries(options)) if (isSet) instruction.options |= InstructionOption[name];
   const subfunctions = { math: machine.MathFunction, sync: machine.SyncFunction, send: machine.SharedFunction };
@@ -107,7 +109,6 @@ function instructionOf(line: string, labels: Map<string, number>) {
       .map(Number);
     if (waits.includes("described")) instruction.options |= InstructionOption.DescriptorInRegister;
     if (waits.includes("a0")) instruction.options |= InstructionOption.ExtendedDescriptorInRegister;
-    instruction.tokenUse = TokenUse.Set;
   }
   const first = Number(!machine.hasTrait(instruction.opcode, machine.OpcodeTrait.Destination));
   operands.forEach(
@@ -115,7 +116,9 @@ function instructionOf(line: string, labels: Map<string, number>) {
       (instruction[["dst", "src0", "src1", "src2"][first + index]] = operandOf(text, instruction, first + index)),
   );
 
-  const [, pipe, distance = 0] = /(\w)@(\d)/.exec(waits) ?? [];
+  if (target.hasSoftwareScoreboard && machine.isOutOfOrder(instruction, target) && !waits.includes("untracked"))
+    instruction.tokenUse = TokenUse.Set;
+  const [, pipe, distance = 0] = /(\w?)@(\d)/.exec(waits) ?? [];
   const [, token, use] = /\$(\d+)(?:\.(\w+))?/.exec(waits) ?? [];
   Object.assign(instruction, {
     distance: Number(distance),
@@ -126,14 +129,15 @@ function instructionOf(line: string, labels: Map<string, number>) {
   return instruction;
 }
 
-const drain = "(W) sync.allwrite {A@1}";
-const ending = [
-  drain,
-  "(W) mov (16) r127:ud r0:ud",
-  `(W) send.gateway null r127 null ${machine.endOfThreadDescriptor} {EOT,A@1}`,
-];
-
-export function assembleText(text: string, waits?: "explicit") {
+export function assembleText(text: string, waits?: "explicit", target = device) {
+  const all = target.inOrderPipes > 1 ? "A@1" : target.hasSoftwareScoreboard ? "@1" : "";
+  const drain = all ? [`(W) sync.allwrite {${all}}`] : [];
+  const last = target.registerBytes > 32 ? 127 : 126;
+  const ending = [
+    ...drain,
+    `(W) mov (${target.registerBytes / 4}) r${last}:ud r0:ud`,
+    `(W) send.${target.endOfThreadUnit} null r${last} null ${machine.endOfThreadDescriptor} {EOT,${all}}`,
+  ];
   const labels = new Map<string, number>();
   const lines: string[] = [];
   for (const line of text
@@ -141,15 +145,17 @@ export function assembleText(text: string, waits?: "explicit") {
     .map((part) => part.trim())
     .filter(Boolean)) {
     if (line.endsWith(":")) labels.set(line.slice(0, -1), lines.length);
-    else lines.push(line, ...(waits ? [] : [drain]));
+    else lines.push(line, ...(waits ? [] : drain));
   }
   return machine.assemble(
-    [...lines, ...ending].map((line) => instructionOf(line, labels)),
-    device,
+    [...lines, ...ending].map((line) => instructionOf(line, labels, target)),
+    target,
   );
 }
 
 export interface Setup extends Partial<Launch> {
+  /** bmg by default. */
+  readonly device?: string;
   readonly waits?: "explicit";
   /** What general registers hold at the start, by number. */
   readonly registers?: Record<number, ArrayBufferView>;
@@ -158,26 +164,31 @@ export interface Setup extends Partial<Launch> {
   readonly data?: Partial<machine.Program>;
 }
 
-export function programOf(text: string, { waits, buffers = [], metadata, data }: Setup = {}): machine.Program {
+const deviceOf = (setup: Setup) => machine.findDevice(setup.device ?? device.name);
+
+export function programOf(text: string, setup: Setup = {}): machine.Program {
+  const { waits, buffers = [], metadata, data } = setup;
+  const target = deviceOf(setup);
   const payload = buffers.map(
     (_, index) =>
       ({ kind: "buffer", index, offset: 8 * index, size: 8, space: "global", access: "readwrite" }) as const,
   );
   const kernel = {
     name: "test",
-    code: assembleText(text, waits).code,
+    code: assembleText(text, waits, target).code,
     simdWidth: 16,
     registerCount: 128,
-    inlineDataBytes: 32,
+    inlineDataBytes: target.inlineDataBytes,
     payload,
     ...metadata,
   };
-  return { ipVersion: device.ipVersion, productFamily: device.productFamily, kernels: [kernel], ...data };
+  return { ipVersion: target.ipVersion, productFamily: target.productFamily, kernels: [kernel], ...data };
 }
 
-/** Runs one thread of 16 lanes, unless told otherwise. The buffers' addresses arrive in r1. */
+/** Runs one thread of 16 lanes, unless told otherwise. The buffers' addresses arrive in r1, or where hardware loads them, r2. */
 export function run(text: string, setup: Setup = {}) {
   const { registers = {}, buffers = [] } = setup;
+  const { registerBytes } = deviceOf(setup);
   const threads: Uint8Array[] = [];
   const result = loadProgram(programOf(text, setup)).run({
     global: [16],
@@ -186,12 +197,12 @@ export function run(text: string, setup: Setup = {}) {
     trace(step) {
       if (!threads[step.thread])
         for (const [number, { buffer }] of Object.entries(registers))
-          step.registers.set(new Uint8Array(buffer), 64 * Number(number));
+          step.registers.set(new Uint8Array(buffer), registerBytes * Number(number));
       threads[step.thread] = step.registers.slice();
     },
   });
   const read = (View, number: number, count: number, thread = 0) => [
-    ...new View(threads[thread].buffer, 64 * number, count),
+    ...new View(threads[thread].buffer, registerBytes * number, count),
   ];
   return { ...result, read };
 }

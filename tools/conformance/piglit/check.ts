@@ -56,6 +56,7 @@ export function piglitCheck(compiler: Compiler, spirvOf: SpirvOf = ({ path }) =>
     jobs: () =>
       corpusModules("piglit").map((module) => ({
         name: module.name,
+        slow: module.name === "execute/pyrit-wpa-psk",
         run: () => runModule(module, compiler, spirvOf),
       })),
   };

@@ -62,7 +62,7 @@ export interface Arithmetic {
 }
 
 /** Fills `result`. Gives the flag bits, if the operation makes them itself. */
-type Compute = (thread: Thread, enabled: number) => number | void;
+type Compute = (thread: Thread, enabled: number, count: number) => number | void;
 
 const lows = [a, b, c];
 const highs = [aHigh, bHigh, cHigh];
@@ -135,7 +135,6 @@ const compares = (opcode: Opcode): boolean => opcode === Opcode.Cmp || opcode ==
 const selects = (opcode: Opcode): boolean => opcode === Opcode.Sel || opcode === Opcode.Csel;
 
 function computation(instruction: Instruction, domain: Domain, shape: Shape): Compute {
-  const { lanes: count } = instruction;
   const opcode = moves(instruction.opcode) ? Opcode.Mov : instruction.opcode;
   const missing = (): never =>
     unimplemented(`${opcodeTable[opcode].name} on ${["integers", "64-bit integers", "this type of float"][domain]}`);
@@ -150,7 +149,7 @@ function computation(instruction: Instruction, domain: Domain, shape: Shape): Co
   else if (domain === Domain.Float) operation = floatOperation(opcode, instruction);
   else operation = domain === Domain.Wide ? wideOperation(opcode, instruction) : narrowOperation(opcode, instruction);
   const operate = operation ?? missing();
-  return (thread) => operate(count, thread);
+  return (thread, _, count) => operate(count, thread);
 }
 
 /** The flag bits of a result, judged as its destination holds it. */
@@ -170,7 +169,7 @@ function sourceOperands(instruction: Instruction): Operand[] {
 }
 
 export function prepareArithmetic(instruction: Instruction, shape: Shape): Arithmetic {
-  const { opcode, condition, options, immediate, immediateHigh, lanes: count } = instruction;
+  const { opcode, condition, options, immediate, immediateHigh } = instruction;
   const named = sourceOperands(instruction);
   const raw = opcode === Opcode.Srnd || copiesBits(instruction, named);
   const operands = raw ? named.map(asBits) : named;
@@ -201,9 +200,11 @@ export function prepareArithmetic(instruction: Instruction, shape: Shape): Arith
     const { registers } = thread;
     const enabled = opcode === Opcode.Sel ? runningLanes(thread, instruction) : enabledLanes(thread, instruction);
     if (enabled === 0) return;
-    for (let index = 0; index < sources.length; index++) sources[index]!.read(thread);
+    // Nothing is worked out past the last enabled lane.
+    const count = 32 - Math.clz32(enabled);
+    for (let index = 0; index < sources.length; index++) sources[index]!.read(thread, count);
     for (let index = 0; index < formats.length; index++) flushDenormals(count, lows[index]!, formats[index]!, thread);
-    const bits = compute(thread, enabled);
+    const bits = compute(thread, enabled, count);
     convert?.(count, thread);
     if (stores) scatter(registers, target, enabled, result, resultHigh);
     if (keepsExcess) keepExcess(registers, target, enabled, result, domain === Domain.Wide ? resultHigh : undefined);

@@ -120,8 +120,14 @@ export enum Domain {
 
 export const isWideType = (type: DataType): boolean => type === DataType.Q || type === DataType.UQ;
 
-export function gather(registers: Registers, from: Location, low: Float64Array, high: Float64Array): void {
-  const { base, elements, count } = from;
+export function gather(
+  registers: Registers,
+  from: Location,
+  low: Float64Array,
+  high: Float64Array,
+  count: number = from.count,
+): void {
+  const { base, elements } = from;
   switch (from.type) {
     case DataType.UB:
       for (let lane = 0, { u8 } = registers; lane < count; lane++) low[lane] = u8[base + elements[lane]!]!;
@@ -171,7 +177,8 @@ export function scatter(
   low: Float64Array,
   high: Float64Array,
 ): void {
-  const { base, elements, count } = to;
+  const { base, elements } = to;
+  const count = 32 - Math.clz32(enabled);
   switch (to.type) {
     case DataType.UB:
     case DataType.B:
@@ -290,15 +297,14 @@ export class Source {
     this.#valueHigh = high[0]!;
   }
 
-  read(thread: Thread): void {
+  read(thread: Thread, count: number): void {
     const { location } = this;
-    const { count } = location;
     const low = this.#low;
     const high = this.#high;
     const values = this.#values;
     if (values === undefined) {
       if (this.#isState) thread.publishState();
-      gather(thread.registers, location, low, high);
+      gather(thread.registers, location, low, high, count);
     } else {
       for (let lane = 0, last = values.length - 1; lane < count; lane++) low[lane] = values[lane & last]!;
       if (isWideType(location.type)) high.fill(this.#valueHigh);
@@ -306,13 +312,13 @@ export class Source {
     if (this.#domain === Domain.Wide && !isWideType(location.type)) widen(count, low, high);
     const modifier = modifierOf(location.operand);
     if (modifier === Modifier.None) return;
-    this.#modify(modifier);
-    if (this.#wraps) this.#wrap();
+    this.#modify(modifier, count);
+    if (this.#wraps) this.#wrap(count);
   }
 
   /** The most negative doubleword or quadword is its own negation and its own absolute value. */
-  #wrap(): void {
-    const { count, type } = this.location;
+  #wrap(count: number): void {
+    const { type } = this.location;
     const low = this.#low;
     const high = this.#high;
     const top = type === DataType.Q ? high : low;
@@ -323,8 +329,7 @@ export class Source {
     }
   }
 
-  #modify(modifier: Modifier): void {
-    const { count } = this.location;
+  #modify(modifier: Modifier, count: number): void {
     const low = this.#low;
     const high = this.#high;
     const absolute = (modifier & Modifier.Absolute) !== 0;
