@@ -13,13 +13,14 @@ import { Intervals, writeTime } from "./intervals.ts";
 export function coalesce(code: VirtualCode, flow: Flow): Int32Array {
   const variableOf = temporaryTable(code.tempCount);
   for (let temp = 0; temp < variableOf.length; temp++) variableOf[temp] = temp;
-  const products: number[] = [];
-  const edges = edgesByDepth(code, flow.layout, products);
-  if (edges.length + products.length === 0) return variableOf;
+  const sends: number[] = [];
+  const edges = edgesByDepth(code, flow.layout, sends);
+  if (edges.length === 0 && sends.every((position) => code.operation(code.sequence[position]!) !== Pseudo.Dpas))
+    return variableOf;
   const intervals = new Intervals(code, flow);
   const members = new Members(intervals, variableOf);
-  const accumulations = products.flatMap((position) => keepSources(code, intervals, position));
-  for (const edge of products.length > 0 ? [...accumulations, ...edges] : edges) {
+  const accumulations = sends.flatMap((position) => keepSources(code, intervals, position));
+  for (const edge of [...accumulations, ...edges]) {
     for (let index = 0; index < code.resultCount(edge); index++) {
       const phi = find(variableOf, code.tempAt(code.resultSlot(edge) + index));
       const input = find(variableOf, code.tempAt(code.sourceSlot(edge) + index));
@@ -31,26 +32,26 @@ export function coalesce(code: VirtualCode, flow: Flow): Int32Array {
 }
 
 /**
- * The result of a `dpas` may lie on its addend, which it joins as a phi would, but on no other source. So those live
- * until it is written. Gives the step if it can accumulate in place.
+ * The result of a message may lie on none of its sources, and that of a `dpas` only on its addend, which it joins as a
+ * phi would. So the others live until it is written. Gives the step if it can accumulate in place.
  */
 function keepSources(code: VirtualCode, { end }: Intervals, position: number): Step[] {
   const step = code.sequence[position]!;
-  const accumulates = code.addressCount(step) === code.resultCount(step);
+  const accumulates = code.operation(step) === Pseudo.Dpas && code.addressCount(step) === code.resultCount(step);
   for (let slot = rowStart(code, step, Number(accumulates)); slot < code.endSlot(step); slot++)
     end[code.tempAt(slot)] = Math.max(end[code.tempAt(slot)]!, writeTime(position));
   return accumulates ? [step] : [];
 }
 
-/** Also lists the position of each `dpas`. */
-function edgesByDepth(code: VirtualCode, layout: Layout, products: number[]): Step[] {
+/** Also lists the position of each `dpas` and message. */
+function edgesByDepth(code: VirtualCode, layout: Layout, sends: number[]): Step[] {
   const depths = temporaryTable(layout.blocks.length);
   const edges: { readonly step: Step; readonly depth: number }[] = [];
   let block = 0;
   for (let position = 0; position < code.sequence.length; position++) {
     const step = code.sequence[position]!;
     const operation = code.operation(step);
-    if (operation === Pseudo.Dpas) products.push(position);
+    if (operation === Pseudo.Dpas || operation === Pseudo.Message) sends.push(position);
     if (operation === Pseudo.Edge) edges.push({ step, depth: depths[block]! });
     if (operation !== Pseudo.Label) continue;
     block = code.detail(step);

@@ -176,16 +176,12 @@ export function selectAtomic(selector: Selector, value: Value): void {
     operation = kind === AtomicOperation.Add ? LscOperation.AtomicIncrement : LscOperation.AtomicDecrement;
   } else data.push(selector.wholeElement(operand, 0, shape));
   selector.needs.usesGlobalAtomics ||= spaceOf(selector, pointer) === AddressSpace.Global;
-  const defined = selector.flow.uses.count(value) > 0 ? [selector.define(value)] : [];
-  // In a loop, a phi may give the result the registers of an operand.
-  const keepsApart = selector.needs.device.workarounds.separateSendResult && data.length > 0;
-  const results = keepsApart ? defined.map((old) => selector.tempLike(old, rawTypeFor(type))) : defined;
+  const results = selector.flow.uses.count(value) > 0 ? [selector.define(value)] : [];
   // An atomic passes by the first-level cache.
   const wanted = hinted(selector, value, pointer, false);
   const caching =
     wanted === CacheControl.UncachedUncached || wanted === CacheControl.UncachedCached ? wanted : CacheControl.Default;
   writeMessages(selector, { operation, pointer, type, isUniform: false, caching }, () => [results, data]);
-  if (keepsApart && results.length > 0) selector.move(defined[0]!, results[0]!);
 }
 
 /** How many elements one message moves at any SIMD width. A longer vector takes several. */
