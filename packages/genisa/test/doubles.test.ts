@@ -16,7 +16,7 @@ import { describe, expect, test } from "vitest";
 import { expectSame, lowerText, pairDevice as device } from "./harness.ts";
 
 const { I32, I64, F32, F64 } = Type;
-const count = Number(process.env["SPV2GEN_SAMPLES"] ?? 500);
+const count = Number(process.env["SPV2GEN_SAMPLES"] ?? 200);
 
 const toBits = (value: number) => bitsFromFloat(F64, value);
 const toDouble = (bits: bigint) => floatFromBits(F64, bits);

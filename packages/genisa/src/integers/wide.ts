@@ -6,7 +6,6 @@ import type { Term } from "../term.ts";
 import { Demand, prefersHalves } from "./demand.ts";
 import { divide } from "./division.ts";
 import { high, isJoined, joined, low, pairType, signedWord, unsignedWord } from "./halves.ts";
-import { wordsOf } from "./multiword.ts";
 import { funnelShiftWide, shiftWide } from "./wide-shifts.ts";
 
 export function rewriteWide(emitter: Emitter, op: Op, a: Value, b: Value, c: Value, predicate: IntPredicate): Value {
@@ -44,7 +43,7 @@ export function rewriteWide(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
 
 /** Addresses look for sums and shifts, which halves would hide. */
 function noted(op: Op, { emitter, value: first }: Term, { value: second }: Term, result: Term | undefined): Value {
-  if (result && !emitter.device.hasInt64 && isJoined(emitter, result.value))
+  if (result && emitter.demand & Demand.Whole && !emitter.device.hasInt64 && isJoined(emitter, result.value))
     emitter.wideOperations.set(result.value, { op, first, second, demand: emitter.demand });
   return result?.value ?? noValue;
 }
@@ -72,11 +71,12 @@ function sum(op: Op, x: Term, y: Term): Term | undefined {
   const pair =
     op === Op.Add && first && second
       ? emitter.keep(Op.AddCarry, pairType, first, second)
-      : emitter.emitList(
-          op === Op.Add ? Op.AddPair : Op.SubPair,
-          pairType,
-          [x, y].flatMap(wordsOf).map(({ value }) => value),
-        );
+      : emitter.emitList(op === Op.Add ? Op.AddPair : Op.SubPair, pairType, [
+          low(x).value,
+          high(x).value,
+          low(y).value,
+          high(y).value,
+        ]);
   const lower = emitter.demand === Demand.Low ? low(x).binary(op, low(y)) : emitter.term(emitter.extract(pair, 0));
   return joined(lower, emitter.term(emitter.extract(pair, 1)));
 }
