@@ -21,6 +21,9 @@ export function oclocArguments(input: string, output: string, device: string): s
   return ["compile", "-file", input, "-device", device, "-output", name, ...mode];
 }
 
+/** On arithmetic with cooperative matrices, IGC allocates without end. */
+const mostIgcBytes = 3 * 2 ** 30;
+
 export type IgcResult = { readonly path: string } | { readonly refusal: string };
 
 /** IGC's zebin for a SPIR-V module. It is compiled once, and kept beside the peers. */
@@ -38,6 +41,7 @@ export async function igcBinary(spirv: Uint8Array, device = "bmg"): Promise<IgcR
       oclocFor(device),
       oclocArguments("module.spv", "module", device),
       work,
+      mostIgcBytes,
     );
     if (!ok) {
       const crash = signal === "SIGSEGV" || signal === "SIGABRT" ? `\nerror: it crashes with ${signal}` : "";

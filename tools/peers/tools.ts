@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -17,9 +18,11 @@ export interface PeerResult {
 }
 
 /** Runs a peer tool. A tool that refuses its input is a result; a tool that is not installed is an error. */
-export function runPeer(tool: string, args: readonly string[], cwd?: string): Promise<PeerResult> {
+export function runPeer(tool: string, args: readonly string[], cwd?: string, mostBytes?: number): Promise<PeerResult> {
+  const limit = mostBytes !== undefined && existsSync(peerPath(tool)) ? ["prlimit", `--data=${mostBytes}`] : [];
+  const [program, ...rest] = [...limit, peerPath(tool), ...args];
   return new Promise((resolve, reject) => {
-    execFile(peerPath(tool), args, { cwd, maxBuffer: 1 << 29 }, (error, stdout, stderr) => {
+    execFile(program!, rest, { cwd, maxBuffer: 1 << 29 }, (error, stdout, stderr) => {
       if (error?.code === "ENOENT") reject(new Error(`${tool} is not installed: run "npm run peers"`));
       else resolve({ ok: error === null, stdout, stderr, signal: error?.signal });
     });

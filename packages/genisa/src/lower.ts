@@ -25,7 +25,7 @@ import {
   runPasses,
   scalarize,
 } from "@spv2gen/optimizer";
-import { InternalError, type Stage, type StageContext, defineStage, refuse } from "@spv2gen/stage";
+import { InternalError, type Stage, type StageContext, checkLimit, defineStage, refuse } from "@spv2gen/stage";
 import { checkContract } from "./contract.ts";
 import { DoubleRoutines } from "./doubles/doubles.ts";
 import { Emitter } from "./emitter.ts";
@@ -37,7 +37,7 @@ import type { GenIsaModule } from "./lowered.ts";
 import { closeSystolicLoops } from "./matrices/exits.ts";
 import { keepImagesPacked } from "./matrices/images.ts";
 import { requireSubgroupSizes } from "./matrices/rows.ts";
-import { kernelMemory, layOut } from "./memory/layout.ts";
+import { defaultStackBytes, kernelMemory, layOut } from "./memory/layout.ts";
 import { reserveAtomicLock } from "./memory/lock.ts";
 import { traceOperands } from "./origins.ts";
 import { moveSurplusArguments } from "./surplus-arguments.ts";
@@ -48,6 +48,8 @@ import { resourceTables } from "./shaders/resources.ts";
 export interface LowerOptions {
   /** Whether to share and hoist what lowering makes. The default is to. */
   readonly optimize?: boolean;
+  /** Each work-item's room for recursion and for arrays of run-time length. The default is 8192. */
+  readonly stackBytes?: number | undefined;
 }
 
 /** The attribute that names the device for which a function has been lowered. */
@@ -57,10 +59,10 @@ const loweredFor = "spv2gen-lowered-for";
 export const isLowered = (module: Module): boolean => module.functions.some((func) => func.attributes.has(loweredFor));
 
 /** Rewrites any valid module, in place, to the operations that a device has. */
-export function lower(device: Device, { optimize = true }: LowerOptions = {}): Stage<Module, GenIsaModule> {
+export function lower(device: Device, options: LowerOptions = {}): Stage<Module, GenIsaModule> {
   return defineStage("genisa", (module, context) => {
     if (isLowered(module)) checkResumed(module, device);
-    else lowerModule(module, device, optimize, context);
+    else lowerModule(module, device, options, context);
     const kernels = module.functions.flatMap((func) => (func.kernel ? [{ func, ...func.kernel.memory! }] : []));
     return { device, module, kernels };
   });
@@ -71,7 +73,9 @@ const valuesPerWideOperation = 6;
 
 const isDefined = (func: Func): boolean => func.blocks.length > 0;
 
-function lowerModule(module: Module, device: Device, optimize: boolean, context: StageContext): void {
+function lowerModule(module: Module, device: Device, options: LowerOptions, context: StageContext): void {
+  const { optimize = true, stackBytes = defaultStackBytes } = options;
+  checkLimit("privateBytes", stackBytes);
   refuseFpgaFeatures(module);
   const surveys = module.functions.map((func) => prepare(func, module, context));
   for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
@@ -80,7 +84,7 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
   moveSurplusArguments(module, surveys);
   const groupSlots = reserveGroupSlots(module, surveys, device);
   const atomicLock = reserveAtomicLock(module, surveys, device);
-  const layouts = layOut(module, surveys, device);
+  const layouts = layOut(module, surveys, device, stackBytes);
   const tables = resourceTables(module, surveys);
   module.functions.forEach((func, index) => {
     if (!isDefined(func)) return;
@@ -94,9 +98,9 @@ function lowerModule(module: Module, device: Device, optimize: boolean, context:
     emitter.atomicLock = atomicLock;
     emitter.resources = tables.get(index);
     traceOperands(emitter, traced);
-    new Walk(emitter, demands).run(graphOf(func).cfg.order, layout.takesFrame[index] === 1);
+    new Walk(emitter, demands).run(graphOf(func).cfg.order, index);
     if (surveys[index]!.matrixLanes.size > 0) keepImagesPacked(func);
-    func.kernel &&= { ...func.kernel, memory: kernelMemory(layout, device) };
+    func.kernel &&= { ...func.kernel, memory: kernelMemory(layout, device, stackBytes) };
   });
   for (const [index, { shader, layout }] of tables) {
     const func = module.functions[index]!;

@@ -388,4 +388,17 @@ export enum Op {
 
   /** The size of the buffer that a `BufferPointer` points into. */
   BufferBytes,
+
+  // Stack
+  /** Takes this many bytes of the private stack, until a `StackRestore` gives them back. That must come before any `Ret`. */
+  StackAllocate,
+  StackSave,
+  /** Frees all that was allocated since its operand was saved. */
+  StackRestore,
+  /** How many parts of `wholeSpillStack` the function's saved registers take. */
+  SpillShare,
+  /** If its operand holds, the work-item never goes on. The immediate is a `Stop`. */
+  StopIf,
 }
+
+export const wholeSpillStack: number = 1 << 24;

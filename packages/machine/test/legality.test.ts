@@ -50,6 +50,7 @@ const edited: [rule: string, start: string, changes: Partial<Instruction>, devic
     { lanes: 1, dst: general(2, 4, DataType.D, destinationRegion(1)) },
     { ternaryDestinationAlignment: 8 },
   ],
+  ["block-message", "send.ugm (32|M0) r13", { descriptor: 0x02800203 }],
   ["macro-regions", "madm", { src0: general(2, 0, DataType.DF, scalarRegion) }],
 ];
 

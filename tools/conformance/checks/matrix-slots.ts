@@ -13,7 +13,7 @@ const depth = 256;
 const tilings: readonly Tiling[] = [
   { rows: 16, columns: 32, step: 32, style: "prefetching" },
   { rows: 8, columns: 16, step: 16, style: "plain" },
-  { rows: 32, columns: 32, step: 16, style: "plain" },
+  { rows: 32, columns: 32, step: 16, style: "plain", testsFirst: true },
   { rows: 32, columns: 64, step: 32, style: "plain" },
   { rows: 16, columns: 32, step: 32, style: "ahead" },
 ];

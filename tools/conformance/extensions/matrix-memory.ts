@@ -66,7 +66,3 @@ export const oneSubgroup = (lanes: number, args: readonly CaseArgument[]): CaseL
   local: [lanes],
   arguments: args,
 });
-
-/** Why IGC's binary fails on memory that is no 2D surface. */
-export const assumesSurface = (device: Device): string | undefined =>
-  device.has2dBlockMessages ? "IGC sends 2D block messages whatever the pitch and the alignment" : undefined;

@@ -1,13 +1,12 @@
 /** A case that loads three matrices, multiplies and stores, in any of the three designs. */
 import type { Device } from "@spv2gen/machine";
-import type { ExtensionCase } from "./case.ts";
+import type { CaseArgument, ExtensionCase } from "./case.ts";
 import { kernelText } from "./kernel-text.ts";
 import { type Format, type Matrix, formats, hasLanes, matrixOf, productOf, randomMatrix, usesIf } from "./matrices.ts";
 import {
   Layout,
   type Placement,
   Use,
-  assumesSurface,
   defaultLanes,
   loadedFrom,
   matrixType,
@@ -149,13 +148,15 @@ export function matrixProduct(product: MatrixProduct): ExtensionCase {
         index === 2 && addend ? matrixOf(rows, columns, addend) : randomMatrix(rows, columns, format, index + 1),
       );
       const matrices: Matrix[] = [a!, b!, c!, productOf(a!, b!, c!).map((row) => row.map(clamp))];
-      const place = ({ format, placement }: Operand, index: number) =>
+      const place = ({ format, placement }: Operand, index: number): CaseArgument =>
         (index < 3 ? loadedFrom : storedTo)(matrices[index]!, format, placement);
       return oneSubgroup(lanesOn(device), operands.map(place));
     },
     asm: (device) => usesIf(device.hasSystolic && isSystolic(device), "dpas"),
     ...(needsIgc && { needsIgc }),
-    igcDiffers: (device) => igcDiffers?.(device) ?? (isOffBoundaries ? assumesSurface(device) : undefined),
+    igcDiffers: (device) =>
+      igcDiffers?.(device) ??
+      (isOffBoundaries && device.hasSystolic ? "IGC takes the memory to be aligned to words" : undefined),
     slow,
   };
 }

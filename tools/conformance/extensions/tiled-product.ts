@@ -11,6 +11,8 @@ export interface Tiling {
   readonly step: number;
   /** `ahead` loads each iteration's factors in the one before, and `cooperative` uses cooperative matrices. */
   readonly style: "plain" | "prefetching" | "ahead" | "cooperative";
+  /** The loop tests before its body, as a front end writes it. */
+  readonly testsFirst?: boolean;
 }
 
 const lanes = 16;
@@ -107,15 +109,17 @@ function cooperativeDialect({ rows, columns, step }: Tiling): Dialect {
 }
 
 function sourceOf(tiling: Tiling): string {
-  const { rows, columns, step, style } = tiling;
+  const { rows, columns, step, style, testsFirst = false } = tiling;
   const isCooperative = style === "cooperative";
   const { declarations, variables, types, load, multiply, store } = (isCooperative ? cooperativeDialect : blockDialect)(
     tiling,
   );
   const deep = step / unit.depth;
   const sums = grid(rows / unit.rows, columns / unit.columns);
+  const test = (depth: string, onward: string): string =>
+    `%more = OpSLessThan %bool ${depth} %depth\nOpBranchConditional %more ${onward} %after`;
   const carried = (factor: string, type: string, [outer, inner]: [number, number]): string =>
-    `%${factor}_${outer}_${inner} = OpPhi %${type} %first${factor}_${outer}_${inner} %entry %later${factor}_${outer}_${inner} %loop`;
+    `%${factor}_${outer}_${inner} = OpPhi %${type} %first${factor}_${outer}_${inner} %entry %later${factor}_${outer}_${inner} %body`;
   const factorPhis = [
     ...grid(deep, rows / unit.rows).map((place) => carried("a", types[0], place)),
     ...grid(columns / unit.columns, deep).map((place) => carried("b", types[1], place)),
@@ -143,20 +147,22 @@ function sourceOf(tiling: Tiling): string {
       %pitchC = OpIMul %u32 %n %u32_4
       %zeros = OpCompositeConstruct %${types[2]} ${"%f32_0 ".repeat(isCooperative ? 1 : unit.rows)}`,
       style === "ahead" ? load("first", "%u32_0") : "",
-      `OpBranch %loop\n%loop = OpLabel\n%done = OpPhi %u32 %u32_0 %entry %next %loop`,
-      ...sums.map(([i, j]) => `%s0_${i}_${j} = OpPhi %${types[2]} %zeros %entry %s${deep}_${i}_${j} %loop`),
+      `OpBranch %loop\n%loop = OpLabel\n%done = OpPhi %u32 %u32_0 %entry %next %body`,
+      ...sums.map(([i, j]) => `%s0_${i}_${j} = OpPhi %${types[2]} %zeros %entry %s${deep}_${i}_${j} %body`),
       ...(style === "ahead" ? factorPhis : []),
-      `%next = OpIAdd %u32 %done %u32_${step}`,
+      testsFirst ? test("%done", "%body") : "OpBranch %body",
+      `%body = OpLabel\n%next = OpIAdd %u32 %done %u32_${step}`,
       style === "ahead" ? "" : load("", "%done"),
       ...listOf(deep, (q) =>
         sums.map(([i, j]) => `%s${q + 1}_${i}_${j} = ${multiply(`%a_${q}_${i}`, `%b_${j}_${q}`, `%s${q}_${i}_${j}`)}`),
       ).flat(),
       style === "ahead" ? load("later", "%next") : "",
-      `%more = OpSLessThan %bool %next %depth\nOpBranchConditional %more %loop %after\n%after = OpLabel`,
+      testsFirst ? "OpBranch %loop" : test("%next", "%loop"),
+      "%after = OpLabel",
       ...sums.map(
         ([i, j]) => `%row_${i}_${j} = OpIAdd %u32 %top %u32_${i * unit.rows}
           %column_${i}_${j} = OpIAdd %u32 %side %u32_${j * unit.columns}
-          ${store(`%s${deep}_${i}_${j}`, `%row_${i}_${j}`, `%column_${i}_${j}`)}`,
+          ${store(`%s${testsFirst ? 0 : deep}_${i}_${j}`, `%row_${i}_${j}`, `%column_${i}_${j}`)}`,
       ),
     ].join("\n"),
   });
@@ -185,7 +191,7 @@ export function tiledLaunch({ rows, columns }: Tiling, m: number, n: number, dep
 export function tiledProduct(tiling: Tiling): ExtensionCase {
   const { rows, columns, step, style } = tiling;
   return {
-    name: `${rows}x${columns}x${step}-${style}`,
+    name: `${rows}x${columns}x${step}-${style}${tiling.testsFirst ? "-testing-first" : ""}`,
     source: sourceOf(tiling),
     launch: () =>
       style === "cooperative" ? tiledLaunch(tiling, rows, 2 * columns, 64) : tiledLaunch(tiling, rows + 3, 40, 56),

@@ -1,6 +1,5 @@
 import {
   ArchitectureRegister,
-  BlockField,
   DataType,
   Opcode,
   type Operand,
@@ -14,8 +13,8 @@ import {
   withRegion,
   withType,
 } from "@spv2gen/machine";
-import { Shape, noRef, viewType } from "../virtual/ref.ts";
-import { rowStart } from "../virtual/rows.ts";
+import { noRef, viewType } from "../virtual/ref.ts";
+import { ownBlockFields, rowStart } from "../virtual/rows.ts";
 import { Mode, Pseudo, type Step } from "../virtual/step.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 import { createSend, noRegister, wholeRegisters } from "./sends.ts";
@@ -46,17 +45,15 @@ export function emitDpas(emitter: Emitter, step: Step): void {
   emitter.stream.add(dpas);
 }
 
-/** Messages share their payload. Each first writes the coordinates that it does not share, which nothing else reads. */
+/** Messages share their payload. Each first writes the fields that it does not share, which nothing else reads. */
 export function emitBlockMessage(emitter: Emitter, step: Step): void {
   const { code, stream } = emitter;
   const payload = emitter.registerOf(rowStart(code, step, 0));
-  for (const axis of [0, 1]) {
-    const slot = code.sourceSlot(step) + axis;
+  for (const [index, field] of ownBlockFields.entries()) {
+    const slot = code.sourceSlot(step) + index;
     if (code.ref(slot) === noRef) continue;
-    const field = general(payload, 4 * (BlockField.X + axis), UD, packed);
-    const source = emitter.source(slot, 0);
-    const firstLane = code.shapeOf(code.ref(slot)) === Shape.Immediate ? source : withRegion(source, scalarRegion);
-    stream.unmasked(Opcode.Mov, 1, field, firstLane, undefined, emitter.bitsOf(slot));
+    const dst = general(payload, 4 * field, viewType(code.ref(slot)), packed);
+    stream.unmasked(Opcode.Mov, 1, dst, withRegion(emitter.source(slot, 0), scalarRegion));
   }
   const dst = code.resultCount(step) > 0 ? emitter.registerOf(code.resultSlot(step)) : noRegister;
   const send = createSend(emitter, SharedFunction.Ugm, Mode.Scalar, code.descriptor(step), dst, payload);

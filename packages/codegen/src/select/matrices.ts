@@ -8,15 +8,17 @@ import {
   blockOffsets,
   blockShapeOf,
   registersPerBlock,
+  typeSize,
 } from "@spv2gen/machine";
 import { refuse } from "@spv2gen/stage";
-import { type Ref, Shape, noRef, pitchOf, refTo, tempOf, typed } from "../virtual/ref.ts";
+import { type Ref, Shape, noRef, pitchOf, refTo, tempOf, typed, viewType } from "../virtual/ref.ts";
+import { ownBlockFields } from "../virtual/rows.ts";
 import { Mode, Pseudo } from "../virtual/step.ts";
 import { type Selector, laneShapeFor } from "./selector.ts";
 
-const { D, UB, UD, UQ, UW } = DataType;
+const { D, UB, UD, UW } = DataType;
 
-export const isDotProduct = (op: Op): boolean => op >= Op.Dp4aSs && op <= Op.Dp4aUs;
+const isDotProduct = (op: Op): boolean => op >= Op.Dp4aSs && op <= Op.Dp4aUs;
 
 function writeDotProduct(selector: Selector, dst: Ref, dot: Value, addend: Ref, mode: Mode): void {
   const { func } = selector;
@@ -94,24 +96,25 @@ export function selectDpas(selector: Selector, value: Value): void {
   needs.needsUnfusedThreads ||= needs.device.hasFusedUnits && (!func.kernel || flow.layout.branchDiverges.includes(1));
 }
 
-/** A message's x or y, less the constant that the message can add itself. */
-function coordinateOf(selector: Selector, message: Value, axis: number): [base: Value, offset: number] {
+/** What a message writes to one of `ownBlockFields`, less the constant that it can add itself. */
+function fieldOf(selector: Selector, message: Value, field: number): [value: Value, offset: number] {
   const { func } = selector;
-  const sum = func.arg(message, 1 + axis);
-  const offset = func.op(sum) === Op.Add ? selector.smallConstant(func.arg(sum, 1)) : undefined;
+  const sum = func.arg(message, 1 + field);
+  const isOffset = func.op(sum) === Op.Add && ownBlockFields[field] !== BlockField.Base;
+  const offset = isOffset ? selector.smallConstant(func.arg(sum, 1)) : undefined;
   return offset !== undefined && blockOffsetFits(selector.needs.device, offset) ? [func.arg(sum, 0), offset] : [sum, 0];
 }
 
-/** The x or y that all of a surface's messages have, if it is known before the surface; otherwise `noValue`. */
-function sharedCoordinate(selector: Selector, surface: Value, axis: number): Value {
+/** The value that all of a surface's messages have for a field, if it is known before the surface; otherwise `noValue`. */
+function sharedField(selector: Selector, surface: Value, field: number): Value {
   const { func, flow } = selector;
   let shared = noValue;
   for (let index = 0; index < flow.uses.count(surface); index++) {
     const user = flow.uses.user(surface, index);
     if (func.op(user) < Op.BlockRead || func.op(user) > Op.BlockPrefetch) return noValue;
-    const [base] = coordinateOf(selector, user, axis);
-    if (index > 0 && base !== shared) return noValue;
-    shared = base;
+    const [value] = fieldOf(selector, user, field);
+    if (index > 0 && value !== shared) return noValue;
+    shared = value;
   }
   const step = selector.firstStepOf(shared);
   return func.block(shared) === noBlock || (step > 0 && step < selector.firstStepOf(surface)) ? shared : noValue;
@@ -120,24 +123,22 @@ function sharedCoordinate(selector: Selector, surface: Value, axis: number): Val
 export function selectBlockSurface(selector: Selector, value: Value): void {
   const { func, code } = selector;
   const payload = tempOf(selector.temp(Shape.Block));
-  const write = (field: BlockField, source: Ref, type: DataType = UD): void => {
-    const dst = refTo(payload, type, 4 * field);
-    const mode = field === BlockField.Base ? Mode.None : Mode.Updates;
-    if (selector.isUniform(source)) return void selector.move(dst, source, mode);
+  const write = (field: BlockField, source: Ref): void => {
+    const dst = refTo(payload, viewType(source), 4 * field);
+    if (selector.isUniform(source)) return void selector.move(dst, source, Mode.Updates);
     const own = pitchOf(code.shapeOf(source)) < 4 ? selector.aligned(source, 4) : source;
-    const step = selector.begin(Pseudo.ReadLane, mode);
-    selector.result(step, dst);
-    code.addSource(step, own);
-    code.addSource(step, selector.immediate(UD, 0));
+    for (let byte = 0; byte < typeSize(viewType(source)); byte += 4) {
+      const step = selector.begin(Pseudo.ReadLane, Mode.Updates);
+      selector.result(step, selector.part(dst, UD, byte));
+      code.addSource(step, selector.part(own, UD, byte));
+      code.addSource(step, selector.immediate(UD, 0));
+    }
   };
-  const base = selector.ref(func.arg(value, 0));
-  if (selector.isUniform(base)) write(BlockField.Base, base, UQ);
-  else for (const half of [0, 1]) write(BlockField.Base + half, selector.part(base, UD, 4 * half));
+  selector.move(refTo(payload, UD, 4 * BlockField.Size), selector.immediate(UD, func.immediate(value)));
   for (const index of [0, 1, 2]) write(BlockField.Width + index, selector.ref(func.arg(value, 1 + index)));
-  write(BlockField.Size, selector.immediate(UD, func.immediate(value)));
-  const shared = [0, 1].map((axis) => sharedCoordinate(selector, value, axis));
-  shared.forEach((coordinate, axis) => coordinate !== noValue && write(BlockField.X + axis, selector.ref(coordinate)));
-  selector.presetCoordinates.set(value, shared);
+  const shared = ownBlockFields.map((_, field) => sharedField(selector, value, field));
+  shared.forEach((known, field) => known !== noValue && write(ownBlockFields[field]!, selector.ref(known)));
+  selector.presetFields.set(value, shared);
   selector.bindElements(
     value,
     Array.from({ length: BlockField.Size + 1 }, (_, field) => refTo(payload, UD, 4 * field)),
@@ -150,16 +151,18 @@ export function selectBlockMessage(selector: Selector, value: Value): void {
   let surface = func.arg(value, 0);
   // A copy for each lane, of what was made in a divergent loop.
   if (func.op(surface) === Op.Freeze) surface = func.arg(surface, 0);
-  const preset = selector.presetCoordinates.get(surface);
+  const preset = selector.presetFields.get(surface);
   const shape = blockShapeOf(descriptor, func.immediate(surface));
   if (preset === undefined || shape === undefined)
     refuse("invalid", "a 2D block message does not fit its surface", { function: func.name });
-  const [x, y] = [0, 1].map((axis) => coordinateOf(selector, value, axis));
-  const coordinates = [x!, y!].map(([base], axis) => (base === preset[axis] ? noRef : selector.ref(base)));
-  const data = func.op(value) === Op.BlockWrite ? wholeElements(selector, func.arg(value, 3)) : [];
+  const fields = ownBlockFields.map((_, field) => fieldOf(selector, value, field));
+  const own = fields.map(([known], field) =>
+    known === preset[field] ? noRef : selector.inRegister(selector.ref(known)),
+  );
+  const data = func.op(value) === Op.BlockWrite ? wholeElements(selector, func.arg(value, 1 + fields.length)) : [];
   const step = selector.begin(Pseudo.BlockMessage, Mode.Scalar, data.length && registersPerBlock(needs.device, shape));
-  code.setMessage(step, descriptor, blockOffsets(x![1], y![1]));
+  code.setMessage(step, descriptor, blockOffsets(fields[0]![1], fields[1]![1]));
   if (func.op(value) === Op.BlockRead)
     for (const result of selector.defineElements(value)) selector.result(step, result);
-  for (const source of [...coordinates, selector.element(surface, 0), ...data]) code.addSource(step, source);
+  for (const source of [...own, selector.element(surface, 0), ...data]) code.addSource(step, source);
 }

@@ -64,6 +64,8 @@ export class Selector extends StepWriter {
   block: Block = noBlock;
   /** The immediate that stands for the SIMD width until that is chosen. */
   readonly simdSize: Ref;
+  /** Likewise for `Op.SpillShare`, until the spill frames are laid out. */
+  readonly spillShare: Ref;
   /** For each `BlockSurface`, the x, y and base that its payload was made with, or `noValue`. */
   readonly presetFields: Map<Value, readonly Value[]> = new Map();
   /** For a scalar, its ref; for a vector, where its refs start in `#elements`. */
@@ -81,6 +83,7 @@ export class Selector extends StepWriter {
     this.#refs = temporaryTable(flow.func.valueBound);
     this.#firstSteps = temporaryTable(flow.func.valueBound);
     this.simdSize = refTo(this.code.addTemp(Shape.Immediate), DataType.UD);
+    this.spillShare = refTo(this.code.addTemp(Shape.Immediate), DataType.UD);
   }
 
   diverges(value: Value): boolean {

@@ -46,7 +46,7 @@ export enum Pseudo {
   // These have effects, and stay.
   /** A message to unit `detail`. Sources: the address, then the data, which must lie side by side. */
   Message,
-  /** Sources: x and y, or null where the payload has them; the payload; then `detail` registers of data. */
+  /** Sources: `ownBlockFields`, each null if the payload has it; the payload; then `detail` registers of data. */
   BlockMessage,
   /** Its descriptor is a `systolicForm`. Its address count is the length of src0, and its offset that of src1. */
   Dpas,

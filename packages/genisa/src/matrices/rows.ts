@@ -16,6 +16,7 @@ import {
 import type { Device } from "@spv2gen/machine";
 import { refuse } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
+import { requestedCaching } from "../hints.ts";
 import { elementsOf } from "../memory/access.ts";
 import type { Survey } from "../survey.ts";
 import { loadTile, prefetchTile, storeTile } from "./blocks.ts";
@@ -43,9 +44,10 @@ export function lowerMatrixRow(emitter: Emitter, value: Value): Value {
     return emitter.vector(multiply(emitter, forms, { left: left!, right: right!, addend: addend! }, piece));
   }
   const access = tileAccessOf(func, value) ?? malformed();
-  if (op === Op.MatrixLoad) return emitter.vector(loadTile(emitter, access, piece));
-  if (op === Op.MatrixStore) storeTile(emitter, access, piecesOf(storedPieces(func, value)));
-  else prefetchTile(emitter, access);
+  const caching = requestedCaching(emitter.device, func, value, op !== Op.MatrixStore);
+  if (op === Op.MatrixLoad) return emitter.vector(loadTile(emitter, access, piece, caching));
+  if (op === Op.MatrixStore) storeTile(emitter, access, piecesOf(storedPieces(func, value)), caching);
+  else prefetchTile(emitter, access, caching);
   return emitter.nothing();
 }
 

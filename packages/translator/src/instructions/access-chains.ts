@@ -57,6 +57,8 @@ export function accessChain(
           `the ${bitsOf(type.ir)}-bit elements of a vector have no addresses`,
           translator.word(operand),
         );
+      if (type.leaves !== undefined && type.leaves.length > 0 && type.length * type.member(0).bytes > type.bytes)
+        translator.unsupported("the 4-bit components of a matrix have no addresses", translator.word(operand));
       stride = type.stride;
       type = type.member(0);
     }
@@ -100,8 +102,10 @@ export function accessChain(
 
 const typed =
   (hasElement: boolean, inBounds: boolean): Handler =>
-  (translator) =>
-    accessChain(translator, translator.pointeeOf(0), hasElement, inBounds);
+  (translator) => {
+    if (translator.typeOf(0).isUntyped) translator.invalid("the base is an untyped pointer", translator.word(0));
+    return accessChain(translator, translator.pointeeOf(0), hasElement, inBounds);
+  };
 
 export const accessChainHandlers: Handlers = {
   [SpvOp.AccessChain]: typed(false, false),

@@ -202,6 +202,18 @@ export const cases: readonly ExtensionCase[] = [
   ownComponents("own-components", i8, 4, 32, Use.A),
   throughLocalMemory,
   {
+    name: "address-of-a-nibble",
+    source: kernelText({
+      extensions: [...module.extensions, ...int4.extensions],
+      capabilities: [...module.capabilities, ...int4.capabilities],
+      declarations: `%matrix = ${matrixType("u4", 8, 64, Use.A)}\n%matrixPointer = OpTypePointer Function %matrix`,
+      parameters: {},
+      variables: "%variable = OpVariable %matrixPointer Function",
+      body: "%place = OpAccessChain %private_u4 %variable %u32_1",
+    }),
+    refusal: /4-bit components of a matrix have no addresses/,
+  },
+  {
     name: "workgroup-scope",
     source: kernelText({
       ...module,

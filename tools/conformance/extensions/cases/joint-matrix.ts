@@ -1,12 +1,11 @@
 import type { Device } from "@spv2gen/machine";
-import { type ExtensionCase, output, scalar } from "../case.ts";
+import { type CaseArgument, type ExtensionCase, output, scalar } from "../case.ts";
 import { kernelText } from "../kernel-text.ts";
 import { type Format, type Matrix, formats, matrixOf, randomMatrix, usesIf } from "../matrices.ts";
 import {
   Layout,
   type Placement,
   Use,
-  assumesSurface,
   defaultLanes,
   indexOf,
   loadedFrom,
@@ -23,7 +22,11 @@ const extensions = ["SPV_KHR_cooperative_matrix", joint];
 const withUnit = (device: Device): boolean => device.hasSystolic;
 const withWideUnit = (device: Device): boolean => device.systolicLanes === 16;
 const everyLine = { layout: Rows, stride: 64 };
-const words = (...numbers: number[]) => numbers.map((number) => scalar(Int32Array.of(number)));
+const words = (...numbers: number[]): CaseArgument[] => numbers.map((number) => scalar(Int32Array.of(number)));
+
+/** Why IGC's binary fails on memory that is no 2D surface. */
+const assumesSurface = (device: Device): string | undefined =>
+  device.has2dBlockMessages ? "IGC sends 2D block messages whatever the pitch and the alignment" : undefined;
 
 type Shape = readonly [rows: number, columns: number, use: Use];
 
@@ -364,6 +367,7 @@ export const cases: readonly ExtensionCase[] = [
     coordinates("coordinates-right", i8, [8, 16, Use.B], false),
     coordinates("coordinates-uneven", i32, [5, 12, Use.Sums], false),
     conversions,
+    { ...older("older-half", ["f16", "f16", "f32"], 16, "Mad", { form: 1, statesUse: true }), needsIgc: withUnit },
     older("older-bfloat16", ["bf16", "bf16", "f32"], 16, "Mad", { interpretation: 2 }),
     older("older-tf32", ["tf32", "tf32", "f32"], 8, "Mad", { interpretation: 1 }),
     older("older-int4", ["i4", "u4", "i32"], 64, "SUMad", { interpretation: 4 }),

@@ -101,6 +101,7 @@ export function declareMatrix(unit: Unit, type: SpirvType, declaration: Declarat
   // In memory it is an array of its lane's components, which is what an access chain sees.
   type.isAggregate = true;
   type.members = [component];
+  type.stride = component.bytes;
   type.length = elementsPerLane(tile);
   type.leafCount = type.length / tile.run;
   type.leaves = Array.from({ length: type.leafCount }, (_, index) => ({
