@@ -78,6 +78,11 @@ function differenceOf(loaded: LoadedProgram, kernel: Kernel, report: string): st
     ]);
     for (const row of kernel.payload)
       if (addressKinds.has(row.kind) && "offset" in row) data.fill(0, row.offset, row.offset + row.size);
+    // Where the driver cannot read a value's type, `neo-load` gives it as many bytes as its place has.
+    for (const row of kernel.payload) {
+      const size = row.kind === "value" && kernel.argumentInfo?.[row.index]?.size;
+      if (size && size < row.size) data.fill(0, row.offset + size, row.offset + row.size);
+    }
     // The rest of each register of ids is whatever the driver's heap held.
     const ids = Buffer.from(indirect.subarray(localIdsOffset, indirectData.length)).filter(
       (_, byte) => byte % device.registerBytes < 2 * kernel.simdWidth,

@@ -43,9 +43,9 @@ import type { Thread } from "./thread.ts";
 /** Where a kernel's code starts, within the 4 GiB that instruction pointers reach. */
 export const codeAddress = 0x10000;
 
-/** Such a `mov` only waits, or parts two reads of one register. Whatever it reads does no harm. */
-const discardsResult = ({ opcode, dst, condition }: Instruction): boolean =>
-  opcode === Opcode.Mov && isNull(dst) && condition === Condition.None;
+/** IGC parts two reads of one register with such a `mov`, which may read what is still being written. */
+const discardsResult = ({ opcode, dst, lanes, condition }: Instruction): boolean =>
+  opcode === Opcode.Mov && lanes === 1 && isNull(dst) && condition === Condition.None;
 
 export class Step {
   readonly instruction: Instruction;

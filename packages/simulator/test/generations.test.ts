@@ -137,6 +137,7 @@ describe("scoreboards", () => {
     ["tgllp", "$2.dst", "math.inv (8) r10:f r3:f {$2}; mov (8) r11:f r10:f [{$2.dst}]"],
     ["dg2", "$2.src", "math.inv (8) r10:f r3:f {$2}; mov (8) r3:f 0:f [{$2.src}]"],
     ["mtl", "$2.dst", "mov (4) r10:df r4:df {$2}; mov (8) r11:d r10:d [{$2.dst}]"],
+    ["mtl", "I@1", "mov (8) r4:d 1:w; mov (4) r10:df r4<2;1,0>:d {[@1,]$2}"],
     ["pvc", "I@1", "mov r10<2>:b r2:b; mov r10.1<2>:b r3:b [{I@1}]"],
   ])("%s needs %s: %s", (device, wait, text) => {
     run(text.replace(/[[\]]/g, ""), { device, waits: "explicit" });

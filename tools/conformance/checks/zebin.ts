@@ -31,7 +31,10 @@ async function problemOfRewriting(binary: Uint8Array): Promise<string | undefine
     const ours = await runPeer("neo-load", ["--device", checkedDevice, copy]);
     if (!ours.ok) return ours.stderr;
     const original = await runPeer("neo-load", ["--device", checkedDevice, path]);
-    return isDeepStrictEqual(launchFacts(ours.stdout), launchFacts(original.stdout))
+    // The driver cannot read the argument types that IGC 22.43 writes, and can read the copy's.
+    const comparable = (report: string): string[] =>
+      launchFacts(original.stdout.includes("__opaque") ? report.replace(/^(  arg \d+:).* = /gm, "$1 ") : report);
+    return isDeepStrictEqual(comparable(ours.stdout), comparable(original.stdout))
       ? undefined
       : "the driver launches it differently";
   });

@@ -11,7 +11,7 @@ export enum ScoreboardClass {
   InOrder,
   /** `dpas`, and `math` where it holds a token. */
   OutOfOrder,
-  /** Its field has no known meaning for a distance with a token. */
+  /** IGC sets a token beside a distance on it, which `iga64` reads as a wait. So `canCarry` never offers the pair. */
   OutOfOrderDouble,
   Send,
   /** A send that ends the thread. */
@@ -65,7 +65,9 @@ export function canCarry(
   pipe: Pipe | undefined,
   tokenUse: TokenUse,
 ): boolean {
-  return device.layout().scoreboardForms.find(classOf(instruction, device), pipe, tokenUse) !== undefined;
+  const kind = classOf(instruction, device);
+  if (kind === ScoreboardClass.OutOfOrderDouble && pipe !== undefined && tokenUse !== TokenUse.None) return false;
+  return device.layout().scoreboardForms.find(kind, pipe, tokenUse) !== undefined;
 }
 
 export function scoreboardCode(

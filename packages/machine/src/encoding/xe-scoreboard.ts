@@ -30,7 +30,7 @@ function eightBitForms(sendPipe: Pipe): ScoreboardForm[] {
     token(everyClass, undefined, WaitForSources, 0x30),
     token([OutOfOrder, OutOfOrderDouble, Send, LastSend], undefined, Hold, 0x40),
     token([InOrder], Pipe.Inferred, WaitForDestination, 0x80),
-    token([OutOfOrder], Pipe.Inferred, Hold, 0x80),
+    token([OutOfOrder, OutOfOrderDouble], Pipe.Inferred, Hold, 0x80),
     token([Send, LastSend], sendPipe, Hold, 0x80),
   ];
 }
