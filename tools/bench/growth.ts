@@ -28,7 +28,6 @@ export interface Growth {
 
 const factor = 10;
 const leastMs = 50;
-const leastRounds = 16;
 const warmUpMs = 1500;
 const runs = { small: 5, large: 3 } as const;
 /** A size that takes longer than this is timed once. */
@@ -37,7 +36,7 @@ const timeoutSeconds = { ours: 30, ocloc: 6 } as const;
 
 export function measureGrowth(shape: string, empty: Start, setting: Setting, leaveOut: LeaveOut): Growth {
   const { smallest, growsByRounds, text } = shapes[shape]!;
-  let rounds = growsByRounds ? leastRounds : 1;
+  let rounds = 1;
   function fileOf(size: number): string {
     const path = join(setting.folder, `growth-${size}.spv`);
     writeFileSync(path, assemble(text(size, rounds)));

@@ -3,7 +3,7 @@
 export interface Shape {
   /** The search for a size that takes long enough starts here. */
   readonly smallest: number;
-  /** Set where a limit bounds ten times the size: the search then adds rounds of work, and leaves the size alone. */
+  /** If this is set, the search adds rounds of work, and leaves the size alone. */
   readonly growsByRounds?: boolean;
   readonly text: (size: number, rounds: number) => string;
 }
@@ -149,7 +149,7 @@ function kernels(size: number): string {
 }
 
 export const shapes: Readonly<Record<string, Shape>> = {
-  "live values": { smallest: 200, growsByRounds: true, text: liveValues },
+  "live values": { smallest: 2000, growsByRounds: true, text: liveValues },
   blocks: { smallest: 1000, text: blocks },
   "loop depth": { smallest: 100, text: loopDepth },
   "call depth": { smallest: 500, text: callDepth },

@@ -23,11 +23,13 @@ export interface CompileFlags extends CompilerFlags, Destination {
 }
 
 /**
- * Much of a batch's CPU time is V8's own optimizing, and a smaller inlining budget saves more there than it loses.
+ * Much of a batch's CPU time is V8's own optimizing, and less inlining and fewer phases save more there than they lose.
  * Changing a flag voids the code caches, so this is not for one file, nor for workers that have yet to start.
  */
 async function tuneForBatch(): Promise<void> {
-  (await import("node:v8")).setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
+  const phases = ["escape", "inline-array-builtins", "loop-peeling", "splitting", "store-elimination"];
+  const flags = ["--max-inlined-bytecode-size-cumulative=200", ...phases.map((phase) => `--no-turbo-${phase}`)];
+  (await import("node:v8")).setFlagsFromString(flags.join(" "));
 }
 
 /** Results in the order of the jobs, whichever thread makes them. */
