@@ -1,7 +1,7 @@
 /** Bundles the command from source, which lets every enum and constant be inlined, and saves a V8 code cache for it. */
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { assemble } from "@spv2gen/reader";
 import { type InputOptions, type Plugin, build } from "rolldown";
@@ -23,12 +23,17 @@ export async function bundleModule(input: string, file: string, root: string = r
   await build({ ...inputOptions(root), input, output: { file, format: "cjs", codeSplitting: false } });
 }
 
+/** Stands for a module of functions, and loads it at the first call, which cannot wait. */
+function loadedLate(path: string, functions: readonly string[]): string {
+  // The `import()` never runs: it makes the file that is required.
+  const file = `(require("./${basename(path, ".ts")}.cjs") ?? import(${JSON.stringify(join(repository, path))}))`;
+  return functions.map((name) => `export const ${name} = (...args) => ${file}.${name}(...args);`).join("\n");
+}
+
 const replacements: Readonly<Record<string, string>> = {
-  // Loads msgpackr at the first call, which cannot wait. The `import()` never runs: it makes the file that is required.
-  "@spv2gen/ir/snapshot": `
-    const file = () => require("./snapshot.cjs") ?? import(${JSON.stringify(join(repository, "packages/ir/src/snapshot.ts"))});
-    export const loadSnapshot = (bytes) => file().loadSnapshot(bytes);
-    export const saveSnapshot = (module) => file().saveSnapshot(module);`,
+  "@spv2gen/ir/snapshot": loadedLate("packages/ir/src/snapshot.ts", ["loadSnapshot", "saveSnapshot"]),
+  "./built-in.ts": loadedLate("packages/translator/src/extensions/built-in.ts", ["builtInExtensions"]),
+  "./numbers/rewrite.ts": loadedLate("packages/translator/src/numbers/rewrite.ts", ["rewriteOddNumbers"]),
   // Commander needs it only for subcommands that are separate programs.
   "node:child_process": "",
   // msgpackr's optional native addon.
@@ -58,7 +63,8 @@ export async function bundleCommand(): Promise<void> {
     ...inputOptions(repository),
     input: { spv2gen: "packages/spv2gen/src/index.ts" },
     // The pool starts its workers from files of its own.
-    external: ["tinypool", "./snapshot.cjs"],
+    external: ["tinypool", /^\.\/[\w-]+\.cjs$/],
+    makeAbsoluteExternalsRelative: false,
     transform: { define: { "import.meta.dirname": "__dirname" } },
     plugins: [lighterStart],
     preserveEntrySignatures: "allow-extension",

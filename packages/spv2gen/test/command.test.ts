@@ -156,6 +156,12 @@ describe("compile", () => {
     expect([status, stderr]).toEqual([Status.Refused, expect.stringContaining("SPV_KHR_no_integer_wrap_decoration")]);
   });
 
+  test("extensions, which load late, work in the bundle", () => {
+    const declared = 'OpExtension "SPV_INTEL_arbitrary_precision_integers" OpExtension "SPV_KHR_expect_assume" %std =';
+    write("e.spvasm", saxpy.replace("%std =", declared).replace("%void =", "%odd = OpTypeInt 7 0 %void ="));
+    expect(resultOf("e.spvasm", "--device bmg --spirv-ext -SPV_EXT_optnone")).toEqual([12, 24, 36, 48]);
+  });
+
   test("a diagnostic about text gives the line", () => {
     write("typo.spvasm", saxpy.replace("fma %a", "fma %alpha"));
     const line = saxpy.split("\n").findIndex((text) => text.includes("fma %a")) + 1;
@@ -182,7 +188,7 @@ test("names cannot drive a terminal", () => {
 
 test.each([
   ["devices", { name: "bmg", registerBytes: 64 }],
-  ["extensions", { name: "SPV_KHR_no_integer_wrap_decoration" }],
+  ["extensions", { name: "SPV_EXT_image_raw10_raw12", support: expect.objectContaining({ pvc: "refused" }) }],
   ["opcodes", { name: "Shl", modifiers: expect.anything(), regioning: true }],
 ])("%s lists rows", (command, row) => {
   expect(JSON.parse(succeed(`${command} --json`))).toContainEqual(expect.objectContaining(row));
@@ -193,7 +199,8 @@ test.each([
   ["", Status.Usage, "Usage: spv2gen"],
   ["rnu k.spv", Status.Usage, "no command or file named rnu"],
   ["k.spv", Status.Usage, "--device is required"],
-  ["k.spv --device voodoo", Status.Usage, "the devices are bmg"],
+  ["k.spv --device voodoo", Status.Usage, "the devices are skl, "],
+  ["k.spv --device bmg --spirv-ext=+SPV_KHR_expect", Status.Usage, "SPV_KHR_expect is no known extension"],
   ["k.spv --devcie bmg", Status.Usage, "Did you mean --device"],
   ["k.spv k.spvasm --device bmg -o x", Status.Usage, "use --out-dir"],
   ["k.spv --device bmg -o x --out-dir y", Status.Usage, "cannot be used with"],

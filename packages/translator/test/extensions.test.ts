@@ -3,7 +3,7 @@ import { builtinTable } from "@spv2gen/ir";
 import { assemble, readModule } from "@spv2gen/reader";
 import type { CompileError } from "@spv2gen/stage";
 import { expect, test, vi } from "vitest";
-import { builtInFamilies } from "../src/extensions/built-in.ts";
+import { builtInExtensions } from "../src/extensions/built-in.ts";
 import { libraryBounds } from "../src/extensions/floats/error-bounds.ts";
 import { plannedExtensions } from "../src/extensions/planned.ts";
 import { type Extension, translate } from "../src/index.ts";
@@ -58,10 +58,7 @@ test("an extension is activated once for a module that declares it, and never fo
 });
 
 test("no name is in the registry twice", () => {
-  const names = [
-    ...builtInFamilies.flat().flatMap(({ name, aliases = [] }) => [name, ...aliases]),
-    ...plannedExtensions,
-  ];
+  const names = [...builtInExtensions().flatMap(({ name, aliases = [] }) => [name, ...aliases]), ...plannedExtensions];
   expect(names.filter((name, index) => names.indexOf(name) < index)).toEqual([]);
 });
 

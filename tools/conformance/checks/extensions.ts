@@ -1,11 +1,15 @@
 /** The extensions' cases on every tested device: our binaries with and without optimization, and IGC's. */
 import { readFile } from "node:fs/promises";
+import { readZebin } from "@spv2gen/binary/read";
 import type { Device } from "@spv2gen/machine";
 import { igcBinary } from "../../peers/igc.ts";
+import { checkedDevice } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
 import type { ExtensionCase } from "../extensions/case.ts";
 import { loadCases } from "../extensions/load.ts";
 import { checkLaunches, checkOurs, devicesOf, spirvOf } from "../extensions/run.ts";
+import { problemOfBinary } from "../machine/soundness.ts";
+import { problemOfValidating } from "../validate.ts";
 
 const longestDetail = 600;
 
@@ -34,7 +38,14 @@ async function igcOutcome(name: string, subject: ExtensionCase, device: Device):
 }
 
 async function outcomesOf(name: string, subject: ExtensionCase, device: Device): Promise<Outcome[]> {
-  const outcomes = [attempt(name, () => checkOurs(subject, device))];
+  let binary: Uint8Array | undefined;
+  const outcomes = [attempt(name, () => (binary = checkOurs(subject, device)))];
+  if (binary !== undefined && device.name === checkedDevice) {
+    const detail = await (subject.isForLevelZero
+      ? problemOfValidating(binary)
+      : problemOfBinary(binary, readZebin(binary).kernels.length));
+    outcomes.push({ name: `${name} loads`, status: detail === undefined ? "passed" : "failed", detail });
+  }
   if (subject.launch === undefined) return outcomes;
   outcomes.push(attempt(`${name} -O0`, () => checkOurs(subject, device, false)));
   // IGC cannot be given our options, which may change the values.

@@ -108,7 +108,8 @@ export const check: Check = {
       .filter((subject) => devicesOf(subject).includes(device))
       .map((subject) => {
         const isExpected = (message: string): boolean => subject.refusal?.test(message) === true;
-        return job(`extensions/${subject.name}`, () => spirvOf(subject, device), isExpected, subject.options);
+        const name = `extensions/${subject.name}`;
+        return { ...job(name, () => spirvOf(subject, device), isExpected, subject.options), slow: subject.slow };
       }),
     ...publicTestJobs(),
     ...Object.entries(samples).map(sampleJob),

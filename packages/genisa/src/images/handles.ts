@@ -52,11 +52,15 @@ export function numberHandles(func: Func, device: Device): void {
   });
 }
 
+/** Whether the function being lowered may be called from outside, where no kernel's arguments say what a handle is. */
+export const isInLibrary = ({ func, module }: Emitter): boolean =>
+  !func.kernel && module.functions.some(({ linkage, kernel }) => linkage === "export" && !kernel);
+
 /** The handles that an operand could hold. */
 export function choicesOf(emitter: Emitter, op: Op, origins: Origins, kind: HandleKind): number[] {
   const { func, module, device } = emitter;
   if (!device.hasImages) emitter.refuse(op, `${device.name} has no images or samplers`);
-  if (!func.kernel && module.functions.some(({ linkage, kernel }) => linkage === "export" && !kernel))
+  if (isInLibrary(emitter))
     emitter.refuse(op, "a library's function can use an image only when it is linked with a kernel");
   const choices = origins
     ? origins.filter(({ base }) => isHandle(func, base, kind)).map(({ base }) => func.immediate(base))

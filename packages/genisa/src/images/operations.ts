@@ -2,9 +2,10 @@ import { type Func, ImageProperty, Op, Type, type Value, bitsOf, isPointer, leng
 import { checkLimit } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import { elementsOf } from "../memory/access.ts";
+import { wordBytes } from "../memory/layout.ts";
 import { among } from "../origins.ts";
 import type { Term } from "../term.ts";
-import { type HandleKind, choicesOf, isHandle } from "./handles.ts";
+import { type HandleKind, choicesOf, isHandle, isInLibrary } from "./handles.ts";
 import { sample } from "./sampling.ts";
 
 /** Leaves each of the instruction's handles a constant. */
@@ -16,6 +17,11 @@ export function lowerImageOperation(emitter: Emitter, value: Value): Value {
   if (op === Op.SamplerLoadMultisample) emitter.refuse(op, "a multisampled image cannot be read");
   if (!movesTexels(func, value)) emitter.refuse(op, "a texel must be four numbers of 32 bits");
   const operands = Array.from({ length: func.argCount(value) }, (_, index) => emitter.term(func.arg(value, index)));
+  if (op === Op.ImageProperty && isInLibrary(emitter) && !emitter.module.functions.some(({ kernel }) => kernel)) {
+    // A library's caller passes the address of the image's properties, a word for each.
+    const properties = operands[0]!.cast(Op.IntToPtr, Type.ConstantPointer).value;
+    return emitter.load(type, emitter.offset(properties, immediate * wordBytes), wordBytes);
+  }
   const choices = handleKinds(func, value).map((kind, index) =>
     choicesOf(emitter, op, emitter.origins.get(value)![index], kind),
   );

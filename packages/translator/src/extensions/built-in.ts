@@ -19,7 +19,7 @@ import { promotedFamily } from "./promoted.ts";
 import { subgroupRequirementFamily } from "./subgroup-requirements.ts";
 
 /** Where several extensions handle one instruction or type, the later in this list is asked first. */
-export const builtInFamilies: readonly (readonly BuiltInExtension[])[] = [
+const families: readonly (readonly BuiltInExtension[])[] = [
   promotedFamily,
   functionVariantFamily,
   pointerFamily,
@@ -40,3 +40,6 @@ export const builtInFamilies: readonly (readonly BuiltInExtension[])[] = [
   kernelHintFamily,
   loopControlFamily,
 ];
+
+/** The command loads this file at the first call, so a module without extensions must cause none. */
+export const builtInExtensions = (): BuiltInExtension[] => families.flat();

@@ -2,18 +2,21 @@
 import { CompileError, type Diagnostic, refuse } from "@spv2gen/stage";
 import type { TranslateOptions } from "../options.ts";
 import type { Unit } from "../unit.ts";
-import { builtInFamilies } from "./built-in.ts";
+import { builtInExtensions } from "./built-in.ts";
 import type { Extension } from "./extension.ts";
 import { plannedExtensions } from "./planned.ts";
+import { promotedFamily } from "./promoted.ts";
 import { vulkanExtensions } from "../shaders/dialect.ts";
 
 const everyName = "all";
+/** The numbers below this are the core's. */
+export const firstExtensionNumber = 4096;
 
 const namesOf = ({ name, aliases = [] }: Extension): readonly string[] => [name, ...aliases];
 
 /** The built-in extensions and then the caller's, which take the place of their namesakes. */
 export function knownExtensions({ extraExtensions = [] }: TranslateOptions): Extension[] {
-  const builtIn: Extension[] = builtInFamilies.flat();
+  const builtIn: Extension[] = builtInExtensions();
   if (extraExtensions.length === 0) return builtIn;
   return [...builtIn.filter(({ name }) => !extraExtensions.some((extra) => extra.name === name)), ...extraExtensions];
 }
@@ -52,7 +55,11 @@ function objectionTo(name: string, extension: Extension | undefined, options: Tr
 export function declaredExtensions(unit: Unit): Extension[] {
   const { options } = unit.linker;
   const { extensions, capabilities } = unit.spirv;
-  const known = knownExtensions(options);
+  const isPlain =
+    options.extraExtensions === undefined &&
+    [...extensions.keys()].every((name) => findExtension(promotedFamily, name)) &&
+    [...capabilities.keys()].every((capability: number) => capability < firstExtensionNumber);
+  const known: readonly Extension[] = isPlain ? promotedFamily : knownExtensions(options);
   const declared = new Set<Extension | undefined>();
   const diagnostics: Diagnostic[] = [];
   for (const [name, word] of extensions) {

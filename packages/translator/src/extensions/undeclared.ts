@@ -2,10 +2,8 @@
 import { Decoration, type Entry, OperandKind, type SpvOp, enumerants, opcodeName, opcodes } from "@spv2gen/headers";
 import { CompileError, type Diagnostic } from "@spv2gen/stage";
 import type { Unit } from "../unit.ts";
-import { findExtension, knownExtensions } from "./registry.ts";
+import { findExtension, firstExtensionNumber, knownExtensions } from "./registry.ts";
 
-/** The numbers below this are the core's. A module that has no others never unpacks the grammar's names. */
-const firstExtensionNumber = 4096;
 const noWrapExtension = "SPV_KHR_no_integer_wrap_decoration";
 const noWrapVersion = 14;
 const nonSemanticExtension = "SPV_KHR_non_semantic_info";
@@ -15,7 +13,7 @@ const nonSemanticVersion = 16;
 const versionOf = ({ spirv }: Unit): number => (spirv.version >> 16) * 10 + ((spirv.version >> 8) & 0xff);
 
 /** The extensions of which one is needed; none if the module's version has it in the core. */
-export function extensionsFor(unit: Unit, entry: Entry): readonly string[] {
+function extensionsFor(unit: Unit, entry: Entry): readonly string[] {
   const version = versionOf(unit);
   const isCore = (each: Entry): boolean => each.version !== 0 && each.version <= version;
   if (isCore(entry)) return [];
@@ -26,7 +24,7 @@ export function extensionsFor(unit: Unit, entry: Entry): readonly string[] {
 
 function undeclaredAmong(unit: Unit, names: readonly string[]): string | undefined {
   const declared = [...unit.spirv.extensions.keys()];
-  if (names.some((name) => declared.includes(name))) return undefined;
+  if (names.length === 0 || names.some((name) => declared.includes(name))) return undefined;
   const known = knownExtensions(unit.linker.options);
   const candidates = names.flatMap((name) => findExtension(known, name) ?? []);
   return declared.some((name) => candidates.includes(findExtension(known, name)!))
@@ -57,6 +55,7 @@ export function checkDeclared(unit: Unit): void {
   };
   const seen = new Set<Entry>();
   const use = (kind: OperandKind, title: string, value: number, at: number): void => {
+    // A module with only the core's numbers never unpacks the grammar's names.
     const entry = value < firstExtensionNumber ? undefined : enumerants(kind).byValue.get(value);
     if (entry === undefined || seen.has(entry)) return;
     seen.add(entry);

@@ -13,7 +13,7 @@ import {
 } from "@spv2gen/ir";
 import type { Handlers, Translator } from "../translator.ts";
 import { barrier, isWorkgroupScope } from "./atomics.ts";
-import { writablePointer } from "./memory-access.ts";
+import { copiedType, writablePointer } from "./memory-access.ts";
 
 interface Copy {
   readonly isWorkgroup: boolean;
@@ -81,8 +81,7 @@ const eventAt = (translator: Translator, operand: number): Value =>
 
 function asyncCopy(translator: Translator): Value {
   const { builder } = translator;
-  const { shape, bytes, alignment } = translator.pointeeOf(1);
-  if (translator.pointeeOf(2).shape !== shape) translator.invalid("the two pointers point to different types");
+  const { bytes, alignment } = copiedType(translator, 1);
   const stride = builder.binary(Op.Mul, translator.integer(4, Type.I64), builder.integer(Type.I64, bytes));
   callCopy(translator, [translator.integer(3, Type.I64), stride], alignment, bytes);
   return eventAt(translator, 5);

@@ -44,6 +44,16 @@ export function writablePointer(translator: Translator, operand: number): Value 
   return pointer;
 }
 
+/** What an operand and the next both point to. One of the two may be untyped. */
+export function copiedType(translator: Translator, operand: number): SpirvType {
+  const [typed, other] = translator.typeOf(operand).isUntyped ? [operand + 1, operand] : [operand, operand + 1];
+  if (translator.typeOf(typed).isUntyped) translator.invalid("both pointers are untyped, so the element has no size");
+  const type = translator.pointeeOf(typed);
+  if (translator.pointeeOf(other, type).shape !== type.shape)
+    translator.invalid("the two pointers point to different types");
+  return type;
+}
+
 export function load(
   translator: Translator,
   type: SpirvType,

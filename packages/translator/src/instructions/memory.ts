@@ -3,7 +3,7 @@ import { Flag, Op, Type, TypeKind, type Value, elementType } from "@spv2gen/ir";
 import type { Handlers, Translated, Translator } from "../translator.ts";
 import { readBuiltIn } from "./built-ins.ts";
 import { ignore } from "./elementwise.ts";
-import { load, store, writablePointer } from "./memory-access.ts";
+import { copiedType, load, store, writablePointer } from "./memory-access.ts";
 
 const widePointerBytes = 8;
 const accessesWithParameter = [
@@ -108,17 +108,15 @@ export const memoryHandlers: Handlers = {
   [SpvOp.Load]: translateLoad,
   [SpvOp.Store]: translateStore,
   [SpvOp.CopyMemory](translator) {
-    const type = translator.pointeeOf(translator.typeOf(0).isUntyped ? 1 : 0);
-    if (translator.typeOf(0).isUntyped && translator.typeOf(1).isUntyped)
-      translator.invalid("neither pointer has a type");
-    if (translator.pointeeOf(1, type).shape !== type.shape)
-      translator.invalid("the two pointers point to different types");
+    const type = copiedType(translator, 0);
     copy(translator, translator.builder.integer(Type.I64, type.bytes), 2, type.alignment);
   },
   [SpvOp.CopyMemorySized]: (translator) =>
     copy(translator, translator.integer(2, elementType(translator.func.type(translator.integers(2)))), 3, 1),
-  [SpvOp.SizeOf]: (translator) =>
-    translator.builder.integer(translator.resultOf(TypeKind.Integer), translator.pointeeOf(0).bytes),
+  [SpvOp.SizeOf](translator) {
+    if (translator.typeOf(0).isUntyped) translator.invalid("an untyped pointer points to nothing with a size");
+    return translator.builder.integer(translator.resultOf(TypeKind.Integer), translator.pointeeOf(0).bytes);
+  },
   [SpvOp.LifetimeStart]: ignore,
   [SpvOp.LifetimeStop]: ignore,
 };

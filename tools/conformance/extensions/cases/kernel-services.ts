@@ -176,6 +176,20 @@ export const cases: readonly ExtensionCase[] = [
   ...printfCases,
   rawImages,
   {
+    name: "an image's format in a library",
+    source: `OpExtension "SPV_EXT_image_raw10_raw12"
+      OpCapability ImageBasic
+      ; export: formatOf
+      %plane = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly
+      %formatOf = OpFunction %u32 None %fn_u32_plane
+      %image = OpFunctionParameter %plane
+      %start = OpLabel
+      %format = OpImageQueryFormat %u32 %image
+      OpReturnValue %format
+      OpFunctionEnd`,
+    inspect: (binary) => assert.equal(readZebin(binary).functions?.symbols?.[0]?.name, "formatOf"),
+  },
+  {
     name: "the primary size, and lanes that wrap",
     source: mappingText(0),
     igcDiffers: ignoredOnGen9,

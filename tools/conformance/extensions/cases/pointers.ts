@@ -129,6 +129,15 @@ export const cases: readonly ExtensionCase[] = [
     refusal: /only within a variable/,
   },
   {
+    name: "a typed copy between untyped pointers",
+    source: untyped({
+      declarations: "%event = OpTypeEvent\n%noEvent = OpConstantNull %event",
+      parameters: { data: "anyGlobal", shared: "anyLocal" },
+      body: "%copied = OpGroupAsyncCopy %event %u32_2 %shared %data %u64_6 %u64_1 %noEvent",
+    }),
+    refusal: /both pointers are untyped/,
+  },
+  {
     name: "device-only and host-only memory",
     source: kernelText({
       extensions: ["SPV_INTEL_usm_storage_classes"],
