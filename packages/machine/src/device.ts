@@ -167,9 +167,24 @@ export interface ThreadFeatures {
   readonly unitsPerCore: number;
 }
 
+export interface GraphicsFeatures {
+  /** Without it there is no stage but compute. */
+  readonly hasGraphics: boolean;
+  /** The URB takes the load-store cache's messages, and a handle is an address. */
+  readonly hasLscUrb: boolean;
+  /** A tessellation-control thread can serve a patch in each lane. */
+  readonly hasMultiPatchHull: boolean;
+  /** The bits of r0.2 that number a patch's threads. */
+  readonly hullInstanceMask: number;
+  /** A render-target write names its target in the extended descriptor, and so needs no header. */
+  readonly hasRenderTargetDescriptor: boolean;
+  /** A fragment thread has a header for each 16 lanes and packed planes; there is no pixel interpolator. */
+  readonly hasWidePixelPayload: boolean;
+}
+
 /** What the products of one design have in common. */
 export interface Architecture
-  extends RegisterFeatures, ScoreboardFeatures, InstructionFeatures, MemoryFeatures, ThreadFeatures {
+  extends RegisterFeatures, ScoreboardFeatures, InstructionFeatures, MemoryFeatures, ThreadFeatures, GraphicsFeatures {
   readonly coreFamily: number;
   readonly workarounds: Workarounds;
   /** Built on first use. */

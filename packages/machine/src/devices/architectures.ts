@@ -88,6 +88,13 @@ export const gen9: Architecture = {
   maxGroupSize: 256,
   unitsPerCore: 8,
 
+  hasGraphics: true,
+  hasLscUrb: false,
+  hasMultiPatchHull: false,
+  hullInstanceMask: 0xfe0000,
+  hasRenderTargetDescriptor: false,
+  hasWidePixelPayload: false,
+
   workarounds: workaroundsOf(
     "settleFlagsBeforeEnd",
     "reserveLastRegister",
@@ -113,6 +120,9 @@ export const xeLp: Architecture = {
   ...gen9,
   coreFamily: 18,
   barrierIdMask: 0x7f000000,
+  hasMultiPatchHull: true,
+  hullInstanceMask: 0x7f0000,
+  hasRenderTargetDescriptor: true,
   threadNumberFields: [{ source: "r0.5", shift: 0, width: 10, weight: 1 }],
   hasSoftwareScoreboard: true,
   inOrderPipes: 1,
@@ -179,6 +189,7 @@ export const xeHpg: Architecture = {
   inlineDataBytes: 32,
   hasNamedBarriers: true,
   barrierIdMask: 0,
+  hullInstanceMask: 0xff,
   threadNumberFields: [
     { source: "sr0.0", shift: 0, width: 3, weight: 1 },
     { source: "sr0.0", shift: 4, width: 2, weight: 8 },
@@ -259,6 +270,7 @@ export const xeHpc: Architecture = {
   writesAnyByte: true,
   restrictsPacking: true,
   hasImages: false,
+  hasGraphics: false,
   hasDataPort: false,
   has2dBlockMessages: true,
   maxMessageLanes: 32,
@@ -298,6 +310,9 @@ export const xe2: Architecture = {
   hasActiveOnlyBarriers: true,
   hasImages: true,
   hasMessageOffsets: true,
+  hasGraphics: true,
+  hasLscUrb: true,
+  hasWidePixelPayload: true,
   marksSurfaceOffsets: false,
   inlineDataBytes: 32,
   workarounds: workaroundsOf(
