@@ -14,6 +14,7 @@ import { type Part, type Plan, type Results, measurePlan, parts, reportOf } from
 import { shapes } from "./shapes.ts";
 import { markdownOf } from "./table.ts";
 import { hasWarmTimes } from "./time-tables.ts";
+import { vulkanPipelines } from "./shaders.ts";
 
 interface Options {
   readonly device?: readonly string[];
@@ -61,15 +62,25 @@ function planOf(names: readonly string[]): Plan {
     if (!known.some(({ suite, group }) => suite === name || group === name))
       program.error(`there is no part, suite or group named ${name}`);
   const plan: Plan = {
-    parts: named.length > 0 ? named : sets.length > 0 ? ["time"] : parts.filter((part) => part !== "devices"),
+    parts:
+      named.length > 0
+        ? named
+        : sets.length > 0
+          ? ["time"]
+          : parts.filter((part) => part !== "devices" && part !== "shaders"),
     modules: known
       .filter(({ suite, group }) => sets.length === 0 || sets.includes(suite) || sets.includes(group))
       .filter(({ name }) => only.test(name))
       .filter((_, index) => index % options.every === 0),
     shapes: Object.keys(shapes).filter((shape) => only.test(shape)),
+    pipelines: named.includes("shaders")
+      ? vulkanPipelines()
+          .filter(({ name }) => only.test(name))
+          .filter((_, index) => index % options.every === 0)
+      : [],
     devices: options.device ?? benchedDevices,
   };
-  if (plan.modules.length === 0 && !(plan.parts.includes("growth") && plan.shapes.length > 0))
+  if (plan.modules.length + plan.pipelines.length === 0 && !(plan.parts.includes("growth") && plan.shapes.length > 0))
     program.error("there is nothing to measure");
   if (plan.devices.length > 1 && options.device && plan.parts.some((part) => part !== "devices"))
     program.error("only the devices part takes several devices");

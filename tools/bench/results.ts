@@ -10,14 +10,16 @@ import { type Start, type StartResults, measureEmpty, measureSmall, startTable }
 import { type Table, markdownOf } from "./table.ts";
 import { timeTables } from "./time-tables.ts";
 import { type LeaveOut, type SuiteTimes, measureSuite } from "./time.ts";
+import { type Pipeline, type PipelineResult, measureShaders, shaderTables } from "./shaders.ts";
 
-export const parts = ["time", "start", "growth", "code", "spills", "devices"] as const;
+export const parts = ["time", "start", "growth", "code", "spills", "devices", "shaders"] as const;
 export type Part = (typeof parts)[number];
 
 export interface Plan {
   readonly parts: readonly Part[];
   readonly modules: readonly CorpusModule[];
   readonly shapes: readonly string[];
+  readonly pipelines: readonly Pipeline[];
   /** For the devices part. */
   readonly devices: readonly string[];
 }
@@ -33,6 +35,7 @@ export interface Results {
   readonly code?: CodeResults;
   readonly spills?: readonly KernelSpills[];
   readonly devices?: readonly DeviceResults[];
+  readonly shaders?: readonly PipelineResult[];
 }
 
 export async function measurePlan(plan: Plan, setting: Setting): Promise<Results> {
@@ -65,6 +68,7 @@ export async function measurePlan(plan: Plan, setting: Setting): Promise<Results
       plan.shapes.map((shape) => measureGrowth(shape, empty(), setting, leaveOut)),
     ),
     // These come last: they grow this process, and a large process is slow to start others.
+    shaders: await ifPlanned("shaders", (leaveOut) => measureShaders(plan.pipelines, setting, leaveOut)),
     spills: await ifPlanned("spills", (leaveOut) => measureSpills(apps, setting, leaveOut)),
     code: await ifPlanned("code", (leaveOut) => measureCode(apps, setting, leaveOut)),
     devices: await ifPlanned("devices", async (leaveOut) => {
@@ -79,13 +83,14 @@ export async function measurePlan(plan: Plan, setting: Setting): Promise<Results
 }
 
 export function reportOf(results: Results, shown: readonly Part[] = parts): string {
-  const { build, device, machine, leftOut, time, start, growth, code, spills, devices } = results;
+  const { build, device, machine, leftOut, time, start, growth, code, spills, devices, shaders } = results;
   const tables: Record<Part, readonly Table[]> = {
     time: timeTables(time ?? []),
     start: start ? [startTable(start)] : [],
     growth: growthTables(growth ?? []),
     code: code ? codeTables(code) : [],
     spills: spillTables(spills ?? []),
+    shaders: shaderTables(shaders ?? []),
     devices: [devicesTable(devices ?? [], build)],
   };
   const rows = leftOut

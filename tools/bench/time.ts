@@ -5,7 +5,7 @@ import { repository } from "../bundle/bundle.ts";
 import type { CorpusModule, Suite } from "../peers/corpus.ts";
 import { type Cost, type Setting, measureOcloc, measureOurs, succeeded } from "./processes.ts";
 import { type Share, sharesOf } from "./split.ts";
-import type { WarmTime } from "./warm-process.ts";
+import type { Input, WarmTime } from "./warm-process.ts";
 import { measureWarm } from "./warm.ts";
 
 export interface ModuleTime {
@@ -29,7 +29,7 @@ export type LeaveOut = (name: string, reason: string) => void;
 const warmUpMs = 3000;
 
 /** Each module is timed in a process that has not seen it: each half warms up for the other. */
-function measureHalves(paths: readonly string[], setting: Setting): WarmTime[] {
+export function measureHalves(paths: readonly Input[], setting: Setting): WarmTime[] {
   const halves = [0, 1].map((half) => paths.filter((_, index) => index % 2 === half));
   const example = join(repository, "examples/saxpy.spvasm");
   const times = halves.map((timed, half) =>

@@ -2,12 +2,15 @@
 import { readFileSync } from "node:fs";
 import { loadCompile } from "./library.ts";
 
+/** A module's path, or those of a pipeline's stages. */
+export type Input = string | readonly string[];
+
 export interface WarmJob {
   readonly library: string;
   readonly device: string;
   readonly warmUpMs: number;
-  readonly warmOn: readonly string[];
-  readonly timed: readonly string[];
+  readonly warmOn: readonly Input[];
+  readonly timed: readonly Input[];
 }
 
 export interface WarmTime {
@@ -20,8 +23,8 @@ export interface WarmTime {
 const { library, device, warmUpMs, warmOn, timed } = JSON.parse(readFileSync(0, "utf8")) as WarmJob;
 const compile = loadCompile(library);
 
-function time(path: string): WarmTime {
-  const input = readFileSync(path);
+function time(paths: Input): WarmTime {
+  const input = typeof paths === "string" ? readFileSync(paths) : paths.map((path) => readFileSync(path));
   const stageMs: Record<string, number> = {};
   const before = process.cpuUsage();
   let lastEnd = performance.now();

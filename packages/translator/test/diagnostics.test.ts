@@ -45,7 +45,7 @@ test.each([
   ["24-bit integers", kernel("%a = OpIAdd %u24 %u24_1 %u24_1")],
   ["vectors of 5", kernel("%a = OpUndef %u32x5")],
   ["OpDPdx", kernel("%a = OpDPdx %f32 %f32_1")],
-  ["GLCompute", kernel("").replace("Kernel", "GLCompute")],
+  ["MeshEXT", kernel("").replace("Kernel", "MeshEXT")],
   ["Logical", kernel("", "OpMemoryModel Logical OpenCL")],
   ["RoundingModeRTZ", kernel("", "OpExecutionMode %k RoundingModeRTZ 32")],
   ["Round of GLSL.std.450", kernel("%a = OpExtInst %f32 %glsl Round %f32_1", '%glsl = OpExtInstImport "GLSL.std.450"')],
