@@ -107,6 +107,67 @@ export const families: readonly Family[] = [
     ],
     "vISA's verifyDataShape allows a transposed d64 of any length; IGC has d64x3 and d64x4 blocks, and d32 blocks on the scratch surface",
   ),
+  family(
+    "strided dwords, as the halves of 64-bit integers",
+    [
+      "add d<2> = INT, (#d|-?INT)",
+      "add3 d<2> = (#w|d), -?d, (#w|d)",
+      "mad d<2> = d, d, #w",
+      "(and|xor|cmp \\(condition\\)) d = d<2>, (#d|d|d<2>)",
+      "bfn d = d<2>, d, d",
+      "mov d(<2>)? = d<rows>",
+    ],
+    "Mesa's region rules limit the lanes of dword integers on no device, and vISA's isGoodAlign1TernaryDst allows a stride of 2",
+  ),
+  family(
+    "forms that IGC has for other devices",
+    [
+      "add d = (-?accumulator d, d|-d, -d)",
+      "add q = d(<2>)?, -q",
+      "shr q = q, d<2>",
+      "sel \\(condition\\) d = d, #d",
+      "add( \\(condition\\) f = f, #f| f = -f, -f)",
+      "mul( \\(sat\\) f = f, f| f = -f, #?f)",
+      "sel( \\(condition\\))? f = -f, #f",
+      "cmp \\(condition\\) f = -f, #f",
+      "mov (f = df|f<2> = q|hf<2> = f)",
+      "or control d = control d, #d",
+      "send\\.ts \\(1\\) thread spawner message",
+    ],
+    "IGC has each, or the same with a strided src0, for at least one of the checked devices, and no rule of vISA's HWConformity or Mesa's brw_eu_validate forbids it on another that has its types",
+  ),
+  family(
+    "the dummy csel",
+    ["csel \\(condition\\) (w = w, w, w|f = f, f, f)"],
+    "vISA's insertDummyCsel, which IGC uses with 256 registers",
+  ),
+  family(
+    "dot products of bytes",
+    ["dp4a d = d, d, d"],
+    "IGC's hasHWDp4AddSupport holds from Xe-LP on, and vISA's DP4A takes dwords",
+  ),
+  family(
+    "data-port messages of other widths and sizes",
+    [
+      "send\\.dc1 \\(1\\) scattered (load|store), 4 bytes, (elements 1+, )?a(32|64)",
+      "send\\.dc1 \\(1\\) block load, 16 bytes, a64",
+      "send\\.dc1 \\(16\\) scattered (load|store), [12] bytes, a64",
+      "send\\.dc1 \\(16\\) scattered atomic (add|subtract|increment|decrement), 4 bytes, a32",
+      "send\\.dc0 \\(8\\) scattered store, 4 bytes, a32",
+    ],
+    "vISA's TranslateSendLdStLegacy.cpp builds each, and sends fewer than 8 lanes as a message of 8",
+  ),
+  family(
+    "load-store cache messages of other widths and caching",
+    [
+      "send\\.(ugm|slm) \\((1|8|16)\\) (load|store), (d8u32|d16u32|d32(x[234])?|d64(x2)?), a(32|64), CACHINGflat",
+      "send\\.(ugm|slm) \\(1\\) block (load|store), (d32(x[2348])?|d64x[23]), a(32|64), CACHINGflat",
+      "send\\.(ugm|slm) \\((8|16|32)\\) atomic (add|subtract|increment|decrement), d32, a(32|64), flat",
+      "send\\.ugm \\(8\\) (load|store), (d8u32|d32(x[234])?|d64(x2)?), a32, CACHINGsurface state",
+      "send\\.ugm \\(1\\) block (load|store), d32, a32, CACHINGsurface state",
+    ].map((pattern) => pattern.replace("CACHING", "(cached cached, |cached constant, |write back write back, )?")),
+    "vISA's verifyDataShape allows these shapes at any width that the device has, whatever the caching; IGC gives every access on dg2 a caching of its own",
+  ),
 ];
 
 /** OpenCL C that makes IGC emit forms which the corpora do not. */
