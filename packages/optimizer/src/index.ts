@@ -11,6 +11,7 @@ export { inferAddressSpaces } from "./memory/address-spaces.ts";
 export { mergeAccesses } from "./memory/merge-accesses.ts";
 export { promoteAllocas } from "./memory/promote.ts";
 export { selectElements } from "./memory/small-arrays.ts";
+export { tabulateConstants } from "./memory/tables.ts";
 export { type OptimizeOptions, optimize } from "./optimize.ts";
 export { type Pass, runPasses } from "./pass.ts";
 export { removeUnused } from "./remove-unused.ts";

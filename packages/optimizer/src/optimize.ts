@@ -25,6 +25,7 @@ import { type Pass, runPasses } from "./pass.ts";
 import { isEntry, removeUnused } from "./remove-unused.ts";
 import { scalarize } from "./scalarize.ts";
 import { simplify } from "./simplify/walk.ts";
+import { tabulateConstants } from "./memory/tables.ts";
 
 export interface OptimizeOptions {
   /** Level 0 does only what later stages need to be right. The default is 1. */
@@ -43,8 +44,8 @@ function optimizeFunction(func: Func, module: Module, context: StageContext): vo
     if (count === mostRounds) return;
     if (run([promoteAllocas, unrollLoops]) || madeWork) continue;
     // Selects are the last resort for an array, once nothing else can make its indices constant.
-    if (!run([selectElements])) return;
-    run([promoteAllocas]);
+    if (run([selectElements])) run([promoteAllocas]);
+    else if (!run([tabulateConstants])) return;
   }
 }
 
