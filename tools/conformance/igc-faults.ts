@@ -8,6 +8,7 @@ export const stringsOnHost =
 const reasons: Readonly<Record<string, string>> = {
   "skl kernels/groups/flow":
     "IGC 22.43 builds the recursive function for 8 lanes only, and enters it by jmpi, so the caller's waiting lanes join in",
+  "skl hashcat/m11700_a3-optimized": stringsOnHost,
   "skl hashcat/m21700-pure": stringsOnHost,
 };
 

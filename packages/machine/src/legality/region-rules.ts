@@ -75,7 +75,7 @@ export function isRawMove({ instruction, dst, sources }: Subject): boolean {
   return instruction.opcode === Opcode.Mov && plain && bytesOf(source) === bytesOf(dst);
 }
 
-function hasBadShape(source: Operand, lanes: number): boolean {
+function hasBadShape(source: Operand, { lanes, instruction }: Subject): boolean {
   const vertical = verticalStrideOf(source);
   const width = widthOf(source);
   const horizontal = horizontalStrideOf(source);
@@ -83,7 +83,9 @@ function hasBadShape(source: Operand, lanes: number): boolean {
   if (vertical === perRowAddress) return false;
   if (lanes === 1) return vertical !== 0;
   if (width === lanes && horizontal !== 0) return vertical !== width * horizontal;
-  return vertical === 0 && horizontal === 0 && width !== 1;
+  // IGC leaves a scalar as `<0;8,0>` when it splits a multiplication.
+  const multiplies = instruction.opcode === Opcode.Mul || instruction.opcode === Opcode.Mach;
+  return vertical === 0 && horizontal === 0 && width !== 1 && !multiplies;
 }
 
 function hasRowAcrossRegisters(source: Operand, { lanes, device }: Subject): boolean {
@@ -133,7 +135,7 @@ export const regionRules: readonly Rule[] = [
     says: "a region's width fits the lanes, and a stride that means nothing is in its normal form",
     source: "Mesa general_restrictions_on_region_parameters",
     formats: regioned,
-    isBroken: ({ sources, lanes }) => sources.some((source) => !isImmediate(source) && hasBadShape(source, lanes)),
+    isBroken: (subject) => subject.sources.some((source) => !isImmediate(source) && hasBadShape(source, subject)),
   },
   {
     name: "row-in-register",

@@ -56,7 +56,7 @@ const signatures: Partial<Record<Opcode, readonly Signature[]>> = {
   [Opcode.Asr]: integers,
   [Opcode.Cmp]: [...integers, converted, ...floats],
   [Opcode.Cmpn]: [all(narrowIntegers), converted, ...floats],
-  [Opcode.Bfrev]: [all(setOf(UD))],
+  [Opcode.Bfrev]: sameDwords,
   [Opcode.Bfe]: sameDwords,
   [Opcode.Bfi1]: [[dwords, wordsOrDwords]],
   [Opcode.Bfi2]: sameDwords,
