@@ -62,7 +62,8 @@ const widestByChoice = (device: Device): number => device.registerBytes / 2;
 /** Selection needs this before the width is chosen. */
 export function planFlags(device: Device, info: KernelInfo, simd: number | undefined): FlagPlan {
   const flagWords = Math.max(widestByChoice(device), info.requiredSubgroupSize ?? simd ?? 0) / 16;
-  return { flagWords, flagCount: (device.flagRegisters * 2) / flagWords - Number(device.workarounds.guardNoMask) };
+  const keepsLast = device.workarounds.guardNoMask || device.workarounds.agreeInHighHalves;
+  return { flagWords, flagCount: (device.flagRegisters * 2) / flagWords - Number(keepsLast) };
 }
 
 /**

@@ -2,7 +2,7 @@ import { type Workaround, checkCode, decode, findDevice } from "@spv2gen/machine
 import { generate } from "@spv2gen/codegen";
 import { lower } from "@spv2gen/genisa";
 import { expect, test } from "vitest";
-import { kernelOf } from "./run.ts";
+import { kernelOf, simulate } from "./run.ts";
 
 const id = "%id = call i32 @GenISA_DCL_SystemValue.LocalId()\n%at = getelementptr i8, ptr addrspace(1) %out, i32 %id";
 const store = (value: string) => `store i32 ${value}, ptr addrspace(1) %at, align 4\nret void`;
@@ -42,4 +42,20 @@ test.each(cases)("code for a device without %s breaks the rules of %s", (workaro
   };
   expect(problemsWith(true)).toEqual([]);
   expect(problemsWith(false)).not.toEqual([]);
+});
+
+test("on tgllp, a store that straddles a multiple of 4 GiB is sent in parts", () => {
+  const device = findDevice("tgllp");
+  const body = `%id = call i32 @GenISA_DCL_SystemValue.LocalId()
+    %offset = mul i32 %id, 32
+    %at = getelementptr i8, ptr addrspace(1) %out, i32 %offset
+    ${store("%id")}`;
+  const runWith = (agreeInHighHalves: boolean) => {
+    const target = { ...device, workarounds: { ...device.workarounds, agreeInHighHalves } };
+    const out = new Uint32Array(16 * 8);
+    simulate(generate().run(lower(target).run(kernelOf(body))), 16, [out]);
+    return out.filter((_, index) => index % 8 === 0);
+  };
+  expect([...runWith(true)]).toEqual([...Array(16).keys()]);
+  expect(() => runWith(false)).toThrow("differ in the high half");
 });

@@ -34,6 +34,7 @@ import { Mode, type Step } from "../virtual/step.ts";
 import type { Emitter } from "./emitter.ts";
 import { guardAgainstNoLanes } from "./fused.ts";
 import { createSend, emitInParts, noRegister, rowOf, wholeRegisters } from "./sends.ts";
+import { emitByHighHalves } from "./high-halves.ts";
 
 /** The dword of `a0` that holds the scratch surface, from the prologue on. */
 export const scratchSurfaceDword = 2;
@@ -111,15 +112,22 @@ export function emitMessage(emitter: Emitter, step: Step): void {
   const address = code.sourceSlot(step);
   const dst = code.resultCount(step) > 0 ? emitter.registerOf(code.resultSlot(step)) : noRegister;
   const data = code.sourceCount(step) > 1 ? emitter.registerOf(address + 1) : noRegister;
-  const mode = code.mode(step);
+  const [mode, descriptor, addresses] = [code.mode(step), code.descriptor(step), emitter.registerOf(address)];
+  const isPlainFlat = lscAddressSizeOf(descriptor) === AddressSize.A64 && !isLscAtomic(lscOperationOf(descriptor));
+  if (emitter.device.workarounds.agreeInHighHalves && isPlainFlat && !(mode & Mode.Scalar)) {
+    return emitByHighHalves(emitter, addresses, (guard) =>
+      emitAccess(emitter, code.detail(step), guard, descriptor, 0, dst, addresses, data),
+    );
+  }
+  const guarded = mode & Mode.Scalar ? guardAgainstNoLanes(emitter, mode) : mode;
   emitAccess(
     emitter,
     code.detail(step),
-    mode & Mode.Scalar ? guardAgainstNoLanes(emitter, mode) : mode,
-    code.descriptor(step),
+    guarded,
+    descriptor,
     code.offset(step),
     dst,
-    emitter.registerOf(address),
+    addresses,
     data,
     code.binding(step),
   );

@@ -44,7 +44,7 @@ export function emitBallot(emitter: Emitter, step: Step): void {
   stream.unmasked(Opcode.Xor, 1, dst, flag, emitter.source(code.resultSlot(step), 0));
 }
 
-function flagOperand({ plan }: Emitter, flag: number, shape: Region): Operand {
+export function flagOperand({ plan }: Emitter, flag: number, shape: Region): Operand {
   const word = flag * plan.flagWords;
   return architecture(ArchitectureRegister.Flag + (word >> 1), (word & 1) * 2, plan.lanes > 16 ? UD : UW, shape);
 }

@@ -159,6 +159,9 @@ export const xeLp: Architecture = {
   layout: xeLpLayout,
 };
 
+/** The parts before Alder Lake. */
+export const firstXeLp: Architecture = { ...xeLp, workarounds: { ...xeLp.workarounds, agreeInHighHalves: true } };
+
 export const xeHpg: Architecture = {
   ...xeLp,
   coreFamily: 0x0c07,

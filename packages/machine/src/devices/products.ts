@@ -1,6 +1,7 @@
 /** The production stepping of each product. Names, IP versions and PCI ids are ocloc's. */
 import type { Architecture, Device } from "../device.ts";
 import {
+  firstXeLp,
   gen9,
   gen9LowPower,
   xe2,
@@ -37,14 +38,14 @@ const rows: readonly Row[] = [
   ["aml", "Amber Lake (Gen9)", "9.6.0", 19, gen9, "591c 87c0 87ca"],
   ["cml", "Comet Lake (Gen9)", "9.7.0", 20, gen9,
     "9b21 9b41 9ba0 9ba2 9ba4 9ba5 9ba8 9baa 9bab 9bac 9bc0 9bc2 9bc4 9bc5 9bc6 9bc8 9bca 9bcb 9bcc 9be6 9bf6"],
-  ["tgllp tgl", "Tiger Lake (Xe-LP)", "12.0.0", 29, xeLp, "9a40 9a49 9a59 9a60 9a68 9a70 9a78"],
-  ["rkl", "Rocket Lake (Xe-LP)", "12.1.0", 30, xeLp, "4c80 4c8a 4c8b 4c8c 4c90 4c9a"],
+  ["tgllp tgl", "Tiger Lake (Xe-LP)", "12.0.0", 29, firstXeLp, "9a40 9a49 9a59 9a60 9a68 9a70 9a78"],
+  ["rkl", "Rocket Lake (Xe-LP)", "12.1.0", 30, firstXeLp, "4c80 4c8a 4c8b 4c8c 4c90 4c9a"],
   ["adl-s rpl-s", "Alder and Raptor Lake S (Xe-LP)", "12.2.0", 31, xeLp,
     "4680 4682 4688 468a 468b 4690 4692 4693 a780 a781 a782 a783 a788 a789 a78a a78b"],
   ["adl-p rpl-p", "Alder and Raptor Lake P (Xe-LP)", "12.3.0", 32, xeLp,
     "4626 4628 462a 46a0 46a1 46a3 46a6 46a8 46aa 46b0 46b1 46b3 46c0 46c1 46c3 a720 a721 a7a0 a7a1 a7a8 a7a9 a7aa a7ab a7ac a7ad"],
   ["adl-n", "Alder Lake N (Xe-LP)", "12.4.0", 33, xeLp, "46d0 46d1 46d2 46d3 46d4"],
-  ["dg1", "DG1 (Xe-LP)", "12.10.0", 1210, xeLp, "4905 4906 4907 4908 4909"],
+  ["dg1", "DG1 (Xe-LP)", "12.10.0", 1210, firstXeLp, "4905 4906 4907 4908 4909"],
   ["dg2 acm-g10 dg2-g10 dg2-g10-c0 ats-m150", "Alchemist G10 (Xe-HPG)", "12.55.8", 1270, xeHpg,
     "4f80 4f81 4f82 4f83 4f84 5690 5691 5692 56a0 56a1 56a2 56af 56be 56bf 56c0 56c2"],
   ["acm-g11 dg2-g11 dg2-g11-b1 ats-m75", "Alchemist G11 (Xe-HPG)", "12.56.5", 1270, xeHpg,

@@ -15,6 +15,7 @@ export const workaroundSources = {
   fenceWritesBeforeEnd: "1807084924, PrologEpilog.cpp",
   clearAccumulatorBeforeEnd: "14010017096, SWWA.cpp",
   nopAfterEnd: "16013338947, SWWA.cpp",
+  agreeInHighHalves: "14010595310, and IGC's EmitVISAPass.cpp",
   guardNoMask: "1808850743, SWWA.cpp",
   fenceUncachedWritesBeforeEnd: "22013689345, PrologEpilog.cpp",
   selectBeforeEnd: "14016880151, SWWA.cpp",

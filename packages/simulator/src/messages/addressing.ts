@@ -1,4 +1,5 @@
 /** From the addresses of an untyped message to places in memory, checked. */
+import { stopReasonAt } from "@spv2gen/stage";
 import {
   AddressModel,
   AddressSize,
@@ -157,19 +158,27 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
 
   return (thread, enabled) => {
     const { u32 } = thread.registers;
-    const { memory } = thread.group.resources;
+    const { memory, device } = thread.group.resources;
+    const mustAgree = device.workarounds.agreeInHighHalves && verb !== "atomic";
     const offset = offsetOf(thread);
     for (let rest = enabled; rest !== 0; rest &= rest - 1) {
       const lane = lowestLane(rest);
       const low = u32[2 * (first + lane)]! + offset;
       const high = u32[2 * (first + lane) + 1]!;
+      if (mustAgree && high !== u32[2 * (first + lowestLane(enabled)) + 1])
+        fault(`the lanes of a ${verb} differ in the high half of their addresses`, lane);
       const region =
         memory.near(high) ??
         fault(
-          `out of bounds: ${verb} of ${bytes} bytes at ${hex(joinAddress(high, low))}, where nothing is mapped`,
+          `out of bounds: ${verb} of ${bytes} bytes at ${hex(joinAddress(high, low))}, where nothing is mapped${stopNote(high, low)}`,
           lane,
         );
       place(lane, region, (high - region.high) * twoTo32 + low - region.low, false);
     }
   };
+}
+
+function stopNote(high: number, low: number): string {
+  const reason = high === 0 ? stopReasonAt(low) : undefined;
+  return reason === undefined ? "" : `; spv2gen's code stops there when ${reason}`;
 }
