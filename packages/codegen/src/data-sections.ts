@@ -1,5 +1,5 @@
 import { alignUp } from "@spv2gen/stage";
-import { AddressSpace, type Global } from "@spv2gen/ir";
+import { AddressSpace, type Global, HintName, findHint } from "@spv2gen/ir";
 import { type DataSection, type HostName, type ProgramSymbol, type Relocation, RelocationKind } from "@spv2gen/machine";
 
 export interface ProgramData {
@@ -28,8 +28,8 @@ export function layOutData(globals: readonly Global[]): ProgramData {
 /** A name that the host may look up stays as it is. The rest need only differ. */
 function uniqueNames(globals: readonly Global[]): string[] {
   const taken = new Set(globals.filter(({ linkage }) => linkage !== "internal").map(({ name }) => name));
-  return globals.map(({ name, linkage }, index) => {
-    if (linkage !== "internal") return name;
+  return globals.map(({ name, linkage, hints }, index) => {
+    if (linkage !== "internal") return String(findHint(hints, HintName.CodeOf)?.[1] ?? name);
     let unique = /^[\w.]+$/.test(name) ? name : "data";
     while (taken.has(unique)) unique += `.${index}`;
     taken.add(unique);

@@ -1,11 +1,11 @@
 /** A unit is code with one SIMD width and one register plan: a kernel or a library's exports, and all that they call. */
 import type { LoweredKernel } from "@spv2gen/genisa";
 import { type KernelInfo, SystemValue } from "@spv2gen/ir";
-import type { Device } from "@spv2gen/machine";
-import type { SourceLine } from "@spv2gen/stage";
+import { type Device, cacheLineBytes } from "@spv2gen/machine";
+import { type SourceLine, alignUp } from "@spv2gen/stage";
 import { type Demand, LiveRoutine } from "./allocate/lifetimes.ts";
 import { type AllocatedRoutine, allocate } from "./allocate/scan.ts";
-import { mostSpillBytes } from "./allocate/spill-slots.ts";
+import { mostSpillBytes, recursiveSpillBytes } from "./allocate/spill-slots.ts";
 import { type CallGraph, findCalls } from "./call-graph.ts";
 import { checkAllocation } from "./check/allocation.ts";
 import { spillBufferUnits } from "./emit/spill-buffer.ts";
@@ -103,7 +103,11 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     needsLinearIds || (payload.localIdDimensions > 1 && plan.lanes * 2 < device.registerBytes && plan.lanes > 8);
   const groupSizeSlot = derivesIds ? needs.payload.implicit(SystemValue.LocalSize, 8) : undefined;
   const scratchFrameBytes = unit.privateMemory === "scratch" ? unit.privateBytesPerLane * plan.lanes : 0;
-  const mayOverflow = scratchFrameBytes + mostSpillBytes(live, calls, plan) > device.maxScratchBytes;
+  const freeScratch = device.maxScratchBytes - alignUp(scratchFrameBytes, cacheLineBytes);
+  const onePass = mostSpillBytes(live, calls, plan);
+  const mayOverflow =
+    (calls.isRecursive ? recursiveSpillBytes(onePass, plan.lanes, freeScratch, unit.enlargedStackBytes) : onePass) >
+    freeScratch;
   const privateBaseSlot = mayOverflow ? needs.payload.implicit(SystemValue.PrivateBase, 8) : undefined;
   if (derivesIds || mayOverflow) {
     payload = needs.payload.lay();

@@ -87,10 +87,12 @@ function optimizedModule(input: Input | readonly Input[], options: FrontEndOptio
 }
 
 function compileModule(module: Module, device: Device, options: CompileOptions): Compiled {
-  const { emit = "zebin", optimize: optimizes = true } = options;
+  const { emit = "zebin", optimize: optimizes = true, stackBytes } = options;
   if (emit === "ir") return { output: bytesOf(printModule(module)), kernels: [] };
   if (emit === "snapshot") return { output: saveSnapshot(module), kernels: [] };
-  const lowered = withSourceLines(module, () => lower(device, { optimize: optimizes }).run(module, options));
+  const lowered = withSourceLines(module, () =>
+    lower(device, { optimize: optimizes, stackBytes }).run(module, options),
+  );
   if (emit === "genisa") return { output: bytesOf(printModule(lowered.module)), kernels: [] };
   const { simd, registerBudget, lineTable, estimateCycles } = options;
   const program = withSourceLines(lowered.module, () =>

@@ -1,5 +1,6 @@
 import type { CodegenOptions } from "@spv2gen/codegen";
-import { type StageContext, refuse } from "@spv2gen/stage";
+import { tessellationDomains } from "@spv2gen/machine";
+import { type PipelineState, type StageContext, mostPatchVertices, refuse } from "@spv2gen/stage";
 import type { TranslateOptions } from "@spv2gen/translator";
 import * as z from "zod/mini";
 
@@ -13,6 +14,20 @@ export interface CompileOptions extends Omit<TranslateOptions, "target">, Codege
   readonly emit?: OutputForm;
   /** `false` does only what the later stages need. */
   readonly optimize?: boolean;
+  /** Each work-item's room for recursion and for arrays of run-time length. The default is 8192. */
+  readonly stackBytes?: number;
+}
+
+const patchSize = (): z.ZodMiniType<number> => z.int().check(z.minimum(1), z.maximum(mostPatchVertices));
+
+function pipelineSchema(): z.ZodMiniType {
+  const fields: Record<keyof PipelineState, z.ZodMiniType> = {
+    patchControlPoints: patchSize(),
+    tessellationDomain: z.enum(tessellationDomains),
+    patchOutputVertices: patchSize(),
+    viewMask: z.uint32(),
+  };
+  return z.partial(z.strictObject(fields));
 }
 
 function schema(): z.ZodMiniType {
@@ -25,8 +40,10 @@ function schema(): z.ZodMiniType {
     exactDivideSqrt: z.optional(z.boolean()),
     extensions: z.optional(z.array(z.string())),
     extraExtensions: z.optional(z.array(z.unknown())),
+    pipeline: z.optional(pipelineSchema()),
     simd: z.optional(z.int().check(z.positive())),
     registerBudget: z.optional(z.int().check(z.positive())),
+    stackBytes: z.optional(z.int().check(z.positive())),
     lineTable: z.optional(z.boolean()),
     estimateCycles: z.optional(z.boolean()),
     afterStage: z.optional(z.custom((value) => typeof value === "function")),

@@ -17,6 +17,7 @@ import {
 import type { Emitter } from "./emitter.ts";
 import { elementsOf, fromBits, toBits } from "./memory/access.ts";
 import { addressOf, addressType, pointerAt } from "./memory/pointers.ts";
+import { stackArguments } from "./memory/stack.ts";
 import type { Term } from "./term.ts";
 
 const argumentType = (type: Type): Type => (isPointer(type) ? addressType(elementType(type)) : elementType(type));
@@ -55,14 +56,14 @@ export function lowerReturn(emitter: Emitter, ret: Value): void {
 }
 
 export function lowerCall(emitter: Emitter, call: Value): Value {
-  const { func, layout } = emitter;
+  const { func } = emitter;
   const callee = func.immediate(call);
   const { name, linkage } = emitter.module.functions[callee]!;
   if (linkage === "import") emitter.refuse(Op.Call, `the function "${name}" is called but not defined`);
   const args: Value[] = [];
   for (let index = 0; index < func.argCount(call); index++)
     for (const element of elementsOf(emitter, func.arg(call, index))) args.push(passed(element, element.type));
-  if (layout.takesFrame[callee]) args.push(emitter.term(emitter.frame).add(layout.frameBytes).value);
+  args.push(...stackArguments(emitter, callee));
   const type = func.type(call);
   const result = emitter.emitList(Op.Call, resultType(type), args, callee, func.flags(call));
   if (type === Type.Void) return result;

@@ -106,6 +106,7 @@ function isAccepted(func: Func, value: Value, device: Device, rows: readonly Row
     case Op.MemoryFence:
     case Op.LaneId:
     case Op.SimdSize:
+    case Op.SpillShare:
     case Op.RuntimeValue:
       return true;
     case Op.Ret:

@@ -42,6 +42,10 @@ export class Emitter extends Builder {
   demand: Demand = Demand.Halves;
   /** The address of the function's private frame, if it has one. */
   frame: Value = noValue;
+  /** Where the stack ends, if it can grow from here. */
+  stackEnd: Value = noValue;
+  /** The callers' part of `wholeSpillStack`, if the function may recurse. */
+  heldSpillStack: Value = noValue;
   /** If private memory is in the global buffer, the pointer to this thread's part of it. */
   threadFrames: Value = noValue;
   /** For each of `Survey.traced`, what its operands could be. */

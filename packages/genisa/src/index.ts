@@ -3,3 +3,4 @@ export { type LowerOptions, isLowered, lower } from "./lower.ts";
 export type { GenIsaModule, LoweredKernel } from "./lowered.ts";
 export { requiredSizeOfExports } from "./matrices/rows.ts";
 export { requestedCaching } from "./hints.ts";
+export { defaultStackBytes } from "./memory/layout.ts";

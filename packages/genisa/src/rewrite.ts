@@ -24,6 +24,7 @@ import { offsetPointer } from "./memory/addresses.ts";
 import { rewriteAtomic } from "./memory/atomics.ts";
 import { copyMemory, setMemory } from "./memory/copies.ts";
 import { rewritePointer } from "./memory/pointers.ts";
+import { lowerStackOperation, lowerStop } from "./memory/stack.ts";
 import { simplify } from "./simplify.ts";
 import { rewriteSystemValue } from "./system-values.ts";
 import { rewriteBufferBytes, rewriteGetBufferPtr } from "./shaders/buffers.ts";
@@ -48,6 +49,7 @@ export function rewrite(
     case Op.MemoryFence:
     case Op.LaneId:
     case Op.SimdSize:
+    case Op.SpillShare:
     case Op.RuntimeValue:
     case Op.AddCarry:
     case Op.SubBorrow:
@@ -71,6 +73,12 @@ export function rewrite(
       return rewriteGetBufferPtr(emitter, a, immediate);
     case Op.BufferBytes:
       return rewriteBufferBytes(emitter, a);
+    case Op.StackAllocate:
+    case Op.StackSave:
+    case Op.StackRestore:
+      return lowerStackOperation(emitter, op, a);
+    case Op.StopIf:
+      return lowerStop(emitter, a, immediate);
     case Op.MemoryCopy:
       return copyMemory(emitter, a, b, c, immediate, flags);
     case Op.MemorySet:

@@ -35,6 +35,8 @@ export class Survey {
   observedSpaces = 0;
   /** A bit for each `AddressSpace` of a pointer that a 64-bit atomic takes. */
   wideAtomicSpaces = 0;
+  /** The largest alignment of its arrays of run-time length; 0 if it neither has any nor saves the stack. */
+  arrayAlignment = 0;
   hasSwitch = false;
   hasGroupOperations = false;
   hasVectorOperations = false;
@@ -51,6 +53,8 @@ export class Survey {
     const type = func.type(value);
     if (op === Op.Alloca) this.allocas.push(value);
     else if (op === Op.Call) this.callees.add(func.immediate(value));
+    else if (op >= Op.StackAllocate && op <= Op.StackRestore)
+      this.arrayAlignment = Math.max(this.arrayAlignment, func.immediate(value), 1);
     else if (op === Op.Switch) this.hasSwitch = true;
     else if (op >= Op.WorkgroupAll && op <= Op.WorkgroupBroadcast) this.hasGroupOperations = true;
     else if (op >= Op.MatrixLoad && op <= Op.RequireLanes) this.matrixLanes.add(func.immediate(value));

@@ -28,6 +28,7 @@ import { isHeldInHalves, join } from "./integers/halves.ts";
 import { lowerMatrixRow } from "./matrices/rows.ts";
 import { pointerAt } from "./memory/pointers.ts";
 import { threadFrames } from "./memory/spaces.ts";
+import { enterStack } from "./memory/stack.ts";
 import { lowerPrintf } from "./printf/printf.ts";
 import { rewrite } from "./rewrite.ts";
 
@@ -45,14 +46,16 @@ export class Walk {
   }
 
   /** In `order`, a block comes after those that dominate it. */
-  run(order: readonly Block[], takesFrame: boolean): void {
+  run(order: readonly Block[], functionIndex: number): void {
     const emitter = this.#emitter;
     const { func } = emitter;
-    const start = func.first(func.entry);
-    emitter.at(start);
+    const first = func.first(func.entry);
+    emitter.at(first);
     if (!func.kernel) lowerSignature(emitter);
-    if (takesFrame) emitter.frame = func.kernel ? this.#laneFrame() : func.addParameter(Type.I32);
+    if (emitter.layout.takesFrame[functionIndex])
+      emitter.frame = func.kernel ? this.#laneFrame() : func.addParameter(Type.I32);
     if (emitter.layout.globalFrameBytes > 0) emitter.threadFrames = threadFrames(emitter);
+    const start = enterStack(emitter, functionIndex) || first;
     for (const block of order) this.#lowerBlock(block, block === func.entry ? start : this.#lowerPhis(block));
     for (const [phi, merge] of this.#merges)
       for (let index = 0; index < func.argCount(phi); index++) {

@@ -24,6 +24,10 @@ export enum HintName {
   MaximumRegisters = "MaximumRegistersINTEL",
   /** On a kernel: a module of the source language, for the debug information. */
   DebugModule = "DebugModuleINTEL",
+  /** On a kernel: how many bytes at the start of local memory the program addresses by number. */
+  SharedLocalMemory = "SharedLocalMemorySizeINTEL",
+  /** On an imported global: it stands for the code of the exported function with this name. */
+  CodeOf = "CodeOf",
   /** Lowering refuses what has this. Its operands name the feature and its extension. */
   NeedsFpga = "NeedsFPGA",
   /** On a function: the rest is a hint whose subject has been inlined, unrolled or optimized away. */

@@ -1,4 +1,4 @@
-import type { ResourceLayout, ShaderResource, ShaderStage, SourceLine } from "@spv2gen/stage";
+import type { GraphicsInfo, ResourceLayout, ShaderResource, ShaderStage, SourceLine } from "@spv2gen/stage";
 import type { Func } from "./func.ts";
 import type { Hints } from "./hints.ts";
 import type { AddressSpace } from "./types.ts";
@@ -87,8 +87,12 @@ export interface ShaderInfo {
   readonly resources: readonly ShaderResource[];
   /** Otherwise denormals may be flushed, as the hardware does unless it is told not to. */
   readonly keepsDenormals: boolean;
+  /** Set for every stage but compute. */
+  readonly graphics?: GraphicsInfo;
   /** Lowering adds this. */
   readonly layout?: ResourceLayout;
+  /** What lowering settles of a graphics stage's `ShaderState`, which is a type of the machine. */
+  readonly state?: object;
 }
 
 export interface KernelMemory {
@@ -99,4 +103,6 @@ export interface KernelMemory {
   readonly privateMemory: "scratch" | "global";
   /** 32, or 16 if the private frame fits scratch only at 16 lanes. */
   readonly widestSimd: number;
+  /** Set if each lane's stack is to be larger than the default. */
+  readonly enlargedStackBytes?: number;
 }

@@ -285,13 +285,20 @@ export enum Op {
 
   // Stage I/O
   SystemValue,
+  /** Stores to the word that the immediate names. The next stage gets what was stored last. */
   Output,
+  /** A word of a fragment's inputs. The operand is a constant `Interpolation`. */
   InputVec,
+  /**
+   * A slot of a vertex's attributes, or of a patch's vertex. Like every row that reads a slot, it takes a vertex's number
+   * and slots to add to the immediate.
+   */
   ShaderInputVec,
   /** The word of the pushed data that the immediate numbers. */
   RuntimeValue,
 
   // HS I/O
+  /** Operands of these two: a vertex's number, slots to add to the immediate's word, whether to write, and the value. */
   PatchConstantOutput,
   OutputTessControlPoint,
   HSinputVec,
@@ -319,16 +326,24 @@ export enum Op {
   GradientYfine,
 
   // GS I/O
+  /** Emits a vertex. Each constant that names a word is followed by its value. */
   GeometryOutput,
+  /** Operands of these two: whether to write, the number of a dword of control data, and its bits. */
   GsCutControlHeader,
   GsStreamHeader,
   GSinputVec,
   GSsystemValue,
   EndPrimitive,
+  /** Names the stream of the vertices that follow. */
   SetStream,
 
   // URB
+  /**
+   * One message. Operands: whether to write, the handle, slots to add to the immediate's word, a mask of channels or 0,
+   * and the words.
+   */
   URBWrite,
+  /** Operands of these two: the handle, and slots to add to the immediate's word. */
   URBRead,
   URBReadOutput,
 
@@ -399,6 +414,15 @@ export enum Op {
   SpillShare,
   /** If its operand holds, the work-item never goes on. The immediate is a `Stop`. */
   StopIf,
+
+  // Thread payload
+  /**
+   * A dword for each lane, from the register that the immediate and the operand add up to. The pushed data's registers
+   * are not counted.
+   */
+  PayloadLanes,
+  /** Likewise one dword, counted from the start of `r0`. */
+  PayloadWord,
 }
 
 export const wholeSpillStack: number = 1 << 24;

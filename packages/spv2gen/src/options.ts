@@ -10,6 +10,7 @@ export interface CompilerFlags {
   readonly O?: string;
   readonly verify?: boolean;
   readonly exactDivideSqrt?: boolean;
+  readonly stackSize?: number;
   readonly spec?: Readonly<Record<number, string>>;
   readonly spirvExt?: string[];
 }
@@ -48,6 +49,11 @@ export function withCompilerFlags(command: Command): Command {
     )
     .option("--verify", "check the result of every pass")
     .option("--exact-divide-sqrt", "round float division and square roots correctly")
+    .option(
+      "--stack-size <bytes>",
+      "each work-item's stack for recursion and variable-length arrays; 8192 by default",
+      parseCount,
+    )
     .option("--spec <id=value>", "set a specialization constant; may be repeated", addSpecialization)
     .option("--spirv-ext <+name,-name>", "allow or forbid SPIR-V extensions, or all", addExtensionSwitches);
 }
@@ -69,6 +75,7 @@ export function compileOptionsOf(flags: CompilerFlags, device: string): CompileO
     optimize: flags.O !== "0",
     verify: flags.verify,
     exactDivideSqrt: flags.exactDivideSqrt,
+    stackBytes: flags.stackSize,
     specialization: flags.spec,
     extensions: flags.spirvExt,
   };

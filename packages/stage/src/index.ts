@@ -12,3 +12,5 @@ export { printable } from "./printable.ts";
 export { newTable, temporaryTable, withTemporaryTables } from "./tables.ts";
 export { type Stage, type StageContext, chain, defineStage } from "./stage.ts";
 export * from "./shaders.ts";
+export * from "./varyings.ts";
+export { Stop, stopReasonAt } from "./stops.ts";

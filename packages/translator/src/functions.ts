@@ -54,8 +54,8 @@ export function translateFunction(unit: Unit, id: number, func: Func, contracts:
   const control: FunctionControl = translator.words[source.start + 3]!;
   // DontInline is not kept: unoptimized code has it on every function, and images only work once their users are inlined.
   if (control & FunctionControl.Inline) func.inlining = "always";
-  func.returnType = translator.returnType!.ir;
-  if (translator.returnType!.isAggregate) translator.returnPointer = func.addParameter(Type.PrivatePointer);
+  if (translator.returnType!.isReturnedInMemory) translator.returnPointer = func.addParameter(Type.PrivatePointer);
+  else func.returnType = translator.returnType!.ir;
   for (const at of source.parameters) {
     translator.at = at;
     const parameterId = translator.words[at + 2]!;

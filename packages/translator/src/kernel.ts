@@ -64,6 +64,7 @@ export function describeKernel(translator: Translator, entry: EntryPoint, source
 
 function kindOf(translator: Translator, type: SpirvType): KernelArgument["kind"] {
   if (type.opcode === SpvOp.TypeImage) return "image";
+  if (type.opcode === SpvOp.TypeBufferSurfaceINTEL) return "global";
   if (type.opcode === SpvOp.TypeSampler) return "sampler";
   if (type.opcode === SpvOp.TypeSampledImage) translator.unsupported("a kernel cannot take a sampled image");
   if (type.opcode !== SpvOp.TypePointer) return "value";
@@ -101,7 +102,7 @@ function describeArgument(
   let subject = type;
   if (type.isUntyped && !isBuffer)
     translator.invalid("an argument that is passed by value cannot be an untyped pointer");
-  if (type.isUntyped) subject = unknownContents(kind);
+  if (type.isUntyped || type.opcode === SpvOp.TypeBufferSurfaceINTEL) subject = unknownContents(kind);
   else if (isBuffer) subject = unit.types.peek(unit.types.pointeeId(type), at);
   else if (type.opcode === SpvOp.TypePointer) subject = unit.types.pointee(type, at);
   if (isBuffer && hasAttribute(unit, id, FunctionParameterAttribute.ByVal))

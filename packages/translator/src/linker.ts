@@ -1,5 +1,5 @@
-import { ExecutionMode, LinkageType, SpvOp } from "@spv2gen/headers";
-import { AddressSpace, Func, type Linkage, Module } from "@spv2gen/ir";
+import { ExecutionMode, LinkageType, SpvOp, StorageClass } from "@spv2gen/headers";
+import { AddressSpace, Func, type Global, type Linkage, Module } from "@spv2gen/ir";
 import type { EntryPoint, Module as SpirvModule } from "@spv2gen/reader";
 import { checkLimit, limits, refuse } from "@spv2gen/stage";
 import { translateGlobal } from "./constants/globals.ts";
@@ -21,6 +21,8 @@ interface Job extends Definition {
   readonly index: number;
   readonly name: string;
   readonly linkage: Linkage;
+  /** A global that needs no translation. */
+  readonly made?: Global;
 }
 
 /** Makes one IR module of all that the entry points of some SPIR-V modules reach, or their exports if they have none. */
@@ -40,6 +42,7 @@ export class Linker {
   /** Every name in the output, with the last suffix that told a namesake from it. */
   readonly #names = new Map<string, number>();
   readonly #helpers = new Map<string, number>();
+  readonly #shared = new Map<unknown, unknown>();
   #exports: Map<string, Definition> | undefined;
   #initializerBytes = 0;
   #values = 0;
@@ -56,6 +59,10 @@ export class Linker {
         refuse("invalid", `no specialization constant has the SpecId ${specId}`);
   }
 
+  get moduleCount(): number {
+    return this.#modules.length;
+  }
+
   #unitOf(spirv: SpirvModule, title: string): Unit {
     const unit = new Unit(this, spirv, title);
     const replacement = unit.dialect.find((hooks) => hooks.replacement);
@@ -69,12 +76,13 @@ export class Linker {
     if (this.#units.some(({ spirv }) => spirv.entryPoints.length > 0)) this.#translateKernels();
     else this.#translateExports();
     // An initializer may reach more globals, which lengthens the list.
-    for (const { unit, id, name, linkage } of this.#globalJobs)
+    for (const { unit, id, name, linkage, made } of this.#globalJobs)
       this.output.globals.push(
-        unit.dialect.hooks.reduce(
-          (global, { onGlobal }) => onGlobal?.(global, id) ?? global,
-          translateGlobal(unit, id, name, linkage),
-        ),
+        made ??
+          unit.dialect.hooks.reduce(
+            (global, { onGlobal }) => onGlobal?.(global, id) ?? global,
+            translateGlobal(unit, id, name, linkage),
+          ),
       );
     this.#checkInitializerTargets();
     const finishers = this.#units.flatMap(({ dialect }) => dialect.hooks.map(({ onLinked }) => onLinked));
@@ -140,7 +148,8 @@ export class Linker {
 
   #translateExports(): void {
     for (const name of this.#exportTable().keys()) this.#names.set(name, 0);
-    for (const [name, { unit, id }] of this.#exportTable()) this.#request({ unit, id }, name, "export");
+    for (const [name, definition] of this.#exportTable())
+      if (!isPrivateVariable(definition)) this.#request(definition, name, "export");
     this.#runLinkHooks();
     // The callers' kernels are unknown, and may forbid contraction.
     this.#translateCallees(false);
@@ -241,6 +250,19 @@ export class Linker {
     return this.indexOf(definition);
   }
 
+  /** The index of a global that the translator makes itself, for some definition. */
+  addGlobal(cause: Definition, made: Global): number {
+    const index = this.#globalJobs.length;
+    this.#globalJobs.push({ ...cause, index, name: made.name, linkage: made.linkage, made });
+    return index;
+  }
+
+  /** What `make` gives for this program. It is called once, so that the extensions of its modules can share state. */
+  shared<State>(make: (linker: Linker) => State): State {
+    if (!this.#shared.has(make)) this.#shared.set(make, make(this));
+    return this.#shared.get(make) as State;
+  }
+
   /** The index of a function that the translator writes itself, once for each name. */
   helperIndex(name: string, build: (func: Func) => void): number {
     let index = this.#helpers.get(name);
@@ -279,6 +301,12 @@ export class Linker {
 
 function isFunction({ unit: { spirv }, id }: Definition): boolean {
   return spirv.opcode(spirv.definitions[id]!) === SpvOp.Function;
+}
+
+/** Each invocation has its own, so it has no symbol. */
+function isPrivateVariable({ unit: { spirv }, id }: Definition): boolean {
+  const storage: StorageClass = spirv.words[spirv.definitions[id]! + 3]!;
+  return spirv.opcode(spirv.definitions[id]!) === SpvOp.Variable && storage === StorageClass.Private;
 }
 
 function pointeeBytes({ unit: { spirv, types }, id }: Definition): number {

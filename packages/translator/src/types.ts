@@ -29,6 +29,7 @@ interface Problem {
   readonly message: string;
 }
 
+const longestCoreVector = 16;
 const none: readonly never[] = [];
 
 /** A SPIR-V type with its layout by OpenCL C's rules. */
@@ -71,6 +72,10 @@ export class SpirvType {
 
   get hasValues(): boolean {
     return this.ir !== Type.Void || this.isAggregate;
+  }
+  /** Whether a function gives such a result through a pointer, as no registers are kept for it. */
+  get isReturnedInMemory(): boolean {
+    return this.isAggregate || (this.opcode === SpvOp.TypeVector && this.length > longestCoreVector);
   }
   member(index: number): SpirvType {
     return this.members[this.offsets === none ? 0 : index]!;
@@ -244,7 +249,7 @@ export class TypeTable {
       case SpvOp.TypePointer:
         return this.describePointer(type);
       case SpvOp.TypeVector:
-        return this.#describeVector(type);
+        return this.describeVector(type);
       case SpvOp.TypeArray:
         return this.describeArray(type, this.#unit.constantInteger(words[at + 3]!, at));
       case SpvOp.TypeRuntimeArray:
@@ -314,15 +319,21 @@ export class TypeTable {
     return type;
   }
 
-  #describeVector(type: SpirvType): void {
+  /** A vector takes the room of the next power of two. */
+  describeVector(type: SpirvType, allowsAnyLength = false): void {
     const element = this.member(type, this.#words[type.at + 2]!);
     const length = this.#words[type.at + 3]!;
     if (type.problem !== undefined) return;
     if (element.shape <= 0 || isVector(element.ir))
       this.#unit.refuse("invalid", "a vector's element must be a number or a bool", type.at);
     if (isPointer(element.ir)) return unsupported(type, "vectors of pointers are not supported");
-    if (![2, 3, 4, 8, 16].includes(length)) return unsupported(type, `vectors of ${length} elements are not supported`);
-    setScalar(type, vectorType(element.ir, length), Math.ceil(bitsOf(element.ir) / 8) * (length === 3 ? 4 : length));
+    if (!allowsAnyLength && ![2, 3, 4, 8, longestCoreVector].includes(length))
+      return unsupported(type, `vectors of ${length} elements are not supported`);
+    setScalar(
+      type,
+      vectorType(element.ir, length),
+      Math.ceil(bitsOf(element.ir) / 8) * 2 ** Math.ceil(Math.log2(length)),
+    );
     type.members = [element];
     type.length = length;
     type.stride = element.bytes;

@@ -25,6 +25,8 @@ export interface CaseLaunch extends Omit<Launch, "arguments"> {
   readonly arguments: readonly CaseArgument[];
   /** What the kernel must print. */
   readonly printed?: string;
+  /** The run must fault with this message. */
+  readonly fault?: RegExp;
   /** Throws if the results are wrong, for those that the specification leaves partly open. */
   readonly verify?: () => void;
 }

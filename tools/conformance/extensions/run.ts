@@ -87,7 +87,11 @@ function checkArgument(argument: CaseArgument, position: number): void {
 export function checkLaunches(subject: ExtensionCase, device: Device, binary: Uint8Array): void {
   if (subject.launch === undefined) return;
   const loaded = loadProgram(binary);
-  for (const { printed, verify, ...launch } of [subject.launch(device)].flat()) {
+  for (const { printed, verify, fault, ...launch } of [subject.launch(device)].flat()) {
+    if (fault !== undefined) {
+      assert.throws(() => loaded.run(launch), fault);
+      continue;
+    }
     const expects = printed !== undefined || verify !== undefined || launch.arguments.some((each) => each.expected);
     assert(expects, "the launch expects nothing");
     const result = loaded.run(launch);

@@ -19,6 +19,7 @@ export class LiveRoutine implements Routine {
   readonly flow: Flow;
   readonly code: VirtualCode;
   readonly simdSize: Temp;
+  readonly spillShare: Temp;
   readonly variableOf: Int32Array;
   /** A pass that reorders steps replaces these. */
   intervals: Intervals;
@@ -30,10 +31,11 @@ export class LiveRoutine implements Routine {
   readonly demand: Demand;
 
   /** `demandOf` gives nothing for a callee that may call this routine again. */
-  constructor({ flow, code, simdSize }: Routine, demandOf: (callee: number) => Demand | undefined) {
+  constructor({ flow, code, simdSize, spillShare }: Routine, demandOf: (callee: number) => Demand | undefined) {
     this.flow = flow;
     this.code = code;
     this.simdSize = simdSize;
+    this.spillShare = spillShare;
     this.variableOf = insertEdgeCopies(code, flow.layout, coalesce(code, flow));
     this.intervals = new Intervals(code, flow, this.variableOf);
     this.lanePressure = temporaryTable(code.sequence.length + 1);

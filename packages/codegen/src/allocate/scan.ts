@@ -43,7 +43,7 @@ export function allocate(
   code.sequence = residence.output;
   const spillSlots = storeSpills(routine, residence.spilled, firstAdded);
   const clobbers = { laneUnits: residence.lanes.written, scalarUnits: residence.scalars.written };
-  return { flow: routine.flow, code, simdSize: routine.simdSize, spillSlots, clobbers };
+  return { flow: routine.flow, code, simdSize: routine.simdSize, spillShare: routine.spillShare, spillSlots, clobbers };
 }
 
 class Scan {

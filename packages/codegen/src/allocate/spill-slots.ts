@@ -1,4 +1,6 @@
-import { temporaryTable } from "@spv2gen/stage";
+import { defaultStackBytes } from "@spv2gen/genisa";
+import { cacheLineBytes } from "@spv2gen/machine";
+import { alignUp, temporaryTable } from "@spv2gen/stage";
 import type { CallGraph } from "../call-graph.ts";
 import type { RegisterPlan } from "../register-plan.ts";
 import { Shape, type Temp, isVirtual, rawTypeOf, refTo } from "../virtual/ref.ts";
@@ -74,4 +76,16 @@ function assignSlots({ code, intervals }: LiveRoutine, spilled: Uint8Array, coun
     slotOf[variable] = vacant[shape]!.pop() ?? counts[shape]!++;
   }
   return slotOf;
+}
+
+/**
+ * A function checks its callers' share of a recursive kernel's spill stack only once it has a frame itself, and the
+ * kernel's is not counted. This many passes through the calls cover both.
+ */
+export const uncheckedPasses = 2;
+
+/** The spill stack of a recursive kernel, for a thread. It leaves scratch only if it must, or was asked to be larger. */
+export function recursiveSpillBytes(onePass: number, lanes: number, freeScratch: number, enlarged?: number): number {
+  const wanted = enlarged === undefined ? Math.min(defaultStackBytes * lanes, freeScratch) : enlarged * lanes;
+  return Math.max(alignUp(wanted, cacheLineBytes), (uncheckedPasses + 1) * onePass);
 }

@@ -1,5 +1,7 @@
+import { wholeSpillStack } from "@spv2gen/ir";
 import { type Code, RelocationKind, cacheLineBytes, checkCode, immediatePosition } from "@spv2gen/machine";
 import { InternalError, alignUp, checkLimit } from "@spv2gen/stage";
+import { recursiveSpillBytes, uncheckedPasses } from "../allocate/spill-slots.ts";
 import type { AllocatedUnit, ModuleContext } from "../unit.ts";
 import { Shape } from "../virtual/ref.ts";
 import { Emitter } from "./emitter.ts";
@@ -47,9 +49,6 @@ interface Scratch {
   readonly stacks: readonly number[];
 }
 
-/** The spill stack of a recursive kernel, for each lane. */
-const recursiveStackBytes = 8192;
-
 function layOutScratch({
   name,
   needs,
@@ -58,6 +57,7 @@ function layOutScratch({
   routines,
   privateMemory,
   privateBytesPerLane,
+  enlargedStackBytes,
 }: AllocatedUnit): Scratch {
   const { maxScratchBytes } = needs.device;
   const laneStride = routines.some(({ spillSlots }) => spillSlots[Shape.Lanes64]! > 0) ? 8 : 4;
@@ -68,10 +68,9 @@ function layOutScratch({
       frames[routine]!.bytes + calls.callees[routine]!.reduce((most, callee) => Math.max(most, stacks[callee]!), 0);
   }
   const privateBytes = privateMemory === "scratch" ? alignUp(privateBytesPerLane * plan.lanes, cacheLineBytes) : 0;
-  const recursiveBytes = calls.isRecursive
-    ? Math.min(recursiveStackBytes * plan.lanes, maxScratchBytes - privateBytes)
-    : 0;
-  const stackBytes = Math.max(stacks[0]!, recursiveBytes);
+  const stackBytes = calls.isRecursive
+    ? recursiveSpillBytes(stacks[0]!, plan.lanes, maxScratchBytes - privateBytes, enlargedStackBytes)
+    : stacks[0]!;
   const spillsToBuffer = privateBytes + stackBytes > maxScratchBytes;
   const bufferFrameBytes = privateMemory === "global" ? privateBytesPerLane * plan.lanes : 0;
   // The next thread's frames must stay aligned.
@@ -131,6 +130,9 @@ export function emitUnit(
   const lines = lineTable ? new LineRecorder(sourceLines) : undefined;
   routines.forEach((routine, number) => {
     if (!routine.flow.func.kernel) stream.enter(callees[number]!.entry);
+    const checkedBytes = scratch.spillBytes - uncheckedPasses * scratch.stacks[0]!;
+    const share = calls.isRecursive ? Math.ceil((scratch.frames[number]!.bytes * wholeSpillStack) / checkedBytes) : 0;
+    routine.code.setData(routine.spillShare, share);
     emitRoutine(emitter, routine, scratch.frames[number]!, callees, lines);
   });
 

@@ -29,6 +29,8 @@ export interface Routine {
   readonly code: VirtualCode;
   /** The immediate to set once the SIMD width is chosen. */
   readonly simdSize: Temp;
+  /** The one to set once the spill frames are laid out. */
+  readonly spillShare: Temp;
 }
 
 /**
@@ -58,7 +60,7 @@ export function select(flow: Flow, needs: KernelNeeds): Routine {
     selector.code.location = 0;
   }
   removeDeadSteps(selector.code);
-  return { flow, code: selector.code, simdSize: tempOf(selector.simdSize) };
+  return { flow, code: selector.code, simdSize: tempOf(selector.simdSize), spillShare: tempOf(selector.spillShare) };
 }
 
 function selectInstruction(selector: Selector, value: Value): void {
@@ -255,6 +257,8 @@ function selectInstruction(selector: Selector, value: Value): void {
       return selectLaneId(selector, value);
     case Op.SimdSize:
       return void selector.move(selector.define(value), selector.simdSize);
+    case Op.SpillShare:
+      return void selector.move(selector.define(value), selector.spillShare);
     case Op.WaveBallot:
       return selectBallot(selector, value);
     case Op.WaveShuffleIndex:

@@ -6,14 +6,25 @@
  *
  * Cost: for each kernel, the calls and local variables that it reaches.
  */
-import { AddressSpace, type Func, type KernelMemory, type Module, type Value, unsignedValue } from "@spv2gen/ir";
+import {
+  AddressSpace,
+  type Func,
+  HintName,
+  type KernelMemory,
+  type Module,
+  type Value,
+  findHint,
+  hintsOf,
+  unsignedValue,
+  wholeFunction,
+} from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import { checkLimit, refuse, alignUp } from "@spv2gen/stage";
 import { reachedFrom } from "../call-graph.ts";
 import type { Survey } from "../survey.ts";
 
-/** For each work-item, beyond the frames of one pass through the cycle. Deeper recursion overruns other memory. */
-const recursionStackBytes = 8192;
+/** For each work-item's recursion and arrays of run-time length, beyond the frames of one pass through its calls. */
+export const defaultStackBytes = 8192;
 
 /** Every frame starts on a word. */
 export const wordBytes = 4;
@@ -23,11 +34,19 @@ export interface FunctionLayout {
   readonly localOffsets: Int32Array;
   /** By index into `Module.functions`: whether the function takes the address of its frame as a last argument. */
   readonly takesFrame: Uint8Array;
+  /** Likewise: whether it or a callee is recursive, and whether its use of private memory has no known bound. */
+  readonly mayRecurse: Uint8Array;
+  readonly growsStack: Uint8Array;
   readonly allocaOffsets: Map<Value, number>;
   /** A bit for each `AddressSpace` that a generic pointer can point into. */
   genericSpaces: number;
   /** The function's own frame, after which its callees' begin. */
   frameBytes: number;
+  frameAlignment: number;
+  /** The most that any callee takes, of those whose use has a bound. */
+  calleeBytes: number;
+  /** If it has arrays of run-time length, the word of the frame that holds their end. */
+  topOffset: number | undefined;
   /** If private memory is in the global buffer, what each work-item has of it; otherwise 0. */
   globalFrameBytes: number;
   // These two are 0 but for kernels.
@@ -46,17 +65,27 @@ interface Root {
   readonly reached: readonly number[];
 }
 
-export function layOut(module: Module, surveys: readonly Survey[], device: Device): FunctionLayout[] {
+export function layOut(
+  module: Module,
+  surveys: readonly Survey[],
+  device: Device,
+  stackBytes: number,
+): FunctionLayout[] {
   const isLibrary = module.functions.every((func) => func.kernel === undefined);
   const shared = {
     localOffsets: new Int32Array(module.globals.length),
     takesFrame: new Uint8Array(surveys.length),
+    mayRecurse: new Uint8Array(surveys.length).fill(1),
+    growsStack: new Uint8Array(surveys.length),
   };
   const layouts = surveys.map((): FunctionLayout => ({
     ...shared,
     allocaOffsets: new Map(),
     genericSpaces: isLibrary ? -1 : 0,
     frameBytes: 0,
+    frameAlignment: wordBytes,
+    calleeBytes: 0,
+    topOffset: undefined,
     globalFrameBytes: 0,
     localBytes: 0,
     privateBytes: 0,
@@ -68,12 +97,22 @@ export function layOut(module: Module, surveys: readonly Survey[], device: Devic
     isLibrary || surveys.some((survey) => survey.observedSpaces & (1 << space));
   placeLocals(module, surveys, roots, avoidsZero(AddressSpace.Local), device);
   const callers = callersOf(surveys);
+  const hasArrays = (index: number): boolean => surveys[index]!.arrayAlignment > 0;
   const frameAlignment = placeFrames(module, surveys, callers, layouts, avoidsZero(AddressSpace.Private));
-  markFrameTakers(callers, layouts, shared.takesFrame);
+  markCallers(callers, shared.takesFrame, (index) => layouts[index]!.allocaOffsets.size > 0 || hasArrays(index));
+  const calleesFirst = orderAcyclic(surveys, callers);
+  for (const index of calleesFirst) shared.mayRecurse[index] = 0;
+  const recursesWithFrame = (index: number): boolean => (shared.mayRecurse[index]! & shared.takesFrame[index]!) === 1;
+  markCallers(callers, shared.growsStack, (index) => hasArrays(index) || recursesWithFrame(index));
+  for (const index of calleesFirst) {
+    const { frameBytes, calleeBytes } = layouts[index]!;
+    for (const caller of shared.growsStack[index] ? [] : callers[index]!)
+      layouts[caller]!.calleeBytes = Math.max(layouts[caller]!.calleeBytes, frameBytes + calleeBytes);
+  }
   for (const root of roots) {
     const genericSpaces = root.reached.reduce((spaces, index) => spaces | surveys[index]!.genericSpaces, 0);
     for (const index of root.reached) layouts[index]!.genericSpaces |= genericSpaces;
-    root.layout.privateBytes = alignUp(deepestFrames(root.reached, surveys, layouts), frameAlignment);
+    root.layout.privateBytes = alignUp(deepestFrames(root.reached, surveys, layouts, stackBytes), frameAlignment);
     checkLimit("privateBytes", root.layout.privateBytes, { function: root.func.name });
   }
   movePrivateMemory(roots, layouts, device);
@@ -87,6 +126,8 @@ function placeLocals(
   avoidsZero: boolean,
   device: Device,
 ): void {
+  for (const { func, layout } of roots)
+    layout.localBytes = Number(findHint(hintsOf(func, wholeFunction), HintName.SharedLocalMemory)?.[1] ?? 0) >>> 0;
   const users = new Map<number, Set<FunctionLayout>>();
   for (const { layout, reached } of roots)
     for (const index of reached)
@@ -145,6 +186,10 @@ function placeFrames(
       layout.frameBytes = offset + bytes;
       alignments[index] = Math.max(alignments[index]!, func.immediate(alloca));
     }
+    if (surveys[index]!.arrayAlignment === 0) return;
+    layout.topOffset = alignUp(layout.frameBytes, wordBytes);
+    layout.frameBytes = layout.topOffset + wordBytes;
+    alignments[index] = Math.max(alignments[index]!, surveys[index]!.arrayAlignment);
   });
   // A frame is padded only for the calls below it, as padding uses up the stack of a recursion.
   const pending = [...alignments.keys()];
@@ -154,7 +199,10 @@ function placeFrames(
       alignments[caller] = alignments[index]!;
       pending.push(caller);
     }
-  layouts.forEach((layout, index) => (layout.frameBytes = alignUp(layout.frameBytes, alignments[index]!)));
+  layouts.forEach((layout, index) => {
+    layout.frameAlignment = alignments[index]!;
+    layout.frameBytes = alignUp(layout.frameBytes, layout.frameAlignment);
+  });
   return alignments.reduce((most, alignment) => Math.max(most, alignment), wordBytes);
 }
 
@@ -164,27 +212,38 @@ function callersOf(surveys: readonly Survey[]): Callers {
   return callers;
 }
 
-function markFrameTakers(callers: Callers, layouts: readonly FunctionLayout[], takesFrame: Uint8Array): void {
-  const pending = layouts.flatMap((layout, index) => (layout.allocaOffsets.size > 0 ? [index] : []));
+/** Marks the chosen functions, and all that reach them. */
+function markCallers(callers: Callers, marks: Uint8Array, isChosen: (index: number) => boolean): void {
+  const pending = [...callers.keys()].filter(isChosen);
   for (const index of pending) {
-    if (takesFrame[index]) continue;
-    takesFrame[index] = 1;
+    if (marks[index]) continue;
+    marks[index] = 1;
     for (const caller of callers[index]!) pending.push(caller);
   }
+}
+
+/** The functions that reach no recursion, each after its callees. */
+function orderAcyclic(surveys: readonly Survey[], callers: Callers): number[] {
+  const waiting = surveys.map(({ callees }) => callees.size);
+  const order = [...waiting.keys()].filter((index) => waiting[index] === 0);
+  for (const index of order) for (const caller of callers[index]!) if (--waiting[caller]! === 0) order.push(caller);
+  return order;
 }
 
 function deepestFrames(
   reached: readonly number[],
   surveys: readonly Survey[],
   layouts: readonly FunctionLayout[],
+  stackBytes: number,
 ): number {
   const depths = new Map<number, number>();
   let stack = 0;
   for (const index of reached) {
     const { frameBytes, takesFrame } = layouts[index]!;
+    if (surveys[index]!.arrayAlignment > 0) stack = stackBytes;
     let deepest = 0;
     for (const callee of surveys[index]!.callees) {
-      if (!depths.has(callee) && takesFrame[callee]) stack = recursionStackBytes;
+      if (!depths.has(callee) && takesFrame[callee]) stack = stackBytes;
       deepest = Math.max(deepest, depths.get(callee) ?? 0);
     }
     depths.set(index, frameBytes + deepest);
@@ -221,6 +280,7 @@ function movePrivateMemory(roots: readonly Root[], layouts: readonly FunctionLay
 export function kernelMemory(
   { localBytes, privateBytes, globalFrameBytes }: FunctionLayout,
   device: Device,
+  stackBytes: number,
 ): KernelMemory {
   const inBuffer = globalFrameBytes > 0;
   return {
@@ -228,5 +288,6 @@ export function kernelMemory(
     privateBytesPerLane: privateBytes,
     privateMemory: inBuffer ? "global" : "scratch",
     widestSimd: lanesInScratch(inBuffer ? 0 : privateBytes, device),
+    ...(stackBytes > defaultStackBytes && { enlargedStackBytes: stackBytes }),
   };
 }

@@ -98,7 +98,14 @@ export class Interpreter {
     switch (op) {
       case Op.Call:
         return this.call(this.#module.functions[immediate]!, args);
+      case Op.StopIf:
+        if (first[0] !== 0n) throw new Error("the work-item stops");
+        return undefined;
+      case Op.StackSave:
+      case Op.SpillShare:
+        return 0n;
       case Op.Alloca:
+      case Op.StackAllocate:
         return this.memory.allocate(AddressSpace.Private, Number(first[0]), immediate);
       case Op.Load:
       case Op.Store:
@@ -107,6 +114,7 @@ export class Interpreter {
       case Op.Atomic:
       case Op.CompareExchange:
         return this.#access(op, type, types, args, immediate);
+      case Op.StackRestore:
       case Op.Barrier:
       case Op.MemoryFence:
         return undefined;

@@ -99,7 +99,11 @@ function conversionFault(op: Op, to: Type, from: Type): Fault {
       return unless(is64BitScalar(from), "the operand must be a 64-bit scalar");
     case Op.JoinPair:
       return unless(is64BitScalar(to), "the result must be a 64-bit scalar");
+    case Op.StackRestore:
+      return unless(from === Type.PrivatePointer, "the operand must be a private pointer");
     case Op.Alloca:
+    case Op.StackAllocate:
+    case Op.StackSave:
       return unless(to === Type.PrivatePointer, "the result must be a private pointer");
     default:
       return undefined;

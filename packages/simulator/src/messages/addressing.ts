@@ -17,7 +17,7 @@ import { alignUp } from "@spv2gen/stage";
 import { scratchSurfaceOffsets } from "../driver/thread-header.ts";
 import { lowestLane } from "../execute/lanes.ts";
 import { fault, hex, unimplemented } from "../fault.ts";
-import { Region, cacheLineBytes, joinAddress, twoTo32 } from "../memory.ts";
+import { Region, RobustRegion, cacheLineBytes, joinAddress, twoTo32 } from "../memory.ts";
 import { Place } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import { type Message, requireSize } from "./payload.ts";
@@ -131,7 +131,7 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
   const place = (lane: number, region: Region, offset: number, isBound: boolean): void => {
     const { length } = region.bytes;
     // A compiler may widen a load, as from three elements to four. That is harmless within a cache line.
-    if (offset < 0 || offset + bytes > length)
+    if ((offset < 0 || offset + bytes > length) && !(region instanceof RobustRegion))
       if (!loads || offset < 0 || offset >= length || (!isBound && offset + bytes > alignUp(length, cacheLineBytes)))
         region.outOfBounds(verb, offset, bytes, lane);
     if ((offset & (alignment - 1)) !== 0)
@@ -141,7 +141,7 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
       );
     if (!loads && !region.writable) fault(`${verb} to ${region.name}, which is read-only`, lane);
     laneRegions[lane] = region;
-    laneOffsets[lane] = offset;
+    laneOffsets[lane] = Math.min(offset, length);
   };
 
   if (windowOf)

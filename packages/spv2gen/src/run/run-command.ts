@@ -19,9 +19,9 @@ const defaultDevice = "bmg";
 
 function binaryOf(input: Uint8Array, flags: RunFlags): Uint8Array {
   if (!isCompiled(input)) return compile(input, compileOptionsOf(flags, flags.device ?? defaultDevice)).output;
-  if (flags.spec ?? flags.O ?? flags.spirvExt ?? flags.exactDivideSqrt)
+  if (flags.spec ?? flags.O ?? flags.spirvExt ?? flags.stackSize ?? flags.exactDivideSqrt)
     throw new UsageError(
-      "--spec, -O, --spirv-ext and --exact-divide-sqrt have no effect on a file that is already compiled",
+      "--spec, -O, --spirv-ext, --stack-size and --exact-divide-sqrt have no effect on a file that is already compiled",
     );
   return zebinIn(input, flags.device);
 }

@@ -4,15 +4,15 @@ import { isOddInteger } from "../numbers/types.ts";
 import type { SpirvType } from "../types.ts";
 import type { Unit } from "../unit.ts";
 
-/** A variable outside any function, with its initializer as bytes. */
-export function translateGlobal(unit: Unit, id: number, name: string, linkage: Linkage): Global {
+/** A variable outside any function, with its initializer as bytes. `placed` puts it in another space than its own. */
+export function translateGlobal(unit: Unit, id: number, name: string, linkage: Linkage, placed?: AddressSpace): Global {
   const { spirv, types } = unit;
   const at = spirv.definitions[id]!;
   const pointer = types.get(spirv.typeOf(id), at);
   if (pointer.opcode !== SpvOp.TypePointer || spirv.words[pointer.at + 2] !== spirv.words[at + 3])
     unit.refuse("invalid", "a variable's type must be a pointer to its storage class", at);
   const type = types.heldBy(at);
-  const space = addressSpaceOf(pointer.ir);
+  const space = placed ?? addressSpaceOf(pointer.ir);
   if (space === AddressSpace.Private || space === AddressSpace.Generic)
     unit.refuse("invalid", "a variable outside functions cannot have this storage class", at);
   const image = new MemoryImage(unit, type.bytes, at);

@@ -1,3 +1,4 @@
+import { callFamily } from "./calls/family.ts";
 import type { BuiltInExtension } from "./extension.ts";
 import { floatControlFamily } from "./floats/controls.ts";
 import { arithmeticFenceFamily } from "./floats/fence.ts";
@@ -21,6 +22,7 @@ import { subgroupRequirementFamily } from "./subgroup-requirements.ts";
 /** Where several extensions handle one instruction or type, the later in this list is asked first. */
 const families: readonly (readonly BuiltInExtension[])[] = [
   promotedFamily,
+  callFamily,
   functionVariantFamily,
   pointerFamily,
   subgroupRequirementFamily,

@@ -2,6 +2,7 @@
 import { Decoration, ExtInstSet, HostAccessQualifier, OpenClDebug, SpvOp } from "@spv2gen/headers";
 import { AddressSpace, type Hint, HintName, addHints, wholeFunction } from "@spv2gen/ir";
 import type { Unit } from "../unit.ts";
+import { fastCompositeHooks } from "./calls/fast-composite.ts";
 import type { BuiltInExtension, Hooks } from "./extension.ts";
 import { keepAll } from "./hints/keep.ts";
 
@@ -100,7 +101,8 @@ export const metadataFamily: readonly BuiltInExtension[] = [
   {
     name: "SPV_INTEL_fast_composite",
     class: "metadata",
-    summary: "Pipeline kernels and callable functions are marked in the IR.",
-    activate: (unit) => keepAll(unit, "SPV_INTEL_fast_composite"),
+    summary:
+      "Pipeline kernels and callable functions are marked in the IR and listed in the binary, which exports the functions.",
+    activate: [(unit) => keepAll(unit, "SPV_INTEL_fast_composite"), fastCompositeHooks],
   },
 ];

@@ -4,12 +4,10 @@
  */
 import { ExecutionMode } from "@spv2gen/headers";
 import {
-  Builder,
   Func,
   IntPredicate,
   Op,
   SystemValue,
-  Term,
   Trait,
   Type,
   type Value,
@@ -17,12 +15,12 @@ import {
   copyFunction,
   hasTrait,
   hintsOf,
-  noValue,
   opName,
   wholeFunction,
 } from "@spv2gen/ir";
 import { refuse } from "@spv2gen/stage";
 import type { Linker } from "../linker.ts";
+import { TermBuilder, type Word, instructionsOf } from "../term-builder.ts";
 import type { BuiltInExtension, Hooks } from "./extension.ts";
 import { nativeEverywhere } from "./target.ts";
 
@@ -31,17 +29,6 @@ const primarySize = 16;
 const rowsMapping = 1;
 const rowsHint = "RowsINTEL";
 const axes = [0, 1, 2];
-
-type Word = Term<TermBuilder>;
-
-class TermBuilder extends Builder {
-  term(value: Value): Word {
-    return new Term<TermBuilder>(this, value);
-  }
-  number(type: Type, value: number): Word {
-    return this.term(this.integer(type, value));
-  }
-}
 
 const system = (builder: TermBuilder, which: SystemValue, type = Type.I32): Word =>
   builder.term(builder.nullary(Op.SystemValue, type, which));
@@ -56,13 +43,6 @@ const subgroupCount = (builder: TermBuilder, sizes: SystemValue): Word =>
   subgroupsPerRow(builder, sizes)
     .mul(system(builder, sizes + 1))
     .mul(system(builder, sizes + 2));
-
-function instructionsOf(func: Func): Value[] {
-  const values: Value[] = [];
-  for (const block of func.blocks)
-    for (let value = func.first(block); value !== noValue; value = func.next(value)) values.push(value);
-  return values;
-}
 
 /** A system value of the work-item whose local id and subgroup are `place`; nothing if it is the same for all. */
 function valueAt(builder: TermBuilder, which: SystemValue, type: Type, place: readonly Word[]): Word | undefined {

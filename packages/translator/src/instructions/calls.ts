@@ -10,7 +10,7 @@ import { load } from "./memory-access.ts";
 /** Emits an operation of the instruction's result type. An aggregate comes back through a pointer before the other operands. */
 export function emitWithResult(translator: Translator, op: Op, operands: Value[], immediate: number): Translated {
   const { type, builder } = translator;
-  if (!type.isAggregate) return builder.emitList(op, type.ir, operands, immediate);
+  if (!type.isReturnedInMemory) return builder.emitList(op, type.ir, operands, immediate);
   const memory = translator.temporary(type.bytes, type.alignment);
   builder.emitList(op, Type.Void, [memory, ...operands], immediate);
   return load(translator, type, memory, type.alignment);

@@ -25,7 +25,7 @@ function returnValue(translator: Translator): void {
   const { builder } = translator;
   const type = translator.returnType!;
   const value = translator.translated(0, type);
-  if (!type.isAggregate) return builder.ret(value as Value);
+  if (!type.isReturnedInMemory) return builder.ret(value as Value);
   store(translator, type, value, translator.returnPointer, type.alignment);
   builder.ret();
 }

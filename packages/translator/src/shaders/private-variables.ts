@@ -1,22 +1,29 @@
 /**
- * A shader's variables outside functions that each invocation has for itself. Until the module is linked they are
+ * Variables outside functions that each invocation has for itself. Until the module is linked they are
  * `GlobalAddress` values of the private space, numbered apart from the globals; then the entry point allocates each, and passes it to the functions that need it.
  */
 import { Builder, type Func, type Module, Op, Type, type Value, noBlock } from "@spv2gen/ir";
 import type { Linker } from "../linker.ts";
 import type { Translator } from "../translator.ts";
-import type { SpirvType } from "../types.ts";
 
-const variablesOf = new WeakMap<Linker, SpirvType[]>();
+interface Room {
+  readonly bytes: number;
+  readonly alignment: number;
+  /** Runs at the start of each kernel that needs the variable. */
+  readonly initialize?: (builder: Builder, address: Value) => void;
+}
+
+const listVariables = (): Room[] => [];
 const numberVariables = (): Map<number, number> => new Map();
+
+/** The number of a new variable. */
+export const addPrivateVariable = (linker: Linker, room: Room): number => linker.shared(listVariables).push(room) - 1;
 
 /** The address of the variable that the translator is at, or of another by its id. */
 export function privateAddress({ unit, func, words, at }: Translator, id: number = words[at + 2]!): Value {
   const { linker } = unit;
   const numbers = unit.shared(numberVariables);
-  if (!variablesOf.has(linker)) variablesOf.set(linker, []);
-  if (!numbers.has(id))
-    numbers.set(id, variablesOf.get(linker)!.push(unit.types.heldBy(unit.spirv.definitions[id]!)) - 1);
+  if (!numbers.has(id)) numbers.set(id, addPrivateVariable(linker, unit.types.heldBy(unit.spirv.definitions[id]!)));
   return func.globalAddress(Type.PrivatePointer, numbers.get(id)!);
 }
 
@@ -60,8 +67,8 @@ function passUpToCallers(module: Module, uses: readonly Uses[]): void {
 
 export function localizePrivateVariables(linker: Linker): void {
   const module = linker.output;
-  const variables = variablesOf.get(linker);
-  if (variables === undefined) return;
+  const variables = linker.shared(listVariables);
+  if (variables.length === 0) return;
   const uses = module.functions.map(usesOf);
   passUpToCallers(module, uses);
   module.functions.forEach((func, index) => {
@@ -69,11 +76,12 @@ export function localizePrivateVariables(linker: Linker): void {
     const builder = new Builder(func).at(func.first(func.entry));
     const own = new Map<number, Value>();
     for (const variable of needed) {
-      const { bytes, alignment } = variables[variable]!;
+      const { bytes, alignment, initialize } = variables[variable]!;
       own.set(
         variable,
         func.kernel ? builder.alloca(Math.max(bytes, 1), alignment) : func.addParameter(Type.PrivatePointer),
       );
+      if (func.kernel) initialize?.(builder, own.get(variable)!);
     }
     for (const [variable, address] of addresses) func.replace(address, own.get(variable)!);
     for (const call of calls) {

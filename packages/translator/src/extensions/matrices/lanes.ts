@@ -8,7 +8,8 @@ export const commonLanes = 16;
 
 /** For the kernels that require no size: that of the device's matrix unit, which is its narrowest. */
 export function defaultLanes({ linker, spirv }: Unit): number {
-  if (spirv.extensions.has("SPV_INTEL_2d_block_io")) return commonLanes;
+  if (spirv.extensions.has("SPV_INTEL_2d_block_io") || spirv.extensions.has("SPV_INTEL_inline_assembly"))
+    return commonLanes;
   return linker.options.target?.simdWidths[0] ?? commonLanes;
 }
 
