@@ -27,11 +27,16 @@ export class Region {
     return joinAddress(this.high, this.low);
   }
 
-  /** `size` bytes from `offset`, with poison for those past the end. */
+  /** `size` bytes from `offset`, with poison for those past the end, or zeros if it is robust. */
   padded(offset: number, size: number): DataView {
-    const bytes = poisoned(size);
+    const bytes = this instanceof RobustRegion ? new Uint8Array(size) : poisoned(size);
     bytes.set(this.bytes.subarray(offset));
     return new DataView(bytes.buffer);
+  }
+
+  /** Takes back the part of a `padded` view that lies within. */
+  restore(offset: number, padded: DataView): void {
+    this.bytes.set(new Uint8Array(padded.buffer, 0, this.bytes.length - offset), offset);
   }
 
   /** Faults for an access at `offset` that does not fit. */
@@ -41,6 +46,9 @@ export class Region {
     return fault(`out of bounds: ${verb} of ${size} bytes at ${address}, ${place}`, lane);
   }
 }
+
+/** A shader's bound buffer: past its end, loads give zeros and stores are dropped. */
+export class RobustRegion extends Region {}
 
 export const joinAddress = (high: number, low: number): bigint =>
   BigInt.asUintN(64, (BigInt(high) << 32n) + BigInt(low));
