@@ -56,7 +56,3 @@ export async function igcBinary(spirv: Uint8Array, device = "bmg"): Promise<IgcR
     await rm(work, { recursive: true });
   }
 }
-
-export async function igcBinaryOfFile(spirvPath: string, device?: string): Promise<IgcResult> {
-  return igcBinary(await readFile(spirvPath), device);
-}
