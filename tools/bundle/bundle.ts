@@ -32,6 +32,7 @@ function loadedLate(path: string, functions: readonly string[]): string {
 
 const replacements: Readonly<Record<string, string>> = {
   "@spv2gen/ir/snapshot": loadedLate("packages/ir/src/snapshot.ts", ["loadSnapshot", "saveSnapshot"]),
+  "./write-shaders.ts": loadedLate("packages/binary/src/write-shaders.ts", ["writeShaderSection"]),
   "./built-in.ts": loadedLate("packages/translator/src/extensions/built-in.ts", ["builtInExtensions"]),
   "./numbers/rewrite.ts": loadedLate("packages/translator/src/numbers/rewrite.ts", ["rewriteOddNumbers"]),
   // Commander needs it only for subcommands that are separate programs.

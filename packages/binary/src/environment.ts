@@ -19,6 +19,7 @@ export const environmentFlags: readonly (readonly [key: string, field: KeyOfType
   ["has_dpas", "usesSystolicArray"],
   ["has_sample", "usesSampling"],
   ["has_fence_for_image_access", "usesImageFence"],
+  ["has_bindless_image_read", "readsBindlessImages"],
   ["require_iab", "needsImplicitArgumentBuffer"],
   ["require_disable_eufusion", "needsUnfusedThreads"],
 ];

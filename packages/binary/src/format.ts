@@ -81,6 +81,30 @@ export enum NoteType {
 export const codePrefix = ".text.";
 export const zeInfoSection = ".ze_info";
 export const noteSection = ".note.intelgt.compat";
+export const shaderSection = ".spv2gen.shaders";
+export const shaderSectionVersion = 1;
+
+/** The fields of a shader's `Kernel` that the shader section holds. */
+export const shaderFields = [
+  "name",
+  "simdWidth",
+  "registerCount",
+  "barrierCount",
+  "localMemoryBytes",
+  "scratchBytes",
+  "secondScratchBytes",
+  "privateBytes",
+  "requiredGroupSize",
+  "requiredSubgroupSize",
+  "walkOrder",
+  "inlineDataBytes",
+  "secondEntryOffset",
+  "localIdBytes",
+  "usesSystolicArray",
+  "needsUnfusedThreads",
+  "payload",
+  "shader",
+] as const;
 
 /** Shared functions are stored as a kernel of this name, which the driver hides. */
 export const sharedFunctionsKernel = "Intel_Symbol_Table_Void_Program";

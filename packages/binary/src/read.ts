@@ -9,7 +9,15 @@ import {
 } from "@spv2gen/machine";
 import { checkLimit, refuse } from "@spv2gen/stage";
 import { attachLines } from "./attach-lines.ts";
-import { NoteType, SymbolType, codePrefix, dataSections, sharedFunctionsKernel, zeInfoSection } from "./format.ts";
+import {
+  NoteType,
+  SymbolType,
+  codePrefix,
+  dataSections,
+  shaderSection,
+  sharedFunctionsKernel,
+  zeInfoSection,
+} from "./format.ts";
 import {
   type ElfSymbol,
   type Section,
@@ -21,9 +29,11 @@ import {
 } from "./read-elf.ts";
 import { readKernel, withoutDefaults } from "./read-kernel.ts";
 import { readLineSequences } from "./read-lines.ts";
+import { parseShaderSection } from "./shader-schema.ts";
 import { parseZeInfo } from "./ze-info-schema.ts";
 
 export { type ArchiveMember, readArchive } from "./read-archive.ts";
+export { type ShaderSection, shaderSectionSchema } from "./shader-schema.ts";
 
 /** A section with what the file's tables say of it. */
 interface LinkedSection extends Section {
@@ -44,15 +54,21 @@ export function readZebin(bytes: Uint8Array, { lineTable }: ReadOptions = {}): P
   const text = sections.get(zeInfoSection)?.content.text(0) ?? refuse("invalid", `the file has no ${zeInfoSection}`);
   const info = parseZeInfo(text);
   const argumentInfo = new Map(info.kernels_misc_info.map(({ name, args_info }) => [name, args_info]));
-  const bare = info.kernels.map((entry) => {
-    const { name } = entry;
+  const codeOf = (name: string): [code: Uint8Array, linkable: Linkable] => {
     const section = sections.get(codePrefix + name) ?? refuse("invalid", "the kernel has no code", { function: name });
     const functions = section.symbols.filter(
       (symbol) => symbolType(symbol) === SymbolType.Function && symbol.name !== name,
     );
-    const linkable = checkedLinks(section, section.size, functions);
-    return readKernel(entry, section.content.bytes, linkable, argumentInfo.get(name) ?? []);
-  });
+    return [section.content.bytes, checkedLinks(section, section.size, functions)];
+  };
+  const bare = info.kernels.map((entry) =>
+    readKernel(entry, ...codeOf(entry.name), argumentInfo.get(entry.name) ?? []),
+  );
+  const shaders = sections.get(shaderSection)?.content.bytes;
+  for (const entry of shaders ? parseShaderSection(shaders).shaders : []) {
+    const [code, linkable] = codeOf(entry.name);
+    bare.push({ ...entry, code, ...linkable });
+  }
   const kernels = lineTable ? attachLines(bare, readLineSequences(sections)) : bare;
   const shared = kernels.find(({ name }) => name === sharedFunctionsKernel);
   const barrierCount = info.functions.reduce((most, entry) => Math.max(most, entry.execution_env.barrier_count), 0);

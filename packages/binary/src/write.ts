@@ -12,12 +12,14 @@ import {
   noteOwner,
   noteSection,
   relocationEntry,
+  shaderSection,
   sharedFunctionsKernel,
   symbolEntry,
   zeInfoSection,
 } from "./format.ts";
 import { ElfWriter, type OutputSection, setWide, utf8 } from "./write-elf.ts";
 import { hasLines, writeDebugSections } from "./write-lines.ts";
+import { writeShaderSection } from "./write-shaders.ts";
 import { writeZeInfo, zeInfoVersionOf } from "./write-ze-info.ts";
 
 const codeAlignment = 64;
@@ -46,7 +48,13 @@ export function writeZebin(program: Program): Uint8Array {
     payload: [],
   };
   const kernels = shared ? [...program.kernels, shared] : program.kernels;
-  const zeInfo = utf8.encode(writeZeInfo(program, kernels));
+  const zeInfo = utf8.encode(
+    writeZeInfo(
+      program,
+      kernels.filter(({ shader }) => !shader),
+    ),
+  );
+  const shaders = kernels.filter(({ shader }) => shader);
 
   const elf = new ElfWriter();
   const symbols: PlacedSymbol[] = [];
@@ -97,6 +105,8 @@ export function writeZebin(program: Program): Uint8Array {
     link(debug, debug.name, elf.addSection({ ...debug, type: SectionType.Bits }), SymbolType.None);
   addLinkingSections(elf, symbols, relocations);
   elf.addSection({ name: zeInfoSection, type: SectionType.ZeInfo, bytes: zeInfo });
+  if (shaders.length > 0)
+    elf.addSection({ name: shaderSection, type: SectionType.Bits, bytes: writeShaderSection(shaders) });
   elf.addSection({ name: noteSection, type: SectionType.Note, bytes: notes(program) });
   return elf.finish();
 }

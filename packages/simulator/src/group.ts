@@ -1,18 +1,16 @@
-/** Runs the work-groups of a dispatch, one after another, and the threads of each in turn. */
-import type { Triple } from "@spv2gen/machine";
-import { refuse, alignUp } from "@spv2gen/stage";
+/** Threads that share a barrier, and take turns: those of a work-group or of a patch, or one alone. */
+import { limits, refuse } from "@spv2gen/stage";
+import type { Accesses } from "./accesses.ts";
 import { codeAddress } from "./code.ts";
-import type { Dispatch } from "./driver/dispatch.ts";
-import { barrierIdOf, heapAddress, startThread } from "./driver/thread-header.ts";
 import { lowestLane } from "./execute/lanes.ts";
 import { Fault, fault, hex, unimplemented } from "./fault.ts";
-import type { Statistics, TraceStep } from "./launch.ts";
-import { Region, cacheLineBytes, fillWithPoison, poisoned } from "./memory.ts";
+import type { RunOptions, Statistics, TraceStep } from "./launch.ts";
+import { Region, fillWithPoison, poisoned } from "./memory.ts";
 import { generalBytes } from "./registers.ts";
 import type { Resources } from "./resources.ts";
 import { Status, Thread } from "./thread.ts";
 
-/** What lasts over all the groups of a launch. */
+/** What lasts over all the groups of a launch or a draw. */
 export interface Progress {
   readonly statistics: Statistics;
   readonly instructionBudget: number;
@@ -22,6 +20,28 @@ export interface Progress {
   threadsStarted: number;
 }
 
+export function newProgress(options: RunOptions): Progress {
+  const { instructionBudget = limits.simulatedInstructions.most, trace, reversed = false } = options;
+  const statistics = { instructions: 0, slots: 0, messages: 0, cycles: 0 };
+  return { statistics, instructionBudget, trace, reversed, groupsStarted: 0, threadsStarted: 0 };
+}
+
+export interface GroupSetting {
+  readonly threads: number;
+  readonly indirectData: Region;
+  /** What a barrier message must hold, on a device with no named barriers. */
+  readonly barrierWord: number;
+}
+
+/** What a group's threads do this time. */
+export interface Work {
+  start(thread: Thread): void;
+  /** For a fault. */
+  describe(thread: Thread, lane: number): string;
+  /** Is told all that each instruction accesses. */
+  readonly watch?: (accesses: Accesses) => void;
+}
+
 /** A thread gives way after this many instructions, so that one which polls memory lets the others run. */
 const turnInstructions = 20_000;
 
@@ -29,33 +49,28 @@ export class Group {
   readonly resources: Resources;
   readonly localMemory: Region;
   readonly indirectData: Region;
-  readonly #dispatch: Dispatch;
+  readonly #barrierWord: number;
   readonly #progress: Progress;
   readonly #threads: readonly Thread[];
-  #id: Triple = [0, 0, 0];
   /** Barriers that every thread has signalled, the signals of the next, and the time of its last signal. */
   #barriers = 0;
   #signals = 0;
   #barrierTime = 0;
 
-  constructor(resources: Resources, dispatch: Dispatch, progress: Progress) {
+  constructor(resources: Resources, { threads, indirectData, barrierWord }: GroupSetting, progress: Progress) {
     this.resources = resources;
     this.localMemory = new Region("local memory", poisoned(resources.localMemoryBytes));
-    // A prologue may fetch all of the payload's last cache line.
-    const indirect = poisoned(alignUp(dispatch.indirectData.length, cacheLineBytes));
-    indirect.set(dispatch.indirectData);
-    this.indirectData = new Region("the payload", indirect, false, 0, heapAddress);
-    this.#dispatch = dispatch;
+    this.indirectData = indirectData;
+    this.#barrierWord = barrierWord;
     this.#progress = progress;
-    this.#threads = Array.from({ length: dispatch.threads }, (_, index) => new Thread(this, index));
+    this.#threads = Array.from({ length: threads }, (_, index) => new Thread(this, index));
   }
 
-  run(id: Triple): void {
+  run(work: Work): void {
     const progress = this.#progress;
-    this.#id = id;
     this.#barriers = this.#signals = this.#barrierTime = 0;
     fillWithPoison(this.localMemory.bytes);
-    for (const thread of this.#threads) startThread(thread, this.#dispatch, id, progress.groupsStarted);
+    for (const thread of this.#threads) work.start(thread);
     const order = progress.reversed ? this.#threads.toReversed() : this.#threads;
     let thread: Thread | undefined;
     try {
@@ -63,7 +78,7 @@ export class Group {
         ran = false;
         for (thread of order) {
           if (thread.status !== Status.Running) continue;
-          this.#takeTurn(thread);
+          this.#takeTurn(thread, work);
           ran = true;
         }
       }
@@ -71,14 +86,14 @@ export class Group {
       const absent = this.#threads.find(({ signalled }) => signalled === this.#barriers);
       if (thread) fault(`barrier mismatch: thread ${absent!.index} of the group ended without reaching this barrier`);
     } catch (error) {
-      if (error instanceof Fault) this.#report(thread!, error);
+      if (error instanceof Fault) this.#report(thread!, error, work);
       throw error;
     }
     progress.groupsStarted++;
     progress.threadsStarted += this.#threads.length;
   }
 
-  #takeTurn(thread: Thread): void {
+  #takeTurn(thread: Thread, { watch }: Work): void {
     const { code } = this.resources;
     const { statistics, instructionBudget, trace } = this.#progress;
     const { scoreboard } = thread;
@@ -101,7 +116,9 @@ export class Group {
         ),
       });
       thread.ip = step.next;
-      scoreboard.issue(step, step.resolve(thread), thread.active);
+      const accesses = step.resolve(thread);
+      watch?.(accesses);
+      scoreboard.issue(step, accesses, thread.active);
       step.run(thread);
       if (thread.ip !== step.next) scoreboard.branchTaken();
       slots += step.slots;
@@ -122,7 +139,7 @@ export class Group {
     const wrong = (fact: string): never => fault(`barrier mismatch: the message holds ${hex(word >>> 0)}, and ${fact}`);
     if (!kernel.barrierCount) fault("barrier mismatch: the kernel's metadata declares no barrier");
     if (!device.hasNamedBarriers) {
-      if (word !== barrierIdOf(device)) wrong(`the group's barrier is ${hex(barrierIdOf(device) >>> 0)}`);
+      if (word !== this.#barrierWord) wrong(`the group's barrier is ${hex(this.#barrierWord >>> 0)}`);
     } else if ((word & 0xc0ff) !== 0) unimplemented(`named barriers (the message holds ${hex(word >>> 0)})`);
     else if (word >>> 16 !== threads * 0x101) wrong(`the group has ${threads} threads`);
     if (thread.signalled++ > thread.passed) fault("barrier mismatch: a second signal with no wait between");
@@ -150,16 +167,12 @@ export class Group {
     this.#progress.statistics.cycles += thread.scoreboard.clock;
   }
 
-  #report(thread: Thread, { message, lane }: Fault): never {
+  #report(thread: Thread, { message, lane }: Fault, work: Work): never {
     const { code, kernel } = this.resources;
-    const { localIds, enqueuedSize, offset, size } = this.#dispatch;
     const instruction = code.textAt(thread.currentAddress);
     const firstActive = thread.active === 0 ? 0 : lowestLane(thread.active);
     const threadLane = lane === undefined ? firstActive : lane + code.instructionAt(thread.currentAddress).firstLane;
-    const local = localIds[Math.min(thread.index * kernel.simdWidth + threadLane, size[0] * size[1] * size[2] - 1)]!;
-    const item = local.map((id, axis) => offset[axis]! + this.#id[axis]! * enqueuedSize[axis]! + id);
-    const who = `work-item ${item.join(",")} (group ${this.#id.join(",")}, thread ${thread.index}, lane ${threadLane})`;
-    return refuse("fault", `${message}; ${who}`, {
+    return refuse("fault", `${message}; ${work.describe(thread, threadLane)}`, {
       function: kernel.name,
       byte: thread.currentAddress - codeAddress,
       instruction,

@@ -32,7 +32,17 @@ export interface TraceStep {
   readonly registers: Uint8Array;
 }
 
-export interface Launch {
+export interface RunOptions {
+  /** The run faults after this many instructions. */
+  readonly instructionBudget?: number;
+  /** When given, the math unit errs by as much as it is documented to, in a way that the seed decides. */
+  readonly mathErrorSeed?: number;
+  /** Runs groups, and the threads of each, last to first. A result that then changes depends on a race. */
+  readonly reversed?: boolean;
+  readonly trace?: (step: TraceStep) => void;
+}
+
+export interface Launch extends RunOptions {
   /** May be left out when the program has one kernel. */
   readonly kernel?: string;
   /** One to three numbers, which need not be multiples of `local`. */
@@ -41,13 +51,6 @@ export interface Launch {
   readonly local?: readonly number[];
   readonly offset?: readonly number[];
   readonly arguments: readonly Argument[];
-  /** The run faults after this many instructions. */
-  readonly instructionBudget?: number;
-  /** When given, the math unit errs by as much as it is documented to, in a way that the seed decides. */
-  readonly mathErrorSeed?: number;
-  /** Runs groups, and the threads of each, last to first. A result that then changes depends on a race. */
-  readonly reversed?: boolean;
-  readonly trace?: (step: TraceStep) => void;
 }
 
 /** Sums over all the threads of a launch. */

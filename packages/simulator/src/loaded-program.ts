@@ -1,18 +1,23 @@
 import { readZebin } from "@spv2gen/binary/read";
 import { type Device, type Kernel, type Program, deviceOfIpVersion } from "@spv2gen/machine";
-import { checkLimit, limits, refuse } from "@spv2gen/stage";
+import { checkLimit, refuse } from "@spv2gen/stage";
 import { Code } from "./code.ts";
-import { bindArguments } from "./driver/arguments.ts";
+import { type BoundArguments, bindArguments } from "./driver/arguments.ts";
 import { type Dispatch, dispatchOf } from "./driver/dispatch.ts";
-import { blocksOf, geometryOf, groupCountOf, groupIdOf, volumeOf } from "./driver/geometry.ts";
+import { blocksOf, geometryOf, volumeOf } from "./driver/geometry.ts";
 import { LinkedProgram } from "./driver/link.ts";
 import { localIdDimensionsOf } from "./driver/local-ids.ts";
 import { decodePrintf, newPrintfBuffer } from "./driver/printf.ts";
 import { hardwareThreadsOf } from "./driver/thread-header.ts";
-import { Group, type Progress } from "./group.ts";
-import type { Launch, RunResult } from "./launch.ts";
+import { runWorkGroups } from "./driver/work-groups.ts";
+import { newProgress } from "./group.ts";
+import { type Launch, type RunOptions, type RunResult, bytesOf } from "./launch.ts";
 import { AddressSpace, type Region } from "./memory.ts";
 import type { Resources } from "./resources.ts";
+import { bindDescriptors } from "./shaders/descriptors.ts";
+import { drawPipeline } from "./shaders/draw.ts";
+import type { ComputeDispatch, Draw, DrawResult } from "./shaders/requests.ts";
+import type { BoundStage } from "./shaders/stage-threads.ts";
 
 interface Prepared {
   readonly resources: Resources;
@@ -46,35 +51,87 @@ export class LoadedProgram {
 
   /** What the driver would hand to hardware: one dispatch for each size of work-group. Nothing runs. */
   dispatches(launch: Launch): readonly Dispatch[] {
-    return this.#prepare(launch).dispatches;
+    return this.#prepareKernel(launch).dispatches;
   }
 
   run(launch: Launch): RunResult {
-    const { resources, dispatches, printfBuffer } = this.#prepare(launch);
-    const statistics = { instructions: 0, slots: 0, messages: 0, cycles: 0 };
-    const { instructionBudget = limits.simulatedInstructions.most, trace, reversed = false } = launch;
+    return this.#run(this.#prepareKernel(launch), launch);
+  }
+
+  /** Gives a buffer an address for as long as the program is loaded, as a physical storage buffer needs. */
+  map(data: ArrayBufferView): bigint {
+    return this.#linked.memory.map("a physical storage buffer", bytesOf(data)).address;
+  }
+
+  /** Runs a compute shader. */
+  dispatch(request: ComputeDispatch): RunResult {
+    const kernel = this.kernel(request.shader);
+    const local = kernel.requiredGroupSize;
+    if (kernel.shader?.stage !== "compute" || !local) refuse("invalid", `${kernel.name} is not a compute shader`);
+    const { groups } = request;
+    if (groups.length < 1 || groups.length > 3 || !groups.every((count) => Number.isInteger(count) && count > 0))
+      refuse("invalid", `the groups must be one to three positive whole numbers, not [${groups.join(", ")}]`);
+    const global = local.map((extent, axis) => extent * (groups[axis] ?? 1));
+    const prepared = this.#prepare(kernel, { ...request, global, local, arguments: [] }, (memory) => {
+      const { pushed, ...bound } = bindDescriptors(kernel, request, memory);
+      const rows = kernel.payload.filter(({ kind }) => kind === "pushed_data");
+      return { ...bound, values: new Map(rows.map((row) => [row, pushed])) };
+    });
+    return this.#run(prepared, request);
+  }
+
+  /** Runs the graphics stages. */
+  draw(request: Draw): DrawResult {
+    const stages = [this, ...(request.with ?? [])].flatMap((loaded) => {
+      if (loaded.device !== this.device) refuse("invalid", "the stages of a draw were compiled for different devices");
+      const chosen = ({ name, shader }: Kernel): boolean =>
+        shader !== undefined && shader.stage !== "compute" && (request.shaders?.includes(name) ?? true);
+      return loaded.program.kernels.filter(chosen).map((kernel) => loaded.#bindStage(kernel, request));
+    });
+    return drawPipeline(stages, request);
+  }
+
+  #bindStage(kernel: Kernel, request: Draw): BoundStage {
+    const memory = new AddressSpace(this.#linked.memory);
+    const { pushed, ...bound } = bindDescriptors(kernel, request, memory);
+    const resources = { ...this.#resourcesOf(kernel, memory, request), ...bound, privateMemory: undefined };
+    return { resources, pushed, shader: kernel.shader! };
+  }
+
+  #resourcesOf(
+    kernel: Kernel,
+    memory: AddressSpace,
+    { mathErrorSeed }: RunOptions,
+  ): Omit<Resources, keyof BoundArguments | "privateMemory"> {
+    const code = this.#codeOf(kernel);
+    return { device: this.device, kernel, code, memory, divergentBranches: new Set(), mathErrorSeed };
+  }
+
+  #run({ resources, dispatches, printfBuffer }: Prepared, options: RunOptions): RunResult {
+    const progress = newProgress(options);
+    const { statistics, instructionBudget, reversed } = progress;
     // Every thread runs at least its last instruction.
     const threads = volumeOf(dispatches[0]!.global) / resources.kernel.simdWidth;
     if (threads > instructionBudget)
       refuse("limit", `the launch has more threads than its budget of ${instructionBudget} instructions can run`);
-    const progress: Progress = { statistics, instructionBudget, trace, reversed, groupsStarted: 0, threadsStarted: 0 };
-    for (const dispatch of reversed ? dispatches.toReversed() : dispatches) {
-      const group = new Group(resources, dispatch, progress);
-      const count = groupCountOf(dispatch);
-      for (let number = 0; number < count; number++)
-        group.run(groupIdOf(dispatch, reversed ? count - 1 - number : number));
-    }
+    for (const dispatch of reversed ? dispatches.toReversed() : dispatches)
+      runWorkGroups(resources, dispatch, progress);
     return { statistics, printed: printfBuffer ? decodePrintf(printfBuffer, this.#linked.strings) : "" };
   }
 
-  #prepare(launch: Launch): Prepared {
+  #prepareKernel(launch: Launch): Prepared {
+    const kernel = this.kernel(launch.kernel);
+    if (kernel.shader) refuse("invalid", `${kernel.name} is a shader, which is dispatched or drawn`);
+    return this.#prepare(kernel, launch, (memory) => bindArguments(kernel, launch.arguments, memory, this.device));
+  }
+
+  #prepare(kernel: Kernel, launch: Launch, bind: (memory: AddressSpace) => BoundArguments): Prepared {
     const { device } = this;
     const linked = this.#linked;
-    const kernel = this.kernel(launch.kernel);
-    const code = this.#codeOf(kernel);
-    const geometry = geometryOf(launch, kernel, device);
     const memory = new AddressSpace(linked.memory);
-    const { values, ...bound } = bindArguments(kernel, launch.arguments, memory, device);
+    const common = this.#resourcesOf(kernel, memory, launch);
+    const geometry = geometryOf(launch, kernel, device);
+    const { values, ...bound } = bind(memory);
     const bindingTable = [...bound.bindingTable];
     for (const row of kernel.payload)
       if ((row.kind === "const_base" || row.kind === "global_base") && row.binding !== undefined)
@@ -96,17 +153,7 @@ export class LoadedProgram {
     const { implicitArgumentsVersion = 0 } = this.program;
     const setting = { device, kernel, geometry, memory, values, addresses, implicitArgumentsVersion };
     return {
-      resources: {
-        device,
-        kernel,
-        code,
-        memory,
-        privateMemory,
-        divergentBranches: new Set(),
-        mathErrorSeed: launch.mathErrorSeed,
-        ...bound,
-        bindingTable,
-      },
+      resources: { ...common, ...bound, privateMemory, bindingTable },
       dispatches: blocksOf(geometry).map((block) => dispatchOf(setting, block)),
       printfBuffer,
     };

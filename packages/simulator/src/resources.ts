@@ -2,6 +2,8 @@ import type { Device, Kernel, SamplerState } from "@spv2gen/machine";
 import type { Code } from "./code.ts";
 import type { Surface } from "./images/surface.ts";
 import type { AddressSpace, Region } from "./memory.ts";
+import type { Fragments } from "./shaders/fragments.ts";
+import type { Urb } from "./shaders/urb.ts";
 
 /** What the threads of one launch share. */
 export interface Resources {
@@ -17,4 +19,7 @@ export interface Resources {
   /** The addresses of the branches at which a thread's lanes have parted, on a device with fused threads. */
   readonly divergentBranches: Set<number>;
   readonly mathErrorSeed: number | undefined;
+  /** What the messages of a stage before the rasteriser reach, and those of a fragment shader. */
+  readonly urb?: Urb;
+  readonly fragments?: Fragments;
 }

@@ -31,6 +31,7 @@ export const limits = {
   payloadBytes: { most: 0xffe0, of: "bytes of arguments in one kernel" },
   simulatedInstructions: { most: 1_000_000_000, of: "instructions in one simulated launch" },
   simulatedBytes: { most: 1 << 30, of: "bytes of simulated data or private memory" },
+  drawnVertices: { most: 1 << 22, of: "vertices in one simulated draw" },
   virtualRegisters: { most: 1 << 20, of: "virtual registers in one function" },
 } as const;
 

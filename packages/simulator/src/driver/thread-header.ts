@@ -12,6 +12,8 @@ import type { Dispatch } from "./dispatch.ts";
 export const heapAddress = 0xffbc0180;
 export const samplerTableWord = 3;
 export const scratchWord = 5;
+/** `sr0.2`. The vector mask follows it. */
+export const dispatchMaskWord: number = Place.State / 4 + 2;
 export const scratchAddressMask = -1024;
 export const samplerTableAddress = 0x00012340;
 
@@ -76,30 +78,38 @@ function loadPayload({ registers: { u8, u16 }, index, group }: Thread, dispatch:
   u8.set(data, next);
 }
 
-export function startThread(thread: Thread, dispatch: Dispatch, group: Triple, groupNumber: number): void {
-  const { device, kernel, privateMemory } = thread.group.resources;
+/** Starts a thread of any stage: its masks, sampler table and scratch memory. Gives its number on the device. */
+export function startAnyThread(thread: Thread, entryOffset: number, lanes: number, groupNumber: number): number {
+  const { device } = thread.group.resources;
   const { index, registers } = thread;
-  const lanes = index === dispatch.threads - 1 ? dispatch.lastThreadMask : maskOf(kernel.simdWidth);
-  thread.start(codeAddress + dispatch.entryOffset, lanes);
   const { i32 } = registers;
+  thread.start(codeAddress + entryOffset, lanes);
   const number = threadNumberOf(device, index, groupNumber);
   thread.scratchAddress = device.hasScratchSurface ? scratchSurface : (number + 1) * scratchSpacing;
+  i32[samplerTableWord] = samplerTableAddress;
+  i32[scratchWord] = thread.scratchAddress | 0x355;
+  i32[Place.State / 4] = i32[Place.Message / 4] = poison;
+  i32[dispatchMaskWord] = i32[dispatchMaskWord + 1] = lanes;
+  placeThreadNumber(registers, device, number);
+  return number;
+}
 
+export function startThread(thread: Thread, dispatch: Dispatch, group: Triple, groupNumber: number): void {
+  const { device, kernel, privateMemory } = thread.group.resources;
+  const { index } = thread;
+  const { i32 } = thread.registers;
+  const lanes = index === dispatch.threads - 1 ? dispatch.lastThreadMask : maskOf(kernel.simdWidth);
+  const number = startAnyThread(thread, dispatch.entryOffset, lanes, groupNumber);
   i32[0] = heapAddress | 0x15;
   i32[1] = group[0];
   i32[2] = device.hasNamedBarriers
     ? (dispatch.threads << 24) | 0x5a00 | index
     : barrierIdOf(device) | (poison & ~device.barrierIdMask);
-  i32[samplerTableWord] = samplerTableAddress;
   i32[4] = 0x00c0de00 | (device.hardwareLoadsPayload ? 0xe0 : index);
-  i32[scratchWord] = thread.scratchAddress | 0x355;
   i32[6] = group[1];
   i32[7] = group[2];
   loadPayload(thread, dispatch);
 
-  i32[Place.State / 4] = i32[Place.Message / 4] = poison;
-  i32[Place.State / 4 + 2] = i32[Place.State / 4 + 3] = lanes;
-  placeThreadNumber(registers, device, number);
   const size = kernel.privateBytes ?? 0;
   const first = alignUp(number * size, 4);
   if (privateMemory) fillWithPoison(privateMemory.bytes.subarray(first, first + size));

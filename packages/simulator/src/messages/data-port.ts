@@ -94,6 +94,7 @@ function prepareBlock(message: Message, access: DataPortAccess): Handler {
       if (returns) i32[first + word] = view.getInt32(offset + 4 * word, true);
       else if ((enabled >> (word % lanes)) & 1) view.setInt32(offset + 4 * word, i32[first + word]!, true);
     }
+    if (overhangs && !returns) region.restore(laneOffsets[0]!, view);
   };
 }
 

@@ -16,7 +16,9 @@ import { prepareBlock } from "./block-2d.ts";
 import { prepareDataPort } from "./data-port.ts";
 import { prepareSampler, prepareTyped } from "./images.ts";
 import { type Handler, type Message, messageOf, prepareFence, requireSize } from "./payload.ts";
+import { prepareInterpolator, prepareRenderCache } from "./pixels.ts";
 import { prepareUntyped } from "./untyped.ts";
+import { prepareUrb } from "./urb.ts";
 
 const barrierWord = 2;
 
@@ -41,6 +43,12 @@ function handlerOf(message: Message): Handler {
       return prepareGateway(message);
     case SharedFunction.Sampler:
       return prepareSampler(message);
+    case SharedFunction.Urb:
+      return prepareUrb(message);
+    case SharedFunction.RenderCache:
+      return prepareRenderCache(message);
+    case SharedFunction.PixelInterpolator:
+      return prepareInterpolator(message);
     case SharedFunction.DataCache0:
     case SharedFunction.DataCache1:
     case SharedFunction.ConstantCache:
@@ -59,10 +67,15 @@ function handlerOf(message: Message): Handler {
 export function prepareSend(instruction: Instruction, shape: Shape): (thread: Thread) => void {
   const handle = handlerOf(messageOf(instruction, shape));
   const ends = (instruction.options & InstructionOption.EndOfThread) !== 0;
+  const unit: SharedFunction = instruction.subfunction;
   return (thread) => {
     const enabled = enabledLanes(thread, instruction);
-    if (enabled === 0) return;
-    handle(thread, enabled);
-    if (ends) thread.group.endThread(thread);
+    if (enabled !== 0) handle(thread, enabled);
+    if (!ends) return;
+    const { urb, fragments } = thread.group.resources;
+    const ending = urb ? SharedFunction.Urb : fragments && SharedFunction.RenderCache;
+    if (ending && unit !== ending) fault(`a thread of this stage must end at the unit ${SharedFunction[ending]}`);
+    // A fragment shader's last write is sent even if it has discarded every lane.
+    if (enabled !== 0 || fragments) thread.group.endThread(thread);
   };
 }

@@ -68,6 +68,7 @@ function prepareMoves(transfer: Transfer): Handler {
       const offset = overhangs ? 0 : laneOffsets[lane]!;
       for (let component = 0; component < elements.length; component++)
         move(registers, (starts[component]! + lane * laneBytes) >> 2, view, offset + elements[component]! * size);
+      if (overhangs && !loads) region.restore(laneOffsets[lane]!, view);
     }
   };
 }
