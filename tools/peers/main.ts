@@ -20,6 +20,12 @@ const steps: readonly Step[] = [
   { interpreter: "bash", files: ["setup-gen9"], product: "bin/ocloc-gen9" },
   { interpreter: "bash", files: ["setup-measure", "measure.c"], product: "bin/measure" },
   { interpreter: process.execPath, files: ["corpus.cjs"], product: "corpus/manifest.tsv" },
+  {
+    interpreter: "bash",
+    files: ["setup-mesa", "anv-compile.c", "anv-submit.h", "fake-xe.c"],
+    product: "bin/anv-compile",
+  },
+  { interpreter: process.execPath, files: ["corpus-vulkan.cjs"], product: "corpus/vulkan/ggml" },
 ];
 
 const scriptPath = (name: string): string => fileURLToPath(new URL(`scripts/${name}`, import.meta.url));

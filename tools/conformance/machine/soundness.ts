@@ -30,12 +30,11 @@ function problemOfLoading(binary: Uint8Array, kernels: number): Promise<string |
   });
 }
 
+/** What legality or `iga64` finds wrong with our binary. */
+export const problemOfInstructions = (binary: Uint8Array): Promise<string | undefined> =>
+  problemOfJoinedCodes(binary, (code, registers) => checkCode(code, device, registers)[0], problemOfCode);
+
 /** What legality, `iga64`, `ocloc validate` or the driver finds wrong with our binary of so many kernels. */
 export async function problemOfBinary(binary: Uint8Array, kernels: number): Promise<string | undefined> {
-  const problem = await problemOfJoinedCodes(
-    binary,
-    (code, registers) => checkCode(code, device, registers)[0],
-    problemOfCode,
-  );
-  return problem ?? (kernels > 0 ? problemOfLoading(binary, kernels) : undefined);
+  return (await problemOfInstructions(binary)) ?? (kernels > 0 ? problemOfLoading(binary, kernels) : undefined);
 }
