@@ -18,6 +18,7 @@ import {
   geometryTopologies,
   hullModes,
   implicitArgumentKinds,
+  levelLayouts,
   partitionings,
   tessellationDomains,
   tessellatorTopologies,
@@ -97,6 +98,7 @@ const domain = record<DomainState>({
   domain: z.enum(tessellationDomains),
   partitioning: z.enum(partitionings),
   topology: z.enum(tessellatorTopologies),
+  levelLayout: z.optional(z.enum(levelLayouts)),
   ...urbRead,
 });
 

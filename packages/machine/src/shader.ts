@@ -103,6 +103,9 @@ export const tessellationDomains = ["triangles", "quads", "isolines"] as const;
 export const partitionings = ["integer", "odd", "even"] as const;
 export const tessellatorTopologies = ["points", "lines", "triangles-cw", "triangles-ccw"] as const;
 
+/** From Xe-LP on. The dwords of the levels count up from 0, not down from 7; or so, with a triangle's inner one at 4. */
+export const levelLayouts = ["reversed", "reversed-separate"] as const;
+
 /** The bytes of an input entry that arrive in registers. */
 export interface UrbRead {
   readonly readOffset?: number;
@@ -115,6 +118,7 @@ export interface DomainState extends UrbRead {
   readonly partitioning: (typeof partitionings)[number];
   /** For a domain whose origin is at the upper left, Vulkan's default: the module's own vertex order. */
   readonly topology: (typeof tessellatorTopologies)[number];
+  readonly levelLayout?: (typeof levelLayouts)[number];
 }
 
 export const geometryTopologies = ["points", "line-strip", "triangle-strip"] as const;

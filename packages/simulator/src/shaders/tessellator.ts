@@ -145,12 +145,13 @@ function isolines(mesh: MeshBuilder, [lines, segments]: number[], partitioning: 
 /** The dwords of a patch's entry that hold its outer levels. */
 const outerDwords = { triangles: [7, 6, 5], quads: [7, 6, 5, 4], isolines: [6, 7] };
 
-export function tessellate({ domain, partitioning }: DomainState, patch: Int32Array): Mesh {
-  const header = new Float32Array(patch.buffer, patch.byteOffset, 8);
+export function tessellate({ domain, partitioning, levelLayout }: DomainState, patch: Int32Array): Mesh {
+  const stored = new Float32Array(patch.buffer, patch.byteOffset, 8);
+  const header = levelLayout ? stored.toReversed() : stored;
   const outer = outerDwords[domain].map((dword) => header[dword]!);
   const mesh = new MeshBuilder();
   if (!outer.every((level) => level > 0)) return mesh;
-  if (domain === "triangles") triangles(mesh, outer, header[4]!, partitioning);
+  if (domain === "triangles") triangles(mesh, outer, header[levelLayout === "reversed-separate" ? 3 : 4]!, partitioning);
   else if (domain === "quads") quads(mesh, outer, [header[3]!, header[2]!], partitioning);
   else isolines(mesh, outer, partitioning);
   return mesh;

@@ -10,6 +10,7 @@ import {
   type VertexState,
   barycentricModes,
   depthModes,
+  levelLayouts,
   partitionings,
   tessellatorTopologies,
   urbRowBytes,
@@ -72,6 +73,7 @@ export function domainState(capture: Capture, command: Command): DomainState {
     domain: (["quads", "triangles", "isolines"] as const)[engine.get("TE Domain")]!,
     partitioning: partitionings[engine.get("Partitioning")]!,
     topology: tessellatorTopologies[engine.get("Output Topology")]!,
+    levelLayout: levelLayouts[engine.get("Patch Header Layout") - 2],
     ...readOf(command),
   };
 }
