@@ -1,4 +1,13 @@
-import { GatewayOperation, type Instruction, InstructionOption, LscOperation, SharedFunction, gatewayOperationOf, hasSrc1LengthInRegister, isBlockMessage, lscOperationOf, registerSrc1LengthOf } from "@spv2gen/machine";
+import {
+  GatewayOperation,
+  type Instruction,
+  InstructionOption,
+  LscOperation,
+  SharedFunction,
+  gatewayOperationOf,
+  isBlockMessage,
+  lscOperationOf,
+} from "@spv2gen/machine";
 import { enabledLanes } from "../execute/lanes.ts";
 import { fault, unimplemented } from "../fault.ts";
 import type { Shape } from "../registers.ts";
@@ -10,8 +19,6 @@ import { type Handler, type Message, messageOf, prepareFence, requireSize } from
 import { prepareInterpolator, prepareRenderCache } from "./pixels.ts";
 import { prepareUntyped } from "./untyped.ts";
 import { prepareUrb } from "./urb.ts";
-import { prepareMediaBlock } from "./media-block.ts";
-import { extendedDescriptorOf } from "./surfaces.ts";
 
 const barrierWord = 2;
 
@@ -45,31 +52,20 @@ function handlerOf(message: Message): Handler {
     case SharedFunction.DataCache0:
     case SharedFunction.DataCache1:
     case SharedFunction.ConstantCache:
-      return prepareMediaBlock(message) ?? prepareDataPort(message);
+      return prepareDataPort(message);
     case SharedFunction.Ugm:
     case SharedFunction.Slm:
     case SharedFunction.Tgm:
       if (lscOperationOf(message.descriptor) === LscOperation.Fence) return prepareFence(message);
       if (isBlockMessage(message.instruction)) return prepareBlock(message);
-      return unit === SharedFunction.Tgm ? (prepareMediaBlock(message) ?? prepareTyped(message)) : prepareUntyped(message);
+      return unit === SharedFunction.Tgm ? prepareTyped(message) : prepareUntyped(message);
     default:
       return unimplemented(`messages to the unit ${SharedFunction[unit]}`);
   }
 }
 
-/** For a send whose second payload is as long as `a0` says. */
-function prepareByLength(instruction: Instruction, shape: Shape): Handler {
-  const handlers: Handler[] = [];
-  return (thread, enabled) => {
-    const length = registerSrc1LengthOf(extendedDescriptorOf({ instruction }, thread));
-    (handlers[length] ??= handlerOf(messageOf(instruction, shape, length)))(thread, enabled);
-  };
-}
-
 export function prepareSend(instruction: Instruction, shape: Shape): (thread: Thread) => void {
-  const handle = hasSrc1LengthInRegister(instruction)
-    ? prepareByLength(instruction, shape)
-    : handlerOf(messageOf(instruction, shape));
+  const handle = handlerOf(messageOf(instruction, shape));
   const ends = (instruction.options & InstructionOption.EndOfThread) !== 0;
   const unit: SharedFunction = instruction.subfunction;
   return (thread) => {
