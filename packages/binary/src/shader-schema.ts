@@ -154,7 +154,7 @@ const state = record<ShaderState>({
   samplerTable: z.array(z.object(place)),
   pushed: z.array(record<PushedRange>({ ...place, offset: granules, bytes: granules.check(z.lte(0xffff)) })),
   dispatchStart: z.optional(between(0, 255)),
-  vertex: z.optional(record<VertexState>({ elements: z.array(element) })),
+  vertex: z.optional(record<VertexState>({ elements: z.array(element), viewCount: z.optional(between(1, 32)) })),
   hull: z.optional(hull),
   domain: z.optional(domain),
   geometry: z.optional(geometry),

@@ -47,6 +47,8 @@ export function generateKernel(
   const { plan, payload, demand } = unit;
   const { code, secondEntryOffset, localIdBytes, spillBytes, scratchBytes, bufferBytes, instructions, messages } =
     emitUnit(unit, context);
+  const { frame } = unit.needs;
+  const thread = frame && { ...frame.describe(plan.lanes), dispatchStart: plan.inlineData };
   const kernel: Kernel = {
     ...code,
     name,
@@ -56,19 +58,20 @@ export function generateKernel(
     requiredGroupSize: info.requiredGroupSize,
     requiredSubgroupSize: info.requiredSubgroupSize,
     walkOrder: [0, 1, 2],
-    inlineDataBytes: payload.totalBytes > 0 ? device.inlineDataBytes : 0,
+    inlineDataBytes: payload.totalBytes > 0 && !frame ? device.inlineDataBytes : 0,
     secondEntryOffset,
     localIdBytes,
     usesGlobalAtomics: unit.needs.usesGlobalAtomics,
     usesPrintf: payload.rows.some(({ kind }) => kind === "printf_buffer"),
     usesSampling: unit.needs.usesSampling,
     usesImageFence: unit.needs.usesImageFence,
+    readsBindlessImages: unit.needs.readsBindlessImages,
     usesSystolicArray: unit.needs.usesSystolicArray,
     needsUnfusedThreads: unit.needs.needsUnfusedThreads,
     inlineSamplers: unit.needs.payload.bindings.inlineSamplers(),
-    payload: payload.rows,
+    payload: frame ? [] : payload.rows,
     ...(info.shader && {
-      shader: { stage: info.shader.stage, resources: info.shader.resources, ...info.shader.layout! },
+      shader: { stage: info.shader.stage, resources: info.shader.resources, ...info.shader.layout!, ...thread },
     }),
     ...(context.lineTable && { modules: hints.filter((hint) => isHint(hint, HintName.DebugModule)).map(sourceModule) }),
     argumentInfo: info.arguments.map(describeArgument),

@@ -39,6 +39,8 @@ export interface PayloadLayout {
   readonly usedBytes: number;
   readonly totalBytes: number;
   readonly localIdDimensions: number;
+  /** Whether or not the code reads them. */
+  readonly pushedBytes: number;
 }
 
 /** Collects what a kernel's code asks of the driver, so that the payload holds nothing else. */
@@ -80,9 +82,13 @@ export class Payload {
     return index;
   }
 
+  get pushedBytes(): number {
+    return this.#info.shader?.layout!.pushed.reduce((sum, { bytes }) => sum + bytes, 0) ?? 0;
+  }
+
   /** The slot of a shader's pushed data. */
   pushed(): number {
-    const size = this.#info.shader!.layout!.pushed.reduce((sum, { bytes }) => sum + bytes, 0);
+    const size = this.pushedBytes;
     const row = (offset: number): PayloadArgument => ({ kind: "pushed_data", offset, size });
     return (this.#pushedSlot ??= this.#slots.push({ size, alignment: pushGranule, row }) - 1);
   }
@@ -132,7 +138,14 @@ export class Payload {
       if (!this.#usedArguments.has(index)) place(argumentSlot(argument, index, 0, Math.min(argument.bytes, 8)));
     });
     const localIdDimensions = this.mayGetTiledIds ? 3 : this.localIdDimensions;
-    return { offsets, rows, usedBytes, totalBytes: alignUp(end, granule), localIdDimensions };
+    return {
+      offsets,
+      rows,
+      usedBytes,
+      totalBytes: alignUp(end, granule),
+      localIdDimensions,
+      pushedBytes: this.pushedBytes,
+    };
   }
 }
 

@@ -3,6 +3,8 @@ import { type Device, defaultRegisterCount, maxGroupSizeFor } from "@spv2gen/mac
 import { refuse, alignUp } from "@spv2gen/stage";
 import type { Demand } from "./allocate/lifetimes.ts";
 import { type PayloadLayout, localIdRegisters } from "./payload.ts";
+import { type StageBank, stageBank } from "./shaders/bank.ts";
+import type { StageFrame } from "./shaders/frame.ts";
 import type { StagingNeeds } from "./virtual/message-lanes.ts";
 
 export interface FlagPlan {
@@ -31,6 +33,8 @@ export interface RegisterPlan extends FlagPlan {
   readonly laneBank: number;
   readonly temporary: number;
   readonly capacity: Demand;
+  /** Set for a graphics stage, whose pushed data is at `inlineData`. */
+  readonly stageBank: StageBank | undefined;
 }
 
 export interface PlanRequest {
@@ -42,6 +46,9 @@ export interface PlanRequest {
   readonly staging: StagingNeeds;
   readonly demand: Demand;
   readonly widestSimd: number;
+  readonly frame?: StageFrame | undefined;
+  /** The width for a frame that offers it. */
+  readonly wantedLanes?: number | undefined;
   readonly simd: number | undefined;
   readonly registerBudget: number | undefined;
   readonly wantedRegisters?: number | undefined;
@@ -58,6 +65,9 @@ const scalarShare = 1 / 8;
 
 /** Unless more are asked for, a dword for each lane fills at most two registers. */
 const widestByChoice = (device: Device): number => device.registerBytes / 2;
+
+/** Otherwise the larger file is a mode that only compute threads have. */
+const hasVariableRegisters = (device: Device): boolean => device.registerCounts[0]! < defaultRegisterCount;
 
 /** Selection needs this before the width is chosen. */
 export function planFlags(device: Device, info: KernelInfo, simd: number | undefined): FlagPlan {
@@ -76,6 +86,7 @@ export function planRegisters(request: PlanRequest, chosenLanes?: number): Regis
   const widths = chosenLanes === undefined ? allowedWidths(request, groupSize) : [chosenLanes];
   const plans = device.registerCounts
     .filter((registerCount) => registerCount >= defaultRegisterCount || wantedRegisters !== undefined)
+    .filter((registerCount) => !request.frame || registerCount <= defaultRegisterCount || hasVariableRegisters(device))
     .flatMap((registerCount) => widths.map((lanes) => plan(request, lanes, registerCount)))
     .filter(({ lanes, registerCount }) => (groupSize ?? 0) <= maxGroupSizeFor(device, lanes, registerCount));
   if (plans.length === 0)
@@ -98,7 +109,10 @@ export function planRegisters(request: PlanRequest, chosenLanes?: number): Regis
   return shortfall(smaller) === 0 && smaller.capacity.lanes >= fewestLaneUnits ? smaller : best;
 }
 
-function allowedWidths({ device, info, name, widestSimd, simd }: PlanRequest, groupSize: number | undefined): number[] {
+function allowedWidths(request: PlanRequest, groupSize: number | undefined): number[] {
+  const { device, info, name, widestSimd, simd, frame, wantedLanes } = request;
+  if (frame)
+    return frame.widths.includes(wantedLanes!) ? [wantedLanes!] : frame.widths.filter((lanes) => lanes <= widestSimd);
   const possible = device.simdWidths.filter((lanes) => lanes <= widestSimd).reverse();
   const required = info.requiredSubgroupSize ?? (simd === undefined ? undefined : Math.min(simd, widestSimd));
   if (required === undefined) {
@@ -119,7 +133,7 @@ function allowedWidths({ device, info, name, widestSimd, simd }: PlanRequest, gr
 }
 
 function plan(
-  { device, info, simd, payload, passedUnits, staging, demand, registerBudget }: PlanRequest,
+  { device, info, name, simd, payload, passedUnits, staging, demand, registerBudget, frame }: PlanRequest,
   lanes: number,
   registerCount: number,
 ): RegisterPlan {
@@ -130,7 +144,9 @@ function plan(
   const inlineData =
     1 + Math.max(Number(device.hardwareLoadsPayload), payload.localIdDimensions * localIdRegisters(device, lanes));
   const loadedRegisters = Math.ceil(Math.max(0, payload.usedBytes - device.inlineDataBytes) / registerBytes);
-  const scalarBank = inlineData + Number(device.inlineDataBytes > 0) + loadedRegisters;
+  const pushedRegisters = Math.ceil(payload.pushedBytes / registerBytes);
+  const thread = frame?.lay(lanes, pushedRegisters);
+  const scalarBank = thread?.end ?? inlineData + Number(device.inlineDataBytes > 0) + loadedRegisters;
   // It has room for a word for each lane.
   const temporary = registerCount - Math.ceil((lanes * 2) / registerBytes);
   const stagingRegisters = staging.registersFor(lanes);
@@ -142,30 +158,35 @@ function plan(
     (otherUnits + Math.max(fewestLaneUnits, demand.lanes + laneSlack)) * unitRegisters;
   const wanted =
     alignUp(Math.max(fewestScalars, demand.scalars + scalarSlack), scalarsPerRegister) / scalarsPerRegister;
+  const share = thread ? 2 : registerCount * scalarShare;
   const scalarRegisters =
-    registerBudget === undefined
-      ? Math.min(wanted, Math.max(spare, registerCount * scalarShare))
-      : fewestScalars / scalarsPerRegister;
+    registerBudget === undefined ? Math.min(wanted, Math.max(spare, share)) : fewestScalars / scalarsPerRegister;
   const passed = scalarBank + scalarRegisters + stagingRegisters;
   const laneBank = passed + otherUnits * unitRegisters;
   const budget =
     registerBudget === undefined ? Infinity : Math.max(fewestLaneUnits, Math.floor(registerBudget / unitRegisters));
   const { flagCount, flagWords } = planFlags(device, info, simd);
+  const bank =
+    thread &&
+    stageBank(thread, { name, registerBytes, unitRegisters, pushedRegisters, firstFree: laneBank, temporary, budget });
   return {
     flagCount,
     flagWords,
     lanes,
     registerCount,
     unitRegisters,
-    inlineData,
+    inlineData: thread?.dispatchStart ?? inlineData,
     scalarBank,
     staging: passed - stagingRegisters,
     passed,
     spillAddresses: laneBank - unitRegisters,
-    laneBank,
+    laneBank: thread?.firstUnit ?? laneBank,
     temporary,
+    stageBank: bank,
     capacity: {
-      lanes: Math.min(budget, Math.floor((temporary - laneBank) / unitRegisters)),
+      lanes: bank
+        ? bank.units - bank.blocked.length
+        : Math.min(budget, Math.floor((temporary - laneBank) / unitRegisters)),
       scalars: scalarRegisters * scalarsPerRegister,
     },
   };

@@ -2,6 +2,7 @@ import { Condition, Opcode, SharedFunction, isLscLoad, lscOperationOf } from "@s
 import { temporaryTable } from "@spv2gen/stage";
 import { Intervals, positionAt } from "./allocate/intervals.ts";
 import type { Demand, LiveRoutine } from "./allocate/lifetimes.ts";
+import { isStageUnit } from "./shaders/frame.ts";
 import type { VirtualCode } from "./virtual/code.ts";
 import { isScalarShape, isVirtual } from "./virtual/ref.ts";
 import { Mode, Pseudo, type Step, conditionOfMode } from "./virtual/step.ts";
@@ -30,14 +31,17 @@ export function hoistLoads(routine: LiveRoutine, capacity: Demand): void {
 }
 
 function isLoad(code: VirtualCode, step: Step): boolean {
-  if (code.operation(step) === Pseudo.BlockMessage) return code.resultCount(step) > 0;
+  if (code.operation(step) > Pseudo.Message && code.operation(step) <= Pseudo.BlockMessage)
+    return code.resultCount(step) > 0;
   if (code.operation(step) !== Pseudo.Message) return false;
+  if (isStageUnit(code.detail(step))) return code.resultCount(step) > 0;
   return code.detail(step) === SharedFunction.Sampler || isLscLoad(lscOperationOf(code.descriptor(step)));
 }
 
 /** Whether a step may be passed: it is neither a message nor a border. */
 function isPlain(code: VirtualCode, step: Step): boolean {
   const operation = code.operation(step);
+  if (operation === Pseudo.Arrive) return false;
   return operation < Pseudo.Label || (operation > Pseudo.Branch && operation < Pseudo.Message);
 }
 

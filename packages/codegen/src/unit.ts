@@ -15,6 +15,7 @@ import { type RegisterPlan, planFlags, planRegisters } from "./register-plan.ts"
 import { hoistLoads } from "./schedule.ts";
 import { type Routine, select } from "./select/select.ts";
 import type { KernelNeeds } from "./select/selector.ts";
+import { frameFor } from "./shaders/frame.ts";
 import { StagingNeeds } from "./virtual/message-lanes.ts";
 
 export interface CodegenOptions {
@@ -63,18 +64,21 @@ export interface AllocatedUnit extends Unit {
 
 export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit {
   const { device, simd, registerBudget } = context;
+  const frame = frameFor(unit.info, device);
   const needs: KernelNeeds = {
     device,
     payload: new Payload(unit.info),
+    frame,
     routines: new Map(unit.roots.map((index, number) => [index, number])),
     passedUnits: 0,
-    flagCount: planFlags(device, unit.info, simd).flagCount,
+    flagCount: planFlags(device, unit.info, frame ? Math.max(...frame.widths) : simd).flagCount,
     staging: new StagingNeeds(device),
     usesFloats: false,
     usesBarrier: false,
     usesGlobalAtomics: false,
     usesSampling: false,
     usesImageFence: false,
+    readsBindlessImages: false,
     usesSystolicArray: false,
     needsUnfusedThreads: false,
   };
@@ -93,7 +97,9 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     passedUnits: needs.passedUnits,
     staging: needs.staging,
     demand,
-    simd,
+    frame,
+    simd: frame ? Math.max(...frame.widths) : simd,
+    wantedLanes: simd,
     registerBudget,
   };
   let payload = needs.payload.lay();
@@ -106,8 +112,9 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   const freeScratch = device.maxScratchBytes - alignUp(scratchFrameBytes, cacheLineBytes);
   const onePass = mostSpillBytes(live, calls, plan);
   const mayOverflow =
+    frame === undefined &&
     (calls.isRecursive ? recursiveSpillBytes(onePass, plan.lanes, freeScratch, unit.enlargedStackBytes) : onePass) >
-    freeScratch;
+      freeScratch;
   const privateBaseSlot = mayOverflow ? needs.payload.implicit(SystemValue.PrivateBase, 8) : undefined;
   if (derivesIds || mayOverflow) {
     payload = needs.payload.lay();
@@ -119,7 +126,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   if (live[0]!.flow.func.kernel) hoistLoads(live[0]!, plan.capacity);
   const routines: AllocatedRoutine[] = [];
   for (const routine of calls.order)
-    routines[routine] = allocate(live[routine]!, plan.capacity, (callee) => routines[callee]?.clobbers);
+    routines[routine] = allocate(live[routine]!, plan.capacity, (callee) => routines[callee]?.clobbers, plan.stageBank);
   if (context.verify) for (const routine of routines) checkAllocation(routine, (callee) => routines[callee]!.clobbers);
   return { ...unit, needs, payload, groupSizeSlot, privateBaseSlot, demand, plan, calls, routines };
 }

@@ -1,6 +1,13 @@
 import type { CodegenOptions } from "@spv2gen/codegen";
 import { tessellationDomains } from "@spv2gen/machine";
-import { type PipelineState, type StageContext, mostPatchVertices, refuse } from "@spv2gen/stage";
+import {
+  type PipelineState,
+  type StageContext,
+  mostPatchVertices,
+  refuse,
+  mostColorAttachments,
+  sampleCounts,
+} from "@spv2gen/stage";
 import type { TranslateOptions } from "@spv2gen/translator";
 import * as z from "zod/mini";
 
@@ -22,6 +29,10 @@ const patchSize = (): z.ZodMiniType<number> => z.int().check(z.minimum(1), z.max
 
 function pipelineSchema(): z.ZodMiniType {
   const fields: Record<keyof PipelineState, z.ZodMiniType> = {
+    samples: z.optional(z.literal(sampleCounts)),
+    sampleShading: z.optional(z.boolean()),
+    alphaToCoverage: z.optional(z.boolean()),
+    colorAttachments: z.optional(z.int().check(z.minimum(0), z.maximum(mostColorAttachments))),
     patchControlPoints: patchSize(),
     tessellationDomain: z.enum(tessellationDomains),
     patchOutputVertices: patchSize(),

@@ -12,6 +12,7 @@ import {
   bitsOf,
   elementType,
   isPointer,
+  isSamplerRow,
   isVector,
   noValue,
   opName,
@@ -24,6 +25,9 @@ import { isLoweredMatrixRow } from "./matrices/rows.ts";
 import { fitsMessage } from "./memory/access.ts";
 import { hasAtomic, hasCompareExchange } from "./memory/atomics.ts";
 import { addressType } from "./memory/pointers.ts";
+import { isStageRow } from "./shaders/stages/lower-stages.ts";
+import { isLoweredBlock } from "./groups/blocks.ts";
+import { isLoweredPixelOperation, isPixelOperation } from "./shaders/fragment/operations.ts";
 
 const { I1, I8, I16, I32, I64, F16, F32, F64 } = Type;
 
@@ -81,6 +85,7 @@ export function checkContract(func: Func, device: Device): string[] {
     for (let value = func.first(block); value !== noValue; value = func.next(value)) {
       if (isAccepted(func, value, device, rows)) continue;
       if (isLoweredMatrixRow(device, func, value)) continue;
+      if (func.kernel?.shader?.graphics && isStageRow(func.op(value))) continue;
       if (isNativeAcrossLanes(device, func.op(value), func.type(value), func.immediate(value))) continue;
       const operands = Array.from({ length: func.argCount(value) }, (_, index) =>
         typeName(func.type(func.arg(value, index))),
@@ -103,7 +108,15 @@ function isAccepted(func: Func, value: Value, device: Device, rows: readonly Row
   switch (op) {
     case Op.Br:
     case Op.Barrier:
+    case Op.BarrierSignal:
+    case Op.BarrierWait:
+    case Op.CycleCounter:
+    case Op.BindlessHandle:
     case Op.MemoryFence:
+    case Op.FlushSampler:
+    case Op.UavSerializeAll:
+    case Op.UnmaskedRegionBegin:
+    case Op.UnmaskedRegionEnd:
     case Op.LaneId:
     case Op.SimdSize:
     case Op.SpillShare:
@@ -122,13 +135,21 @@ function isAccepted(func: Func, value: Value, device: Device, rows: readonly Row
       return func.isConstant(args[1]!) && bitsOf(type) >= 32;
     case Op.SystemValue:
       return immediate < SystemValue.GlobalId && (type === I32 || isPointer(type));
-    case Op.SampleL:
-    case Op.SamplerLoad:
     case Op.TypedRead:
     case Op.TypedWrite:
-    case Op.QuerySize:
+    case Op.AtomicTyped:
+    case Op.CompareExchangeTyped:
     case Op.ImageProperty:
       return isLoweredImageOperation(func, value);
+    case Op.SimdMediaBlockRead:
+    case Op.SimdMediaBlockWrite:
+      return isLoweredImageOperation(func, value) && isLoweredBlock(device, func, value);
+    case Op.SimdBlockReadBindless:
+    case Op.SimdBlockWriteBindless:
+      return func.op(args[0]!) === Op.BindlessHandle && isLoweredBlock(device, func, value);
+    case Op.SimdBlockRead:
+    case Op.SimdBlockWrite:
+      return isLoweredBlock(device, func, value);
     case Op.PtrToInt:
       return type === addressType(operand);
     case Op.IntToPtr:
@@ -142,6 +163,8 @@ function isAccepted(func: Func, value: Value, device: Device, rows: readonly Row
     case Op.CompareExchange:
       return hasCompareExchange(device, type, operand);
     default:
+      if (isPixelOperation(op)) return isLoweredPixelOperation(func, value);
+      if (isSamplerRow(op)) return isLoweredImageOperation(func, value);
       if (op === Op.FunnelShiftLeft && (args[0] !== args[1] || !device.hasRotate)) return false;
       if (op === Op.FCmp && (immediate === FloatPredicate.False || immediate === FloatPredicate.True)) return false;
       return rows.some(

@@ -40,10 +40,14 @@ import { requireSubgroupSizes } from "./matrices/rows.ts";
 import { defaultStackBytes, kernelMemory, layOut } from "./memory/layout.ts";
 import { reserveAtomicLock } from "./memory/lock.ts";
 import { traceOperands } from "./origins.ts";
+import { lowerStages } from "./shaders/stages/lower-stages.ts";
 import { moveSurplusArguments } from "./surplus-arguments.ts";
 import { Survey } from "./survey.ts";
 import { Walk } from "./walk.ts";
 import { resourceTables } from "./shaders/resources.ts";
+import { expandBufferRows } from "./memory/buffer-rows.ts";
+import { closeUnmaskedRegions } from "./unmasked.ts";
+import { prepareFragment } from "./shaders/fragment/prepare.ts";
 
 export interface LowerOptions {
   /** Whether to share and hoist what lowering makes. The default is to. */
@@ -77,11 +81,15 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
   const { optimize = true, stackBytes = defaultStackBytes } = options;
   checkLimit("privateBytes", stackBytes);
   refuseFpgaFeatures(module);
+  lowerStages(module, device, context);
+  for (const func of module.functions)
+    if (func.kernel?.shader?.stage === "fragment") prepareFragment(func, module, device, context);
   const surveys = module.functions.map((func) => prepare(func, module, context));
   for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
     if (module.functions[callee]!.kernel) surveys.push(new Survey(wrapKernel(module, callee)));
   requireSubgroupSizes(module, surveys);
   moveSurplusArguments(module, surveys);
+  const hasBindlessHandles = surveys.some((survey) => survey.hasBindlessHandles);
   const groupSlots = reserveGroupSlots(module, surveys, device);
   const atomicLock = reserveAtomicLock(module, surveys, device);
   const layouts = layOut(module, surveys, device, stackBytes);
@@ -95,6 +103,7 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
     func.reserve(wideUsers.length * valuesPerWideOperation);
     const emitter = new Emitter(func, module, device, layout);
     emitter.groupSlots = groupSlots;
+    emitter.hasBindlessHandles = hasBindlessHandles;
     emitter.atomicLock = atomicLock;
     emitter.resources = tables.get(index);
     traceOperands(emitter, traced);
@@ -115,6 +124,10 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
     runPasses(func, module, shares ? [deadCode, numberValues, hoistInvariants] : [pruneBlocks, deadCode], context);
     if (!device.hasDouble && doubles.callFrom(func)) runPasses(func, module, [deadCode], context);
     if (surveys[index]?.matrixLanes.size) closeSystolicLoops(func);
+    if (surveys[index]?.hasUnmaskedRegions) {
+      closeUnmaskedRegions(new Emitter(func, module, device, layouts[index]!));
+      runPasses(func, module, [deadCode], context);
+    }
     const [problem] = context.verify ? checkContract(func, device) : [];
     if (problem) throw new InternalError(`after lowering ${func.name}: ${problem}`);
   }
@@ -127,6 +140,7 @@ function prepare(func: Func, module: Module, context: StageContext): Survey {
   if (func.blocks.length > 1) runPasses(func, module, [pruneBlocks], context);
   const survey = new Survey(func);
   const passes: Pass[] = [];
+  if (survey.hasBufferRows) passes.push(expandBufferRows);
   if (survey.hasVectorOperations) passes.push(scalarize, deadCode);
   if (survey.hasSwitch) passes.push(lowerSwitches, pruneBlocks);
   if (func.blocks.length > 2 && graphOf(func).loops.irreducible) passes.push(makeReducible);

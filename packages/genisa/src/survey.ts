@@ -13,6 +13,7 @@ import {
   noValue,
 } from "@spv2gen/ir";
 import { isImageOp } from "@spv2gen/optimizer";
+import { isBufferRow } from "./memory/buffer-rows.ts";
 
 const integerTypes = new Set([Type.I1, Type.I8, Type.I16, Type.I32, Type.I64]);
 
@@ -38,6 +39,9 @@ export class Survey {
   /** The largest alignment of its arrays of run-time length; 0 if it neither has any nor saves the stack. */
   arrayAlignment = 0;
   hasSwitch = false;
+  hasBufferRows = false;
+  hasUnmaskedRegions = false;
+  hasBindlessHandles = false;
   hasGroupOperations = false;
   hasVectorOperations = false;
   /** An instruction that makes an integer of a width that no device has. */
@@ -55,7 +59,10 @@ export class Survey {
     else if (op === Op.Call) this.callees.add(func.immediate(value));
     else if (op >= Op.StackAllocate && op <= Op.StackRestore)
       this.arrayAlignment = Math.max(this.arrayAlignment, func.immediate(value), 1);
+    else if (op === Op.BindlessHandle) this.hasBindlessHandles = true;
     else if (op === Op.Switch) this.hasSwitch = true;
+    else if (op === Op.UnmaskedRegionBegin || op === Op.UnmaskedRegionEnd) this.hasUnmaskedRegions = true;
+    else if (isBufferRow(op)) this.hasBufferRows = true;
     else if (op >= Op.WorkgroupAll && op <= Op.WorkgroupBroadcast) this.hasGroupOperations = true;
     else if (op >= Op.MatrixLoad && op <= Op.RequireLanes) this.matrixLanes.add(func.immediate(value));
     else if (op >= Op.TypedRead && (op === Op.Printf || isImageOp(op))) this.traced.push(value);
@@ -90,5 +97,6 @@ export class Survey {
 
 function mayGiveVector(op: Op): boolean {
   if (op === Op.Load || op === Op.Call || op === Op.BuildVector) return true;
+  if (op === Op.URBRead || op === Op.URBReadOutput) return true;
   return op === Op.AddCarry || op === Op.SubBorrow || (op >= Op.AddPair && op <= Op.SplitPair);
 }

@@ -14,6 +14,7 @@ import {
   type Value,
   firstNonPhi,
   isPointer,
+  isSamplerRow,
   noValue,
   renamePredecessor,
 } from "@spv2gen/ir";
@@ -31,6 +32,9 @@ import { threadFrames } from "./memory/spaces.ts";
 import { enterStack } from "./memory/stack.ts";
 import { lowerPrintf } from "./printf/printf.ts";
 import { rewrite } from "./rewrite.ts";
+import { isStageRow } from "./shaders/stages/lower-stages.ts";
+import { lowerBlockAccess } from "./groups/blocks.ts";
+import { isPixelOperation, lowerPixelOperation } from "./shaders/fragment/operations.ts";
 
 export class Walk {
   readonly #emitter: Emitter;
@@ -137,15 +141,19 @@ export class Walk {
       }
       case Op.Call:
         return lowerCall(emitter, value);
-      case Op.SampleL:
-      case Op.SampleD:
-      case Op.SamplerLoad:
-      case Op.SamplerLoadMultisample:
       case Op.TypedRead:
       case Op.TypedWrite:
-      case Op.QuerySize:
+      case Op.AtomicTyped:
+      case Op.CompareExchangeTyped:
       case Op.ImageProperty:
+      case Op.SimdMediaBlockRead:
+      case Op.SimdMediaBlockWrite:
         return lowerImageOperation(emitter, value);
+      case Op.SimdBlockRead:
+      case Op.SimdBlockReadBindless:
+      case Op.SimdBlockWrite:
+      case Op.SimdBlockWriteBindless:
+        return lowerBlockAccess(emitter, value);
       case Op.MatrixLoad:
       case Op.MatrixStore:
       case Op.MatrixPrefetch:
@@ -160,6 +168,9 @@ export class Walk {
       case Op.Unreachable:
         return emitter.keep(Op.Ret, Type.Void, func.returnType === Type.Void ? noValue : func.undef(func.returnType));
       default: {
+        if (isStageRow(op)) return noValue;
+        if (op >= Op.InputVec && isPixelOperation(op)) return lowerPixelOperation(emitter, value);
+        if (isSamplerRow(op)) return lowerImageOperation(emitter, value);
         const a = count > 0 ? func.arg(value, 0) : noValue;
         const b = count > 1 ? func.arg(value, 1) : noValue;
         const c = count > 2 ? func.arg(value, 2) : noValue;

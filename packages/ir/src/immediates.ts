@@ -93,6 +93,8 @@ export enum Fence {
   Global = 1 << 4,
   Local = 1 << 5,
   Image = 1 << 6,
+  /** Lowering adds this to `Image` if the images need not be arguments of the kernel. */
+  Bindless = 1 << 7,
 }
 
 export const fenceScope = (fence: number): Fence => fence & 3;
@@ -125,11 +127,28 @@ export enum SystemValue {
   SubgroupSize,
   SubgroupCount,
   EnqueuedSubgroupCount,
+  /** Which tile of the device runs the thread. */
+  TileNumber,
+  /** As `ThreadNumber`, but across all tiles. */
+  DeviceThreadNumber,
+  // The graphics stages' own, each the bits of one word.
+  VertexIndex = 64,
+  InstanceIndex,
+  BaseVertex,
+  BaseInstance,
+  DrawIndex,
+  ViewIndex,
+  PrimitiveId,
+  InvocationId,
+  TessCoord,
+  PatchVertices = 75,
 }
 
 /** Whether a system value differs between the lanes of a hardware thread. */
 export const isLaneSystemValue = (value: SystemValue): boolean =>
-  value < SystemValue.GroupId || (value >= SystemValue.GlobalId && value <= SystemValue.LocalLinearId);
+  value < SystemValue.GroupId ||
+  value >= SystemValue.VertexIndex ||
+  (value >= SystemValue.GlobalId && value <= SystemValue.LocalLinearId);
 
 /** How a reduction or a scan joins two values. `FMin` and `FMax` pass over a NaN. */
 export enum Combiner {
@@ -155,13 +174,23 @@ export enum ImageShape {
   Plane,
   PlaneArray,
   Volume,
+  /** Its three coordinates are a direction. */
+  Cube,
+  CubeArray,
+  Multisampled,
+  MultisampledArray,
 }
 
 export const hasLayers = (shape: ImageShape): boolean =>
-  shape === ImageShape.LineArray || shape === ImageShape.PlaneArray;
+  shape === ImageShape.LineArray ||
+  shape === ImageShape.PlaneArray ||
+  shape === ImageShape.CubeArray ||
+  shape === ImageShape.MultisampledArray;
+export const isCube = (shape: ImageShape): boolean => shape === ImageShape.Cube || shape === ImageShape.CubeArray;
+export const isMultisampled = (shape: ImageShape): boolean => shape >= ImageShape.Multisampled;
 /** Without the layer. */
 export const dimensionsOf = (shape: ImageShape): number =>
-  shape === ImageShape.Volume ? 3 : shape >= ImageShape.Plane ? 2 : 1;
+  shape === ImageShape.Volume || isCube(shape) ? 3 : shape >= ImageShape.Plane ? 2 : 1;
 
 export enum ImageProperty {
   Width,

@@ -1,4 +1,11 @@
-import type { GraphicsInfo, ResourceLayout, ShaderResource, ShaderStage, SourceLine } from "@spv2gen/stage";
+import type {
+  FragmentFacts,
+  GraphicsInfo,
+  ResourceLayout,
+  ShaderResource,
+  ShaderStage,
+  SourceLine,
+} from "@spv2gen/stage";
 import type { Func } from "./func.ts";
 import type { Hints } from "./hints.ts";
 import type { AddressSpace } from "./types.ts";
@@ -87,10 +94,14 @@ export interface ShaderInfo {
   readonly resources: readonly ShaderResource[];
   /** Otherwise denormals may be flushed, as the hardware does unless it is told not to. */
   readonly keepsDenormals: boolean;
+  /** Otherwise all lanes choose the same element of an array of images or samplers. */
+  readonly hasNonUniformIndices?: boolean;
   /** Set for every stage but compute. */
   readonly graphics?: GraphicsInfo;
   /** Lowering adds this. */
   readonly layout?: ResourceLayout;
+  /** Lowering adds this to a fragment shader. */
+  readonly fragment?: FragmentFacts;
   /** What lowering settles of a graphics stage's `ShaderState`, which is a type of the machine. */
   readonly state?: object;
 }

@@ -18,6 +18,7 @@ export enum Op {
   /** Operand 0 is the selector and successor 0 the default; constant operand n leads to successor n. */
   Switch,
   Unreachable,
+  /** From here to the end of the region, in the same block, all lanes run whatever the execution mask. */
   UnmaskedRegionBegin,
   UnmaskedRegionEnd,
 
@@ -177,6 +178,7 @@ export enum Op {
   MemorySet,
   /** The start of one element of the shader's resource that the immediate numbers. */
   GetBufferPtr,
+  /** Buffer, index, byte offset, stride; gives one to four words. The other structured rows start likewise. */
   LoadStructured,
   StoreStructured1,
   StoreStructured2,
@@ -186,6 +188,7 @@ export enum Op {
   TypedRead,
   /** Image, three coordinates, level, four components. */
   TypedWrite,
+  /** Buffer and unsigned byte offset, as the other raw rows start. A buffer is a pointer of any space. */
   LoadRaw,
   LoadRawVector,
   StoreRaw,
@@ -202,6 +205,7 @@ export enum Op {
   CompareExchangeRaw,
   CompareExchangeStructured,
   CompareExchangeTyped,
+  /** Takes the address of a buffer's counter, and gives its old value; `CounterDecrement` gives the new one. */
   CounterIncrement,
   CounterDecrement,
 
@@ -209,7 +213,9 @@ export enum Op {
   /** Waits for the work-group. It orders no memory: put a `MemoryFence` before it. */
   Barrier,
   MemoryFence,
+  /** Drops what the sampler's cache holds. */
   FlushSampler,
+  /** Orders accesses to images across the device. */
   TypedMemoryFence,
 
   // System
@@ -224,12 +230,22 @@ export enum Op {
   // Subgroup
   LaneId,
   SimdSize,
+  /** From the lane that lies operand 2 above this one: operand 0, or past the last lane, operand 1 from the first on. */
   SimdShuffleDown,
+  /** Operand 0 of the lane whose number differs from this one's by the bits of operand 1. */
   SimdShuffleXor,
+  /**
+   * Element n of lane l lies at index `n * SimdSize + l`. All lanes must be active and have one address, which is
+   * aligned to 4 bytes, or for a write to 16. A bindless form has a buffer's `BindlessHandle` and an offset instead.
+   */
   SimdBlockRead,
   SimdBlockReadBindless,
   SimdBlockWrite,
   SimdBlockWriteBindless,
+  /**
+   * An image, x in bytes, y, and two constants: the width in bytes and the height. A negative width counts bytes for
+   * each lane. The rows, each padded to a power of two, are dealt out as the memory of a `SimdBlockRead` is.
+   */
   SimdMediaBlockRead,
   SimdMediaBlockWrite,
 
@@ -242,6 +258,7 @@ export enum Op {
   WaveClustered,
   /** Combines the operands of the active lanes below this one; the lowest lane gets the identity. */
   WavePrefix,
+  /** `WavePrefix` within each aligned run of four lanes. */
   QuadPrefix,
   /** Operand 0 of the lane that operand 1 names. A lane that is inactive or absent gives any value, and no fault. */
   WaveShuffleIndex,
@@ -253,10 +270,11 @@ export enum Op {
   /** Operand 0 of the work-item whose linear local id is operand 1, which is the same for all. */
   WorkgroupBroadcast,
 
-  // Sampler
+  // Sampler. See image-operands.ts for the operands.
   SampleKillPix,
   /** Image, three coordinates, level; gives four components. A layer follows the other coordinates, and the rest are 0. */
   SamplerLoad,
+  /** Gives the level that a sample would read, then that level before it is clamped. */
   QueryLod,
   Sample,
   SampleB,
@@ -316,6 +334,7 @@ export enum Op {
   PullCentroidBarys,
   RTWrite,
   RTDualBlendSource,
+  /** Waits for earlier pixels at this place. The hardware cannot tell resources apart, so the operand is ignored. */
   UavSerializeOnResID,
   UavSerializeAll,
 
@@ -405,7 +424,7 @@ export enum Op {
   BufferBytes,
 
   // Stack
-  /** Takes this many bytes of the private stack, until a `StackRestore` gives them back. That must come before any `Ret`. */
+  /** Takes this many bytes of the private stack, until a `StackRestore` gives them back, which one must before any `Ret`. */
   StackAllocate,
   StackSave,
   /** Frees all that was allocated since its operand was saved. */
@@ -423,6 +442,20 @@ export enum Op {
   PayloadLanes,
   /** Likewise one dword, counted from the start of `r0`. */
   PayloadWord,
+
+  /** The two halves of a `Barrier`. */
+  BarrierSignal,
+  BarrierWait,
+  /** The image, sampler or buffer whose state lies this many bytes into the driver's bindless heap. */
+  BindlessHandle,
+
+  // Fragment stage
+  /** The immediate is a `PixelValue`. */
+  PixelValue,
+  /** The immediate is a `pixelWord`. */
+  PixelWord,
+  /** A render target's colour at the lane's sample. The immediate is the target, plus 8 to wait for earlier primitives. */
+  RTRead,
 }
 
 export const wholeSpillStack: number = 1 << 24;

@@ -83,6 +83,8 @@ export interface VertexElement {
 /** 3DSTATE_VS. Each component of each element arrives in a register. */
 export interface VertexState {
   readonly elements: readonly VertexElement[];
+  /** For multiview: the draw has this many instances for each of the application's, and as large a step rate. */
+  readonly viewCount?: number;
 }
 
 export const hullModes = ["single-patch", "multi-patch"] as const;

@@ -26,6 +26,7 @@ import { isEntry, removeUnused } from "./remove-unused.ts";
 import { scalarize } from "./scalarize.ts";
 import { simplify } from "./simplify/walk.ts";
 import { tabulateConstants } from "./memory/tables.ts";
+import { pinUnmaskedLoads } from "./memory/unchanging.ts";
 
 export interface OptimizeOptions {
   /** Level 0 does only what later stages need to be right. The default is 1. */
@@ -69,7 +70,10 @@ function usesImages(func: Func): boolean {
   return false;
 }
 
-const staysPlain = (func: Func): boolean => func.attributes.has(optnoneAttribute) && !usesImages(func);
+/** A graphics stage has no calls, and its outputs have to be in registers. */
+const needsOptimizing = (func: Func): boolean => func.kernel?.shader?.graphics !== undefined || usesImages(func);
+
+const staysPlain = (func: Func): boolean => func.attributes.has(optnoneAttribute) && !needsOptimizing(func);
 
 /** So that the IR still shows every hint that the module gave. */
 function keepRemovedHints(func: Func): void {
@@ -84,11 +88,12 @@ export function optimize({ level = 1 }: OptimizeOptions = {}): Stage<Module, Mod
   return defineStage("optimizer", (module, context) => {
     removeUnused(module);
     // Images and samplers have to be traced to a kernel's arguments, through any calls and variables.
-    const isFull = level > 0 || module.functions.some(usesImages);
+    const isFull = level > 0 || module.functions.some(needsOptimizing);
     const inliner = new Inliner(module, !isFull);
     for (const index of inliner.order) {
       const func = module.functions[index]!;
       inliner.expand(index);
+      pinUnmaskedLoads(func);
       if (context.verify) expectValid("inline", verifyFunction(func, module));
       if (isFull && !staysPlain(func)) optimizeFunction(func, module, context);
       keepRemovedHints(func);

@@ -13,6 +13,7 @@ export interface CompilerFlags {
   readonly stackSize?: number;
   readonly spec?: Readonly<Record<number, string>>;
   readonly spirvExt?: string[];
+  readonly pipeline?: Readonly<Record<string, unknown>>;
 }
 
 export function parseCount(text: string): number {
@@ -29,6 +30,14 @@ function addSpecialization(text: string, earlier: CompilerFlags["spec"]): Compil
   const [, id, value] = /^(\d+)=(.+)$/.exec(text) ?? [];
   if (value === undefined) throw new InvalidArgumentError("Give a SpecId and a value, such as 0=16.");
   return { ...earlier, [Number(id)]: value };
+}
+
+/** The compiler checks the names and the values. */
+function addPipelineState(text: string, earlier: CompilerFlags["pipeline"]): CompilerFlags["pipeline"] {
+  const [, name, value] = /^(\w+)=(.+)$/.exec(text) ?? [];
+  if (value === undefined) throw new InvalidArgumentError("Give a name and a value, such as patchControlPoints=3.");
+  const isSwitch = value === "true" || value === "false";
+  return { ...earlier, [name!]: isSwitch ? value === "true" : Number.isNaN(Number(value)) ? value : Number(value) };
 }
 
 function addExtensionSwitches(text: string, earlier: readonly string[] = []): string[] {
@@ -55,6 +64,7 @@ export function withCompilerFlags(command: Command): Command {
       parseCount,
     )
     .option("--spec <id=value>", "set a specialization constant; may be repeated", addSpecialization)
+    .option("--pipeline <name=value>", "set state of a graphics pipeline; may be repeated", addPipelineState)
     .option("--spirv-ext <+name,-name>", "allow or forbid SPIR-V extensions, or all", addExtensionSwitches);
 }
 
@@ -78,5 +88,6 @@ export function compileOptionsOf(flags: CompilerFlags, device: string): CompileO
     stackBytes: flags.stackSize,
     specialization: flags.spec,
     extensions: flags.spirvExt,
+    pipeline: flags.pipeline,
   };
 }

@@ -68,8 +68,16 @@ export interface StageModes {
   readonly partitioning?: "integer" | "odd" | "even";
   readonly vertexOrder?: "cw" | "ccw";
   readonly makesPoints?: boolean;
+  /** How many of the eight distances that it writes may clip. */
+  readonly clipDistances?: number;
   /** Transform feedback may capture any output. */
   readonly capturesOutputs?: boolean;
+  /** A fragment shader runs once for each sample. */
+  readonly perSample?: boolean;
+  readonly earlyTests?: boolean;
+  readonly postDepthCoverage?: boolean;
+  /** How the depth that it writes compares with the primitive's own. */
+  readonly depthMode?: "greater" | "less" | "unchanged";
 }
 
 /** The state of a Vulkan pipeline that changes its shaders' code. */
@@ -81,6 +89,13 @@ export interface PipelineState {
   readonly patchOutputVertices?: number | undefined;
   /** A bit for each view of a multiview render pass. */
   readonly viewMask?: number | undefined;
+  /** The samples of a pixel. Without it, a fragment shader is built for any number. */
+  readonly samples?: 1 | 2 | 4 | 8 | 16 | undefined;
+  /** Run the fragment shader for each sample, even if it does not ask for that. */
+  readonly sampleShading?: boolean | undefined;
+  readonly alphaToCoverage?: boolean | undefined;
+  /** Colours at later locations are dropped. The default is 8. */
+  readonly colorAttachments?: number | undefined;
 }
 
 export interface GraphicsInfo {

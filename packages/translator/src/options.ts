@@ -1,3 +1,4 @@
+import type { PipelineState } from "@spv2gen/stage";
 import type { Extension } from "./extensions/extension.ts";
 import type { Target } from "./extensions/target.ts";
 
@@ -10,6 +11,8 @@ export interface TranslateOptions {
   readonly extensions?: readonly string[] | undefined;
   /** More extensions. One with the name of a built-in extension takes its place. */
   readonly extraExtensions?: readonly Extension[] | undefined;
+  /** What a graphics shader needs to know of its pipeline. */
+  readonly pipeline?: PipelineState | undefined;
   /** The device to translate for. Only an extension whose meaning depends on the device needs it. */
   readonly target?: Target | undefined;
 }

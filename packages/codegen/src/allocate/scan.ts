@@ -1,12 +1,14 @@
 import { temporaryTable } from "@spv2gen/stage";
 import { nowhere } from "../flow/layout.ts";
 import type { Routine } from "../select/select.ts";
+import type { StageBank } from "../shaders/bank.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { type Temp, isVirtual } from "../virtual/ref.ts";
 import { hasRows, rowStart, sourceRows } from "../virtual/rows.ts";
 import { Mode, Pseudo, type Step, hasWorkspace } from "../virtual/step.ts";
 import { type Bank, free, noPlace, transient } from "./bank.ts";
 import { positionAt, readTime, unused } from "./intervals.ts";
+import { gatherLast } from "./last-message.ts";
 import type { Demand, LiveRoutine } from "./lifetimes.ts";
 import { never } from "./next-use.ts";
 import { Residence } from "./residence.ts";
@@ -35,11 +37,13 @@ export function allocate(
   routine: LiveRoutine,
   capacity: Demand,
   clobbersOf: (callee: number) => Clobbers | undefined,
+  stageBank?: StageBank,
 ): AllocatedRoutine {
   const { code } = routine;
   const firstAdded = code.stepCount;
-  const residence = new Residence(routine, capacity);
-  new Scan(routine, residence, clobbersOf).run();
+  const residence = new Residence(routine, stageBank ? { ...capacity, lanes: stageBank.units } : capacity);
+  for (const unit of stageBank?.blocked ?? []) residence.reserve(residence.lanes, unit, 1);
+  new Scan(routine, residence, clobbersOf).run(stageBank);
   code.sequence = residence.output;
   const spillSlots = storeSpills(routine, residence.spilled, firstAdded);
   const clobbers = { laneUnits: residence.lanes.written, scalarUnits: residence.scalars.written };
@@ -67,7 +71,7 @@ class Scan {
     this.#routine = routine;
     this.#code = code;
     this.#residence = residence;
-    this.#hints = new VectorHints(routine);
+    this.#hints = new VectorHints(routine, residence.lanes);
     this.#clobbersOf = clobbersOf;
     this.#firstEnding = temporaryTable(code.sequence.length);
     this.#nextEnding = temporaryTable(intervals.end.length);
@@ -98,7 +102,7 @@ class Scan {
     this.#calls.push(position);
   }
 
-  run(): void {
+  run(stageBank: StageBank | undefined): void {
     const code = this.#code;
     const residence = this.#residence;
     const { sequence } = code;
@@ -112,6 +116,7 @@ class Scan {
         if (operation === Pseudo.Label) this.#enter(code.detail(step));
         else if (operation === Pseudo.Branch) this.#leave(code.detail(step));
         else if (operation === Pseudo.Call) this.#call(code.detail(step));
+        else if (operation === Pseudo.Arrive) this.#arrive(step, stageBank!.unitOf(code.detail(step)));
         else if (operation !== Pseudo.Edge) this.#ordinary(step);
         residence.output.push(step);
       }
@@ -119,6 +124,12 @@ class Scan {
         residence.vacate(variable as Temp);
       }
     }
+  }
+
+  #arrive(step: Step, place: number): void {
+    const slot = this.#code.resultSlot(step);
+    this.#residence.occupy(this.#variableAt(slot), place);
+    this.#code.setPlace(slot, place);
   }
 
   #enter(block: number): void {
@@ -233,8 +244,10 @@ class Scan {
     const rows = rowStart(code, step, 0);
     for (let slot = sources; slot < rows; slot++)
       if (this.#variableAt(slot) !== free) gather(routine, residence, slot, slot + 1);
-    for (let row = 0; row < sourceRows; row++)
-      gather(routine, residence, rowStart(code, step, row), rowStart(code, step, row + 1));
+    if (code.mode(step) & Mode.EndsThread) gatherLast(routine, residence, step);
+    else
+      for (let row = 0; row < sourceRows; row++)
+        gather(routine, residence, rowStart(code, step, row), rowStart(code, step, row + 1));
     if (sources - results > 1) scatter(routine, residence, step);
     else {
       if (sources > results) {

@@ -3,8 +3,9 @@ import { temporaryTable } from "@spv2gen/stage";
 import type { VirtualCode } from "../virtual/code.ts";
 import type { Temp } from "../virtual/ref.ts";
 import { hasRows, rowStart, sourceRows } from "../virtual/rows.ts";
-import type { Step } from "../virtual/step.ts";
-import { noPlace } from "./bank.ts";
+import { Mode, type Step } from "../virtual/step.ts";
+import { type Bank, noPlace } from "./bank.ts";
+import { lastRowIn } from "./last-message.ts";
 import type { LiveRoutine } from "./lifetimes.ts";
 import type { Residence } from "./residence.ts";
 
@@ -21,10 +22,16 @@ export class VectorHints {
   /** For each variable, its vector's number from 1 times 256, plus its offset there. */
   readonly #memberships: Int32Array;
 
-  constructor({ code, variableOf }: LiveRoutine) {
+  constructor({ code, variableOf }: LiveRoutine, lanes: Bank) {
     this.#memberships = temporaryTable(variableOf.length);
     code.sequence.forEach((step, position) => {
       if (!hasRows(code.operation(step))) return;
+      if (code.mode(step) & Mode.EndsThread) {
+        this.#add(code, variableOf, code.sourceSlot(step), code.endSlot(step), position);
+        const vector = this.#vectors.at(-1)!;
+        lanes.promise((vector.place = lastRowIn(lanes.size, code, step)), vector.units, position);
+        return;
+      }
       for (let row = 0; row < sourceRows; row++)
         this.#add(code, variableOf, rowStart(code, step, row), rowStart(code, step, row + 1), position);
     });

@@ -21,6 +21,7 @@ import {
 } from "@spv2gen/machine";
 import { type PayloadLayout, localIdRegisters } from "../payload.ts";
 import type { RegisterPlan } from "../register-plan.ts";
+import type { StageFrame } from "../shaders/frame.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { Shape, pitchOf, tempOf, viewByte, viewModifier, viewType } from "../virtual/ref.ts";
 import { Mode, conditionOfMode, flagOfMode } from "../virtual/step.ts";
@@ -65,6 +66,7 @@ export class Emitter {
   writesLocal = false;
   /** A bit for each flag register that it may have written. */
   writtenFlags = 0;
+  frame: StageFrame | undefined = undefined;
   /** Set if spills are not in scratch memory. */
   spillBuffer: SpillBuffer | undefined = undefined;
   readonly #registerShift: number;
@@ -95,6 +97,9 @@ export class Emitter {
         return (plan.scalarBank << shift) + code.place(slot) * 4 + viewByte(ref);
       case Shape.Payload:
         return this.#payloadByte(code.data(temp), code.highBits(temp) + viewByte(ref));
+      case Shape.Thread:
+      case Shape.ThreadLanes:
+        return plan.stageBank!.layout.byteOf(code.data(temp)) + code.highBits(temp) + viewByte(ref);
       case Shape.LocalId:
         return (1 + code.data(temp) * localIdRegisters(device, plan.lanes)) << shift;
       case Shape.Passed32:
@@ -108,7 +113,8 @@ export class Emitter {
   #payloadByte(payloadSlot: number, byte: number): number {
     const { inlineDataBytes, registerBytes } = this.device;
     const offset = this.payload.offsets[payloadSlot]! + byte;
-    const padding = inlineDataBytes === 0 || offset < inlineDataBytes ? 0 : registerBytes - inlineDataBytes;
+    const padding =
+      inlineDataBytes === 0 || offset < inlineDataBytes || this.frame ? 0 : registerBytes - inlineDataBytes;
     return this.plan.inlineData * registerBytes + offset + padding;
   }
   payloadValue(payloadSlot: number, byte: number, type: DataType): Operand {

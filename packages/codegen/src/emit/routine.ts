@@ -1,6 +1,7 @@
 import { Rounding } from "@spv2gen/ir";
 import { DataType, InstructionOption, Opcode, scalarRegion } from "@spv2gen/machine";
 import type { AllocatedRoutine } from "../allocate/scan.ts";
+import { isStageUnit } from "../shaders/frame.ts";
 import { Pseudo, type Step, guardOfMode } from "../virtual/step.ts";
 import { emitAddress, emitAlu, emitBlockMove, emitLaneId, emitMultiply, emitPairSum } from "./arithmetic.ts";
 import { Branches } from "./branches.ts";
@@ -13,7 +14,9 @@ import { emitCombination } from "./reductions.ts";
 import { emitBallot, emitReadLane, emitShuffle } from "./shuffles.ts";
 import { type SpillFrame, emitSpillStep, shiftSpillAddresses } from "./spills.ts";
 import type { Label } from "./stream.ts";
-import { emitBarrier, emitEndOfThread, emitFence, emitThreadNumber } from "./threads.ts";
+import { emitBarrier, emitClock, emitEndOfThread, emitFence, emitThreadNumber } from "./threads.ts";
+import { emitMediaBlock, emitSubgroupBlock } from "./blocks.ts";
+import { emitQuad } from "./quads.ts";
 
 export interface Callee {
   readonly entry: Label;
@@ -39,6 +42,7 @@ export function emitRoutine(
     switch (operation) {
       case Pseudo.Edge:
       case Pseudo.Undefined:
+      case Pseudo.Arrive:
         break;
       case Pseudo.Label:
         emitter.spillBuffer?.forget();
@@ -94,7 +98,14 @@ export function emitRoutine(
         break;
       case Pseudo.Message:
         if (isImageUnit(code.detail(step))) emitImageMessage(emitter, step);
+        else if (isStageUnit(code.detail(step))) emitter.frame!.emit(emitter, step);
         else emitMessage(emitter, step);
+        break;
+      case Pseudo.Quad:
+        emitQuad(emitter, step);
+        break;
+      case Pseudo.StageStep:
+        emitter.frame!.emit(emitter, step);
         break;
       case Pseudo.BlockMessage:
         emitBlockMessage(emitter, step);
@@ -109,8 +120,23 @@ export function emitRoutine(
       case Pseudo.Fence:
         emitFence(emitter, code.detail(step), code.descriptor(step));
         break;
+      case Pseudo.PixelFence:
+        emitFence(emitter, code.detail(step), code.descriptor(step), Opcode.Sendc);
+        break;
+      case Pseudo.Unmask:
+        emitter.stream.ignoresMask = code.detail(step) === 1;
+        break;
       case Pseudo.Barrier:
-        emitBarrier(emitter);
+        emitBarrier(emitter, code.detail(step));
+        break;
+      case Pseudo.Clock:
+        emitClock(emitter, step);
+        break;
+      case Pseudo.SubgroupBlock:
+        emitSubgroupBlock(emitter, step);
+        break;
+      case Pseudo.MediaBlock:
+        emitMediaBlock(emitter, step);
         break;
       case Pseudo.Spill:
       case Pseudo.Reload:

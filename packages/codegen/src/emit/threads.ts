@@ -8,6 +8,7 @@ import {
   dataPortFence,
   localMemorySurface,
   lscFenceDescriptor,
+  type Instruction,
   InstructionOption,
   Opcode,
   type Operand,
@@ -23,7 +24,7 @@ import {
   scalarRegion,
 } from "@spv2gen/machine";
 import { scratchByte } from "../payload.ts";
-import { Mode } from "../virtual/step.ts";
+import { BarrierHalf, Mode, type Step } from "../virtual/step.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 import { createSend, noRegister } from "./sends.ts";
 import { nowhere } from "./workarounds.ts";
@@ -34,9 +35,10 @@ export const header = (byte: number, type = UD): Operand => general(0, byte, typ
 const headerDwords = 8;
 
 /** A fence is done when it writes its register, so reading that register waits for it. */
-export function emitFence(emitter: Emitter, unit: SharedFunction, descriptor: number): void {
+export function emitFence(emitter: Emitter, unit: SharedFunction, descriptor: number, opcode = Opcode.Send): void {
   const { stream, plan } = emitter;
   const send = createSend(emitter, unit, Mode.Scalar, descriptor, plan.temporary, 0);
+  send.opcode = opcode;
   if (unit === SharedFunction.Slm && emitter.device.workarounds.awaitLocalLoadsBeforeFence) stream.awaitResults();
   if (!isLscUnit(unit)) send.lanes = headerDwords;
   stream.add(send);
@@ -50,20 +52,43 @@ const barrierByte = 8;
 const threadCountByte = 11;
 const barrierCountsByte = 10;
 
-export function emitBarrier(emitter: Emitter): void {
-  emitBarrierSignal(emitter);
-  emitBarrierWait(emitter);
+export function emitBarrier(emitter: Emitter, halves: BarrierHalf): void {
+  if (halves & BarrierHalf.Signal) emitBarrierSignal(emitter);
+  if (halves & BarrierHalf.Wait) emitBarrierWait(emitter);
+}
+
+/** One instruction reads both halves, so no carry can come between them. */
+export function emitClock(emitter: Emitter, step: Step): void {
+  const time = architecture(ArchitectureRegister.Timestamp, 0, UD, consecutive);
+  emitter.stream.unmasked(Opcode.Mov, 2, emitter.at(emitter.byteOf(emitter.code.resultSlot(step)), UD, packed), time);
 }
 
 const notification = (shape = scalarRegion): Operand => architecture(ArchitectureRegister.Notification, 0, UD, shape);
 
+/** Before Xe-HPG, a tessellation-control thread makes the dword that a kernel finds in `r0`. */
+const patchBarrier = { enable: 1 << 15, oldIdMask: 0x1e000, oldIdShift: 11, oldCountShift: 9, countShift: 8 };
+
+function emitPatchBarrierHeader(emitter: Emitter, threads: number): void {
+  const { stream, device } = emitter;
+  const { enable, oldIdMask, oldIdShift, oldCountShift, countShift } = patchBarrier;
+  const isOld = !device.hasMultiPatchHull;
+  const [whole, own] = [emitter.temporary(0, UD, packed), emitter.temporary(0, UD, consecutive)];
+  const idMask = isOld ? oldIdMask : device.barrierIdMask | 0;
+  stream.unmasked(Opcode.And, headerDwords, whole, header(barrierByte), immediate(UD), idMask);
+  if (isOld) stream.unmasked(Opcode.Shl, headerDwords, whole, own, immediate(UD), oldIdShift);
+  const count = threads << (isOld ? oldCountShift : countShift);
+  stream.unmasked(Opcode.Or, headerDwords, whole, own, immediate(UD), count | enable);
+}
+
 function emitBarrierSignal(emitter: Emitter): void {
+  const patchThreads = emitter.frame?.barrierThreads;
   const { stream, plan, device } = emitter;
   if (device.hasNamedBarriers) {
     const kind = device.hasActiveOnlyBarriers ? barrierKind : 0;
     stream.unmasked(Opcode.Mov, 1, emitter.temporary(barrierByte, UD, packed), immediate(UD), noOperand, kind);
     stream.unmasked(Opcode.Mov, 2, emitter.temporary(barrierCountsByte, UB, packed), header(threadCountByte, UB));
-  } else {
+  } else if (patchThreads !== undefined) emitPatchBarrierHeader(emitter, patchThreads);
+  else {
     const whole = emitter.temporary(0, UD, packed);
     stream.unmasked(Opcode.And, headerDwords, whole, header(barrierByte), immediate(UD), device.barrierIdMask | 0);
   }
@@ -119,24 +144,28 @@ function emitFinalFences(emitter: Emitter): void {
 /** The temporary is at the end of the file, where the hardware wants this message's copy of `r0`. */
 export function emitEndOfThread(emitter: Emitter): void {
   const { stream, plan, device } = emitter;
-  const { workarounds } = device;
   emitFinalFences(emitter);
   const copy = emitter.temporary(0, UD, packed);
   stream.unmasked(Opcode.Mov, device.registerBytes / 4, copy, general(0, 0, UD, consecutive));
+  const unit = device.endOfThreadUnit;
+  endThread(emitter, createSend(emitter, unit, Mode.Scalar, endOfThreadDescriptor, noRegister, plan.temporary));
+}
+
+/** Ends a graphics stage's thread with a message of its own. */
+export function emitLastMessage(emitter: Emitter, send: Instruction): void {
+  emitFinalFences(emitter);
+  endThread(emitter, send);
+}
+
+function endThread(emitter: Emitter, send: Instruction): void {
+  const { stream, device } = emitter;
+  const { workarounds } = device;
   if (workarounds.clearAccumulatorBeforeEnd)
     stream.unmasked(Opcode.Mov, 16, architecture(ArchitectureRegister.Accumulator, 0, F, packed), immediate(F));
   for (let flag = 0; workarounds.settleFlagsBeforeEnd && flag < device.flagRegisters; flag++) {
     if (emitter.writtenFlags & (1 << flag))
       stream.unmasked(Opcode.Mov, 1, nowhere, architecture(ArchitectureRegister.Flag + flag, 0, UD, scalarRegion));
   }
-  const send = createSend(
-    emitter,
-    device.endOfThreadUnit,
-    Mode.Scalar,
-    endOfThreadDescriptor,
-    noRegister,
-    plan.temporary,
-  );
   send.options |= InstructionOption.EndOfThread;
   stream.add(send);
   if (workarounds.nopAfterEnd) stream.add(stream.create(Opcode.Nop, 1, InstructionOption.None));

@@ -1,6 +1,6 @@
 import { wholeSpillStack } from "@spv2gen/ir";
 import { type Code, RelocationKind, cacheLineBytes, checkCode, immediatePosition } from "@spv2gen/machine";
-import { InternalError, alignUp, checkLimit } from "@spv2gen/stage";
+import { InternalError, alignUp, checkLimit, refuse } from "@spv2gen/stage";
 import { recursiveSpillBytes, uncheckedPasses } from "../allocate/spill-slots.ts";
 import type { AllocatedUnit, ModuleContext } from "../unit.ts";
 import { Shape } from "../virtual/ref.ts";
@@ -98,13 +98,14 @@ function emitPrologue(
     emitter.stream.alignEntry();
   }
   const secondEntry = receivesIds ? emitter.stream.count : -1;
-  if (!hardwareLoadsPayload) emitCrossThreadLoad(emitter);
+  if (!hardwareLoadsPayload && !emitter.frame) emitCrossThreadLoad(emitter);
   if (groupSizeSlot !== undefined) emitDerivedLocalIds(emitter, groupSizeSlot);
   if (unit.needs.usesFloats && unit.info.shader?.keepsDenormals !== false) emitFloatMode(emitter);
   if (scratchBytes > 0 && hasScratchSurface) emitScratchSurface(emitter);
   if (emitter.spillBuffer)
     emitter.spillBuffer.emitSetUp(unit.privateBaseSlot!, bufferFrameBytes, spillBytes, laneStride);
   else if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
+  emitter.frame?.emitPrologue?.(emitter);
   if (emitter.device.workarounds.startWithNoMask && emitter.stream.count === Math.max(0, secondEntry))
     emitter.stream.add(idleMove());
   return secondEntry;
@@ -119,6 +120,9 @@ export function emitUnit(
   const emitter = new Emitter(device, plan, unit.payload, routines[0]!.code);
   const { stream } = emitter;
   if (verify) stream.kept = [];
+  emitter.frame = unit.needs.frame;
+  if (emitter.frame && (scratch.spillsToBuffer || scratch.bufferFrameBytes > 0))
+    refuse("limit", `the shader needs more scratch memory than ${device.name} has`, { function: unit.name });
   emitter.keepsScratchSurface =
     device.hasScratchSurface && (scratch.scratchBytes > 0 || !routines[0]!.flow.func.kernel);
   // Callees are emitted after the end of the kernel.

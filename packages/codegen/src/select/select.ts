@@ -5,23 +5,26 @@ import type { Flow } from "../flow/flow.ts";
 import type { VirtualCode } from "../virtual/code.ts";
 import { removeDeadSteps } from "../virtual/dead-steps.ts";
 import { type Temp, noRef, tempOf } from "../virtual/ref.ts";
-import { Mode, Pseudo } from "../virtual/step.ts";
+import { BarrierHalf, Mode, Pseudo } from "../virtual/step.ts";
 import { selectBranch, selectLabel } from "./branches.ts";
 import { selectCall, selectEntry, selectReturn } from "./calls.ts";
 import { selectChoice } from "./choice.ts";
 import { selectComparison } from "./conditions.ts";
 import * as conversions from "./conversions.ts";
-import { selectFence } from "./fences.ts";
+import { selectFence, selectPixelFence, selectSamplerFlush } from "./fences.ts";
 import * as float from "./float.ts";
-import { selectImageProperty, selectSamplerRead, selectTypedAccess } from "./images.ts";
+import { selectImageProperty, selectSamplerRead, selectTypedAccess, selectTypedAtomic } from "./images.ts";
 import * as integer from "./integer.ts";
 import { selectBallot, selectCombination, selectShuffle } from "./lanes.ts";
 import { selectBitField, selectBitScan, selectLogic } from "./logic.ts";
 import * as matrices from "./matrices.ts";
 import { selectAtomic, selectLoad, selectStore } from "./memory.ts";
-import { selectJoinPair, selectPairSum, selectSplitPair } from "./pairs.ts";
+import { selectBareSum, selectJoinPair, selectPairSum, selectSplitPair } from "./pairs.ts";
 import { type KernelNeeds, Selector } from "./selector.ts";
-import { selectBarrier, selectLaneId, selectRuntimeValue, selectSystemValue } from "./system.ts";
+import { selectBarrier, selectClock, selectLaneId, selectRuntimeValue, selectSystemValue } from "./system.ts";
+import { selectMediaBlock, selectSubgroupBlock } from "./blocks.ts";
+import { isBareSum } from "./absorb.ts";
+import { selectDerivative } from "./derivatives.ts";
 
 /** A function on virtual registers. */
 export interface Routine {
@@ -51,14 +54,16 @@ export function select(flow: Flow, needs: KernelNeeds): Routine {
     const terminator = func.last(selector.block);
     for (let value = func.first(selector.block); value !== terminator; value = func.next(value)) {
       selector.startValue(value);
-      selectInstruction(selector, value);
+      if (!needs.frame?.select(selector, value)) selectInstruction(selector, value);
     }
     selector.startValue(terminator);
     if (func.op(terminator) === Op.Br) selectBranch(selector, terminator, block);
+    else if (needs.frame) needs.frame.select(selector, terminator);
     else if (func.kernel) selector.begin(Pseudo.EndThread, Mode.Scalar);
     else selectReturn(selector, terminator, returnAddress);
     selector.code.location = 0;
   }
+  selector.addArrivals();
   removeDeadSteps(selector.code);
   return { flow, code: selector.code, simdSize: tempOf(selector.simdSize), spillShare: tempOf(selector.spillShare) };
 }
@@ -68,6 +73,7 @@ function selectInstruction(selector: Selector, value: Value): void {
   const op = func.op(value);
   switch (op) {
     case Op.Phi:
+    case Op.BindlessHandle:
       return;
     case Op.BitCast:
     case Op.PtrToInt:
@@ -76,7 +82,7 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.Freeze:
       return conversions.selectCopy(selector, value);
     case Op.ExtractElement:
-      return conversions.selectExtract(selector, value);
+      return isBareSum(selector, value) ? selectBareSum(selector, value) : conversions.selectExtract(selector, value);
     case Op.BuildVector:
       return conversions.selectBuildVector(selector, value);
     case Op.SplitPair:
@@ -236,23 +242,48 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.Atomic:
     case Op.CompareExchange:
       return selectAtomic(selector, value);
-    case Op.SampleL:
-    case Op.SamplerLoad:
-    case Op.QuerySize:
-      return selectSamplerRead(selector, value);
+    case Op.AtomicTyped:
+    case Op.CompareExchangeTyped:
+      return selectTypedAtomic(selector, value);
     case Op.TypedRead:
     case Op.TypedWrite:
       return selectTypedAccess(selector, value);
     case Op.ImageProperty:
       return selectImageProperty(selector, value);
+    case Op.FlushSampler:
+      return selectSamplerFlush(selector);
+    case Op.UavSerializeAll:
+      return selectPixelFence(selector);
+    case Op.UnmaskedRegionBegin:
+    case Op.UnmaskedRegionEnd:
+      return selector.flags.clear(selector.begin(Pseudo.Unmask, Mode.Scalar, Number(op === Op.UnmaskedRegionBegin)));
     case Op.MemoryFence:
       return selectFence(selector, func.immediate(value));
     case Op.Barrier:
-      return selectBarrier(selector);
+      return selectBarrier(selector, BarrierHalf.Both);
+    case Op.BarrierSignal:
+      return selectBarrier(selector, BarrierHalf.Signal);
+    case Op.BarrierWait:
+      return selectBarrier(selector, BarrierHalf.Wait);
+    case Op.CycleCounter:
+      return selectClock(selector, value);
+    case Op.SimdBlockRead:
+    case Op.SimdBlockReadBindless:
+    case Op.SimdBlockWrite:
+    case Op.SimdBlockWriteBindless:
+      return selectSubgroupBlock(selector, value);
+    case Op.SimdMediaBlockRead:
+    case Op.SimdMediaBlockWrite:
+      return selectMediaBlock(selector, value);
     case Op.SystemValue:
       return selectSystemValue(selector, value);
     case Op.RuntimeValue:
       return selectRuntimeValue(selector, value);
+    case Op.GradientX:
+    case Op.GradientY:
+    case Op.GradientXfine:
+    case Op.GradientYfine:
+      return selectDerivative(selector, value);
     case Op.LaneId:
       return selectLaneId(selector, value);
     case Op.SimdSize:

@@ -17,9 +17,10 @@ import { DataType, type Device } from "@spv2gen/machine";
 import { temporaryTable } from "@spv2gen/stage";
 import type { Flow } from "../flow/flow.ts";
 import type { Payload } from "../payload.ts";
+import type { StageFrame } from "../shaders/frame.ts";
 import type { StagingNeeds } from "../virtual/message-lanes.ts";
 import { type Ref, Shape, noRef, refTo, typed } from "../virtual/ref.ts";
-import { Pseudo } from "../virtual/step.ts";
+import { Mode, Pseudo } from "../virtual/step.ts";
 import { FlagCache } from "./flags.ts";
 import { StepWriter } from "./writer.ts";
 
@@ -27,6 +28,7 @@ import { StepWriter } from "./writer.ts";
 export interface KernelNeeds {
   readonly device: Device;
   readonly payload: Payload;
+  readonly frame: StageFrame | undefined;
   /** The number of each routine found so far, by its index into `Module.functions`. */
   readonly routines: Map<number, number>;
   /** Dwords for each lane of the largest argument list or result. */
@@ -38,6 +40,7 @@ export interface KernelNeeds {
   usesGlobalAtomics: boolean;
   usesSampling: boolean;
   usesImageFence: boolean;
+  readsBindlessImages: boolean;
   usesSystolicArray: boolean;
   needsUnfusedThreads: boolean;
 }
@@ -73,6 +76,7 @@ export class Selector extends StepWriter {
   readonly #incoming = new Map<Value, Map<Block, number>>();
   readonly #firstSteps: Int32Array;
   readonly #elements: Ref[] = [noRef];
+  readonly #arrivals = new Map<number, Ref>();
 
   constructor(flow: Flow, needs: KernelNeeds) {
     super(needs.device, (flow.uses.instructionCount * 1.25) | 0);
@@ -206,6 +210,23 @@ export class Selector extends StepWriter {
     const ref = this.temp(shape);
     this.result(this.begin(Pseudo.Undefined), ref);
     return ref;
+  }
+
+  /** An input with a dword for each lane. It starts in the payload, and is then like any other temp. */
+  arrival(key: number): Ref {
+    if (!this.#arrivals.has(key)) this.#arrivals.set(key, this.temp(Shape.Lanes32));
+    return this.#arrivals.get(key)!;
+  }
+  /** An input in registers that the frame keeps: uniform, or with a dword for each lane. */
+  threadData(key: number, hasLanes = false, byte = 0): Ref {
+    return refTo(this.code.addTemp(hasLanes ? Shape.ThreadLanes : Shape.Thread, key, byte), DataType.UD);
+  }
+  /** Defines the arrivals, after the first label. */
+  addArrivals(): void {
+    if (this.#arrivals.size === 0) return;
+    const body = this.code.sequence.splice(1);
+    for (const [key, ref] of this.#arrivals) this.result(this.begin(Pseudo.Arrive, Mode.None, key), ref);
+    this.code.sequence = this.code.sequence.concat(body);
   }
 
   /** The constant in a value, as a signed 32-bit number; `undefined` if it is none, or wider. */

@@ -25,6 +25,9 @@ export enum Shape {
   /** An argument or result of a call, in the registers that are kept for them. */
   Passed32,
   Passed64,
+  /** What a graphics stage finds in its payload, by its frame's key and the byte that its high bits give. */
+  Thread,
+  ThreadLanes,
 }
 
 /** The most that a block holds. */
@@ -35,8 +38,8 @@ export const isScalarShape = (shape: Shape): boolean => shape === Shape.Scalar32
 /** A virtual register's size, in dwords for each lane or in scalar slots. */
 export const unitsOf = (shape: Shape): number => (shape === Shape.Lanes64 || shape === Shape.Scalar64 ? 2 : 1);
 
-const pitches = new Uint8Array(Shape.Passed64 + 1);
-pitches[Shape.Lanes32] = pitches[Shape.Passed32] = 4;
+const pitches = new Uint8Array(Shape.ThreadLanes + 1);
+pitches[Shape.Lanes32] = pitches[Shape.Passed32] = pitches[Shape.ThreadLanes] = 4;
 pitches[Shape.Lanes64] = pitches[Shape.Passed64] = 8;
 pitches[Shape.LocalId] = 2;
 

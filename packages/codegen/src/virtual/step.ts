@@ -16,6 +16,8 @@ export enum Pseudo {
   Branch,
   /** Defines its result, with no code. */
   Undefined,
+  /** Likewise, in the register of the thread's input that has `detail` as its key. These steps come first. */
+  Arrive,
   /** 32 by 32 bits, through the accumulator. */
   MultiplyLow,
   MultiplyHigh,
@@ -31,6 +33,10 @@ export enum Pseudo {
   Ballot,
   /** Sources: a value for each lane, and the uniform number of the lane to read. */
   ReadLane,
+  /** What the frame of a graphics stage makes of it. It has no effect but its results. */
+  StageStep,
+  /** Gives each lane the `QuadLanes` of its source that `detail` names. With two sources it adds, and names the second's from bit 4. */
+  Quad,
 
   // These read other lanes, and their second result is a workspace: see `hasWorkspace`.
   /** Sources: a value and the number of the lane to read, for each lane. */
@@ -44,14 +50,24 @@ export enum Pseudo {
   ReduceClusters,
 
   // These have effects, and stay.
-  /** A message to unit `detail`. Sources: the address, then the data, which must lie side by side. */
+  /** A message to unit `detail`. Sources: any bindless handles; the address; the data, which must lie side by side. */
   Message,
+  /** As `Message`, with one address for a block that fills the registers of all lanes. */
+  SubgroupBlock,
+  /** Its descriptor is the row's width, and its offset the height. Sources: x, y and any handle; then the data. */
+  MediaBlock,
   /** Sources: `ownBlockFields`, each null if the payload has it; the payload; then `detail` registers of data. */
   BlockMessage,
   /** Its descriptor is a `systolicForm`. Its address count is the length of src0, and its offset that of src1. */
   Dpas,
   Fence,
+  /** A fence that is not sent until earlier pixels at the same places are done. */
+  PixelFence,
+  /** If `detail` is 1, the steps up to the next of these ignore the execution mask. */
+  Unmask,
+  /** `detail` has the bits of `BarrierHalf`. */
   Barrier,
+  Clock,
   /** `detail` numbers the callee among the kernel's routines. */
   Call,
   /** Saves the return address in its result. */
@@ -61,6 +77,23 @@ export enum Pseudo {
   /** Between a register and the spill slot, of the temp's shape, that `detail` numbers. */
   Spill,
   Reload,
+}
+
+export enum BarrierHalf {
+  Signal = 1,
+  Wait = 2,
+  Both = 3,
+}
+
+/** One lane for a whole quad; or, for each lane, the one that shares its row or column on a side. */
+export enum QuadLanes {
+  UpperLeft,
+  UpperRight,
+  LowerLeft,
+  LeftColumn = 4,
+  RightColumn,
+  UpperRow,
+  LowerRow,
 }
 
 export type Operation = Opcode | Pseudo;
@@ -85,6 +118,8 @@ export enum Mode {
   Moves = 1 << 6,
   /** Its guard holds if it does for any lane. */
   AnyLane = 1 << 7,
+  /** The message that ends a graphics stage's thread. Its sources are all `Lanes32`. */
+  EndsThread = 1 << 20,
 }
 
 /** The mode bits that make a step depend on a flag register. */

@@ -57,7 +57,7 @@ export function drawPipeline(stages: readonly BoundStage[], draw: Draw): DrawRes
   const fragment = find("fragment");
   const fill = pixelStage(fragment, output, draw, progressOf(fragment));
   const corners = assemble(topology, draw.vertexCount, draw.provokingVertex === "last", patchVertices);
-  for (let instance = 0; instance < instanceCount; instance++) {
+  for (let instance = 0; instance < instanceCount * (vertex.shader.vertex!.viewCount ?? 1); instance++) {
     const shaded = shadeVertices(instance);
     let primitives = corners.map((numbers, id): Primitive => ({
       vertices: numbers.map((at) => shaded[at]!),

@@ -44,7 +44,12 @@ export function vertexStage(stage: BoundStage, draw: Draw, progress: Progress): 
   const { vertex: state, output } = stage.shader;
   const { device, kernel } = stage.resources;
   const fetches = state!.elements.flatMap(({ location = 0, components }) =>
-    components.flatMap((kind, component) => (kind === "none" ? [] : [fetchOf(draw, kind, location, component)])),
+    components.flatMap((kind, component): Fetch[] => {
+      if (kind === "none") return [];
+      const fetch = fetchOf(draw, kind, location, component);
+      const stepRate = kind === "source" ? (state!.viewCount ?? 1) : 1;
+      return [(vertex, instance) => fetch(vertex, Math.floor(instance / stepRate))];
+    }),
   );
   const urb = new Urb(device);
   const threads = new StageThreads(stage, { urb }, { fixedRegisters: 2, inputRegisters: fetches.length }, progress);

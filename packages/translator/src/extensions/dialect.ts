@@ -9,6 +9,7 @@ import type { Hooks, Interceptors, ModeHandler } from "./extension.ts";
 import { declaredExtensions } from "./registry.ts";
 import { whyUnhandled } from "./undeclared.ts";
 import { shaderHooks } from "../shaders/dialect.ts";
+import { stageHooks } from "../shaders/stages/hooks.ts";
 
 interface InstructionSet {
   readonly name: string;
@@ -40,7 +41,7 @@ function layered(
 function hooksOf(unit: Unit): Hooks[] {
   const makers = new Set(declaredExtensions(unit).flatMap((extension) => [extension, extension.activate ?? []].flat()));
   const hooks = Array.from(makers, (maker) => (typeof maker === "function" ? maker(unit) : maker));
-  return unit.isShader ? [shaderHooks(unit), ...hooks] : hooks;
+  return unit.isShader ? [shaderHooks(unit), ...stageHooks(unit), ...hooks] : hooks;
 }
 
 export function refuseInstruction(translator: Translator, opcode: SpvOp): never {

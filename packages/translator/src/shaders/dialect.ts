@@ -3,22 +3,29 @@ import { SpvOp, StorageClass } from "@spv2gen/headers";
 import { AddressSpace, Type } from "@spv2gen/ir";
 import { alignUp } from "@spv2gen/stage";
 import type { Hooks } from "../extensions/extension.ts";
+import type { Linker } from "../linker.ts";
 import type { Unit } from "../unit.ts";
 import { computeBuiltIns, initializeVariables } from "./entry.ts";
 import { floatHandlers } from "./floats.ts";
 import { glslGeometryHandlers } from "./glsl-geometry.ts";
 import { glslPackingHandlers } from "./glsl-packing.ts";
 import { glslHandlers } from "./glsl.ts";
+import { samplingHandlers } from "./images/sampling.ts";
+import { texelHandlers } from "./images/texels.ts";
 import { shaderTypes } from "./layouts.ts";
 import { matrixFunctions, matrixHandlers } from "./matrices.ts";
 import { localizePrivateVariables, privateAddress } from "./private-variables.ts";
 import { resourceInstructions, resourceVariable } from "./resources.ts";
+import { finishStages } from "./stages/outputs.ts";
+import { voteHandlers } from "./votes.ts";
 
 /** Vulkan 1.3 has these in its core, or they only carry names. They need no more than the dialect does. */
 export const vulkanExtensions: readonly string[] = [
   "SPV_EXT_demote_to_helper_invocation",
   "SPV_EXT_descriptor_indexing",
+  "SPV_EXT_fragment_shader_interlock",
   "SPV_EXT_physical_storage_buffer",
+  "SPV_EXT_shader_stencil_export",
   "SPV_EXT_shader_viewport_index_layer",
   "SPV_GOOGLE_decorate_string",
   "SPV_GOOGLE_hlsl_functionality1",
@@ -28,8 +35,11 @@ export const vulkanExtensions: readonly string[] = [
   "SPV_KHR_device_group",
   "SPV_KHR_multiview",
   "SPV_KHR_physical_storage_buffer",
+  "SPV_KHR_shader_ballot",
+  "SPV_KHR_post_depth_coverage",
   "SPV_KHR_shader_draw_parameters",
   "SPV_KHR_storage_buffer_storage_class",
+  "SPV_KHR_subgroup_vote",
   "SPV_KHR_terminate_invocation",
   "SPV_KHR_variable_pointers",
   "SPV_KHR_vulkan_memory_model",
@@ -42,11 +52,24 @@ const storageClasses: Hooks["storageClasses"] = {
   [StorageClass.UniformConstant]: AddressSpace.Buffer,
   [StorageClass.StorageBuffer]: AddressSpace.Buffer,
   [StorageClass.PushConstant]: AddressSpace.Buffer,
+  [StorageClass.Image]: AddressSpace.Global,
   [StorageClass.PhysicalStorageBuffer]: AddressSpace.Global,
 };
 
-const instructions = { ...resourceInstructions, ...floatHandlers, ...matrixHandlers };
+const instructions = {
+  ...resourceInstructions,
+  ...floatHandlers,
+  ...samplingHandlers,
+  ...texelHandlers,
+  ...voteHandlers,
+  ...matrixHandlers,
+};
 const glsl = { ...glslHandlers, ...glslGeometryHandlers, ...glslPackingHandlers, ...matrixFunctions };
+
+function finishShaders(linker: Linker): void {
+  finishStages(linker);
+  localizePrivateVariables(linker);
+}
 
 export const shaderHooks = (unit: Unit): Hooks => ({
   types: shaderTypes(unit),
@@ -59,12 +82,12 @@ export const shaderHooks = (unit: Unit): Hooks => ({
       const storage: StorageClass = translator.word(0);
       if (storage === StorageClass.Private) return privateAddress(translator);
       if (translator.type.ir === Type.PrivatePointer && !unit.builtIns.has(translator.words[translator.at + 2]!))
-        translator.unsupported("the inputs and outputs of graphics stages are not supported yet");
+        translator.invalid("the variable is not in the interface of a graphics stage");
       return resourceVariable(translator, next);
     },
   },
   onFunction: (func, _, translator) => func.kernel && initializeVariables(translator),
   // Words are zeroed whole.
   onGlobal: (global) => ({ ...global, bytes: alignUp(global.bytes, 4), alignment: Math.max(global.alignment, 4) }),
-  onLinked: localizePrivateVariables,
+  onLinked: finishShaders,
 });

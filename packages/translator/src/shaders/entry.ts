@@ -19,6 +19,7 @@ import { requiredSizes } from "../kernel.ts";
 import type { Translator } from "../translator.ts";
 import type { Unit } from "../unit.ts";
 import { findResources } from "./resources.ts";
+import { enterStage } from "./stages/stage.ts";
 
 const stages: Partial<Record<ExecutionModel, ShaderStage>> = {
   [ExecutionModel.Vertex]: "vertex",
@@ -66,12 +67,19 @@ export function describeShader(translator: Translator, entry: EntryPoint): Kerne
     capabilities.has(Capability.Float64) ||
     capabilities.has(Capability.Float16) ||
     (executionModes.get(entry.function) ?? []).some(({ mode }) => mode === ExecutionMode.DenormPreserve);
+  const graphics = enterStage(translator, entry, stage);
   return {
     arguments: [],
     pieces: [],
     ...sizes,
     ...(groupSize && { requiredGroupSize: groupSize }),
-    shader: { stage, resources: unit.shared(findResources).list, keepsDenormals },
+    shader: {
+      stage,
+      resources: unit.shared(findResources).list,
+      keepsDenormals,
+      ...(capabilities.has(Capability.ShaderNonUniform) && { hasNonUniformIndices: true }),
+      ...(graphics && { graphics }),
+    },
   };
 }
 
@@ -116,7 +124,7 @@ export function initializeVariables(translator: Translator): void {
   let zeroes = false;
   for (const at of spirv.globalVariables) {
     const storage: StorageClass = words[at + 3]!;
-    if (types.initializerOf(at) === 0) continue;
+    if (types.initializerOf(at) === 0 || storage === StorageClass.Output) continue;
     translator.at = at;
     const type = types.heldBy(at);
     const initializer = words[types.initializerOf(at)]!;

@@ -1,0 +1,46 @@
+/** In a graphics stage the lane bank spans the payload, so that an input is used where it lies and then makes room. */
+import { refuse } from "@spv2gen/stage";
+import type { ThreadLayout } from "./frame.ts";
+
+export interface StageBank {
+  readonly layout: ThreadLayout;
+  readonly units: number;
+  /** The units that hold something else. */
+  readonly blocked: readonly number[];
+  /** The unit at which an input arrives. */
+  unitOf(key: number): number;
+}
+
+export interface BankRequest {
+  readonly name: string;
+  readonly registerBytes: number;
+  readonly unitRegisters: number;
+  readonly pushedRegisters: number;
+  /** The registers after the plan's other parts, up to the temporary. */
+  readonly firstFree: number;
+  readonly temporary: number;
+  /** The most units after the payload that may be used. */
+  readonly budget: number;
+}
+
+export function stageBank(layout: ThreadLayout, request: BankRequest): StageBank {
+  const { name, registerBytes, unitRegisters, pushedRegisters, firstFree, temporary, budget } = request;
+  const { firstUnit, dispatchStart, end } = layout;
+  const units = Math.floor((temporary - firstUnit) / unitRegisters);
+  const taken = [
+    ...layout.kept,
+    [dispatchStart, dispatchStart + pushedRegisters],
+    [end, Math.max(firstFree, firstUnit + (units - budget) * unitRegisters)],
+  ];
+  const blocked: number[] = [];
+  for (let unit = 0; unit < units; unit++) {
+    const register = firstUnit + unit * unitRegisters;
+    if (taken.some(([first, after]) => first < after && register < after && register + unitRegisters > first))
+      blocked.push(unit);
+  }
+  const unitOf = (key: number): number => {
+    if (firstFree > temporary) refuse("limit", "the shader's inputs leave too few registers", { function: name });
+    return (layout.byteOf(key) / registerBytes - firstUnit) / unitRegisters;
+  };
+  return { layout, units, blocked, unitOf };
+}

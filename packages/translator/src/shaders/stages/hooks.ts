@@ -1,0 +1,135 @@
+/** What the graphics stages add to the translation of a shader. */
+import { ExecutionModel, SpvOp } from "@spv2gen/headers";
+import { Op, Type, signedValue } from "@spv2gen/ir";
+import type { Hooks, Interceptor, Interceptors } from "../../extensions/extension.ts";
+import { load, store } from "../../instructions/memory-access.ts";
+import type { Translated, Translator } from "../../translator.ts";
+import type { SpirvType } from "../../types.ts";
+import type { Unit } from "../../unit.ts";
+import { loadPlace, storePlace } from "./access.ts";
+import { placeholderOf } from "./outputs.ts";
+import { type Place, elementOf, membersOf, vertexOf } from "./places.ts";
+import { currentStage, geometryModes, placeAt } from "./stage.ts";
+import { fragmentHooks } from "./fragment.ts";
+
+const mostStreams = 4;
+
+function checkType(translator: Translator, { type }: Place, wanted: SpirvType): void {
+  if (type.shape !== wanted.shape) translator.invalid("the pointer does not point to a value of this type");
+}
+
+function definePlace(translator: Translator, place: Place): Translated {
+  checkType(translator, place, translator.unit.types.pointee(translator.type, translator.at));
+  currentStage(translator)!.places.set(translator.words[translator.at + 2]!, place);
+  return placeholderOf(translator.func);
+}
+
+function indexed(translator: Translator, place: Place, operand: number): Place {
+  const { func } = translator;
+  const { type } = place;
+  if (type.members.length === 0)
+    translator.invalid("there are more indexes than the type has levels", translator.word(operand));
+  const value = translator.integer(operand, Type.I32, true);
+  if (place.lacksVertex) return vertexOf(place, value);
+  const given = translator.integers(operand);
+  const index = func.isConstant(given) ? signedValue(func, given) : -1;
+  // A constant that is out of range is like any other index that is, and must not name another variable's words.
+  if (type.opcode !== SpvOp.TypeStruct) return elementOf(place, index >= 0 && index < type.length ? index : { value });
+  return (
+    membersOf(place)[index] ??
+    translator.invalid("the index is not a constant that names a member of the struct", translator.word(operand))
+  );
+}
+
+const accessChain: Interceptor = (translator, next) => {
+  let place = placeAt(translator, 0);
+  if (place === undefined) return next(translator);
+  for (let operand = 1; operand < translator.count; operand++) place = indexed(translator, place, operand);
+  return definePlace(translator, place);
+};
+
+function streamOf(translator: Translator): number {
+  if (currentStage(translator)?.name !== "geometry") translator.invalid("only a geometry shader emits primitives");
+  const stream = translator.count === 0 ? 0 : translator.constant(0);
+  if (stream >= mostStreams) translator.unsupported(`a geometry shader has ${mostStreams} streams`);
+  translator.builder.nullary(Op.SetStream, Type.Void, stream);
+  return stream;
+}
+
+// The vertex gets its words when the module is linked.
+const emitVertex: Interceptor = (translator) =>
+  void translator.builder.nullary(Op.GeometryOutput, Type.Void, streamOf(translator));
+
+const endPrimitive: Interceptor = (translator) => {
+  streamOf(translator);
+  translator.builder.nullary(Op.EndPrimitive, Type.Void);
+};
+
+const instructions: Interceptors = {
+  [SpvOp.AccessChain]: accessChain,
+  [SpvOp.InBoundsAccessChain]: accessChain,
+  [SpvOp.CopyObject](translator, next) {
+    const place = placeAt(translator, 0);
+    return place === undefined ? next(translator) : definePlace(translator, place);
+  },
+  [SpvOp.Load](translator, next) {
+    const place = placeAt(translator, 0);
+    if (place === undefined) return next(translator);
+    checkType(translator, place, translator.type);
+    return loadPlace(translator, place);
+  },
+  [SpvOp.Store](translator, next) {
+    const place = placeAt(translator, 0);
+    return place === undefined ? next(translator) : storePlace(translator, place, translator.translated(1, place.type));
+  },
+  [SpvOp.CopyMemory](translator, next) {
+    const [target, source] = [placeAt(translator, 0), placeAt(translator, 1)];
+    if (target === undefined && source === undefined) return next(translator);
+    const [to, from] = [translator.pointeeOf(0), translator.pointeeOf(1)];
+    checkType(translator, (target ?? source)!, target ? from : to);
+    const value = source
+      ? loadPlace(translator, source)
+      : load(translator, from, translator.pointer(1), from.alignment);
+    if (target) storePlace(translator, target, value);
+    else store(translator, to, value, translator.pointer(0), to.alignment);
+  },
+  [SpvOp.EmitVertex]: emitVertex,
+  [SpvOp.EmitStreamVertex]: emitVertex,
+  [SpvOp.EndPrimitive]: endPrimitive,
+  [SpvOp.EndStreamPrimitive]: endPrimitive,
+};
+
+function initializeOutputs(translator: Translator, variables: readonly Place[]): void {
+  const { types, spirv } = translator.unit;
+  for (const place of variables) {
+    if (types.initializerOf(place.at) === 0) continue;
+    translator.at = place.at;
+    if (place.stage === "tessellation-control")
+      translator.unsupported("the outputs of a tessellation-control shader cannot have initializers");
+    const initializer = translator.words[types.initializerOf(place.at)]!;
+    checkType(translator, place, types.get(spirv.typeOf(initializer), place.at));
+    storePlace(translator, place, translator.translatedId(initializer));
+  }
+}
+
+const interfaceHooks: Hooks = {
+  instructions,
+  executionModes: geometryModes,
+  constants: {
+    [SpvOp.Variable]: (translator, next) =>
+      currentStage(translator)?.places.has(translator.words[translator.at + 2]!)
+        ? placeholderOf(translator.func)
+        : next(translator),
+  },
+  onFunction(func, _, translator) {
+    const stage = currentStage(translator);
+    if (stage === undefined) return;
+    if (func.kernel) return initializeOutputs(translator, [...stage.places.values()]);
+    // Only the entry point has the thread's payload.
+    func.inlining = "always";
+    stage.functions.push(func);
+  },
+};
+
+export const stageHooks = ({ spirv }: Unit): Hooks[] =>
+  spirv.entryPoints.some(({ model }) => model !== ExecutionModel.GLCompute) ? [interfaceHooks, fragmentHooks] : [];
