@@ -119,3 +119,6 @@ export const dataSections = [
 export function isZebin(bytes: Uint8Array): boolean {
   return bytes.length >= 4 && (bytes[0]! | (bytes[1]! << 8) | (bytes[2]! << 16) | (bytes[3]! << 24)) === elfMagic;
 }
+
+/** An explicit-SIMD kernel has one work-item in each thread, whose ids lie side by side. */
+export const localIdsType = (simdWidth: number): string => (simdWidth === 1 ? "packed_local_ids" : "local_id");

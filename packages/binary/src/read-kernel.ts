@@ -7,6 +7,7 @@ import {
   implicitArgumentKinds,
 } from "@spv2gen/machine";
 import { refuse } from "@spv2gen/stage";
+import { localIdsType } from "./format.ts";
 import { environmentFlags, environmentNumbers } from "./environment.ts";
 import type { ArgumentInfoEntry, KernelEntry, PayloadRow } from "./ze-info-schema.ts";
 
@@ -33,7 +34,7 @@ export function readKernel(
     return buffer && buffer.size * (buffer.is_simt_thread ? environment.simd_size : 1);
   };
   const [localIds] = entry.per_thread_payload_arguments;
-  if (localIds && localIds.arg_type !== "local_id")
+  if (localIds && localIds.arg_type !== localIdsType(environment.simd_size))
     refuse("unsupported", `the per-thread argument ${localIds.arg_type}`, { function: name });
   const requiredGroupSize = environment.required_work_group_size;
   return {

@@ -8,6 +8,7 @@ import {
   devices,
 } from "@spv2gen/machine";
 import { checkLimit } from "@spv2gen/stage";
+import { localIdsType } from "./format.ts";
 import { environmentFlags, environmentNumbers } from "./environment.ts";
 import { isPlain, nameScalar, scalar } from "./scalars.ts";
 
@@ -61,7 +62,9 @@ function kernelEntry(program: Program, kernel: Kernel): string {
     setting("intel_reqd_sub_group_size", kernel.requiredSubgroupSize) +
     setting("intel_reqd_workgroup_walk_order", kernel.walkOrder) +
     setting("reqd_work_group_size", kernel.requiredGroupSize);
-  const localIds = kernel.localIdBytes ? [`arg_type: local_id${and}offset: 0${and}size: ${kernel.localIdBytes}`] : [];
+  const localIds = kernel.localIdBytes
+    ? [`arg_type: ${localIdsType(kernel.simdWidth)}${and}offset: 0${and}size: ${kernel.localIdBytes}`]
+    : [];
   const bindings: string[] = [];
   for (const argument of kernel.payload) {
     if ("offset" in argument) checkLimit("payloadBytes", argument.offset + argument.size, { function: kernel.name });

@@ -1,5 +1,5 @@
 /**
- * The calling convention. Arguments are scalars, with pointers as their addresses and the callee's frame last. A vector
+ * The calling convention. Arguments are scalars, with pointers as their addresses and then `stackArguments`. A vector
  * result has elements of 32 or 64 bits.
  */
 import {

@@ -84,6 +84,13 @@ export function output(expected: Numbers, accepts?: Accepts): CaseArgument {
   return updated(new Uint8Array(expected.byteLength).fill(unwrittenByte), expected, accepts);
 }
 
-/** For `igcDiffers`: Gen9's ocloc accepts the names of extensions that it does not act on. */
-export const ignoredOnGen9 = ({ name }: Device): string | undefined =>
-  name === "skl" ? "Gen9's IGC accepts the extension and ignores it" : undefined;
+type Excuse = NonNullable<ExtensionCase["igcDiffers"]>;
+
+/** For `igcDiffers`: a fault of the older IGC that builds for Gen9. */
+export const onGen9 =
+  (reason: string): Excuse =>
+  ({ name }) =>
+    name === "skl" ? reason : undefined;
+
+/** Gen9's ocloc accepts the names of extensions that it does not act on. */
+export const ignoredOnGen9: Excuse = onGen9("Gen9's IGC accepts the extension and ignores it");

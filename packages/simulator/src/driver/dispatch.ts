@@ -14,6 +14,7 @@ import { type Block, type Geometry, volumeOf } from "./geometry.ts";
 import {
   hardwareWalkOrder,
   localIdDimensionsOf,
+  localIdRowBytes,
   localIdTable,
   localIdsOf,
   tiledLocalIds,
@@ -155,7 +156,7 @@ export function dispatchOf(setting: Setting, block: Block): Dispatch {
   const threads = Math.ceil(items / simdWidth);
   const localIdDimensions = localIdDimensionsOf(kernel, device);
   const walkOrder =
-    localIdDimensions > 0 && !device.hardwareLoadsPayload
+    localIdDimensions > 0 && simdWidth > 1 && !device.hardwareLoadsPayload
       ? hardwareWalkOrder(block.size, localIdDimensions, kernel.walkOrder)
       : undefined;
   const hardwareLocalIds = walkOrder !== undefined;
@@ -170,12 +171,8 @@ export function dispatchOf(setting: Setting, block: Block): Dispatch {
     implicit_arg_buffer: pointed ? setting.memory.map("the implicit arguments", implicitArguments, false).address : 0n,
   });
   const inline = inlineBytes(kernel, device);
-  const perThread = localIdTable(
-    localIds,
-    simdWidth,
-    hardwareLocalIds ? 0 : localIdDimensions,
-    alignUp(2 * simdWidth, device.registerBytes),
-  );
+  const [rows, rowBytes] = [hardwareLocalIds ? 0 : localIdDimensions, localIdRowBytes(simdWidth, device)];
+  const perThread = localIdTable(localIds, simdWidth, rows, rowBytes, alignUp(rows * rowBytes, device.registerBytes));
   const secondEntry = Math.floor((kernel.secondEntryOffset ?? 0) / entryAlignment) * entryAlignment;
   const implicit = device.hardwareLoadsPayload ? new Uint8Array() : implicitArguments;
   const localIdsOffset = implicit.length + crossThread.length - inline;

@@ -12,8 +12,12 @@ export const walkOrders: readonly Triple[] = [
 ];
 const xLastWalk = 4;
 
+/** From one dimension's ids to the next. Those of a thread that is one work-item are packed. */
+export const localIdRowBytes = (simdWidth: number, device: Device): number =>
+  simdWidth === 1 ? 2 : alignUp(2 * simdWidth, device.registerBytes);
+
 export const localIdDimensionsOf = ({ localIdBytes = 0, simdWidth }: Kernel, device: Device): number =>
-  Math.floor(localIdBytes / alignUp(2 * simdWidth, device.registerBytes));
+  Math.floor(localIdBytes / localIdRowBytes(simdWidth, device));
 
 /**
  * The walk order with which the driver has hardware make the ids, or undefined when it must write them to memory:
@@ -53,7 +57,8 @@ export function tiledLocalIds(kernel: Kernel, device: Device, size: Triple, lane
   const [width, height, depth] = size;
   const columnWidth = simdWidth === 8 ? 2 : 4;
   const takes = (kind: string): boolean => payload.some((row) => row.kind === kind);
-  if (!takes("image") || takes("buffer") || walkOrder[0] !== 0 || walkOrder[1] !== 1) return undefined;
+  if (simdWidth === 1 || !takes("image") || takes("buffer") || walkOrder[0] !== 0 || walkOrder[1] !== 1)
+    return undefined;
   if (width % columnWidth !== 0 || height % 4 !== 0 || depth !== 1) return undefined;
   if (localIdDimensionsOf(kernel, device) !== 3 || device.registerBytes > Math.max(32, 2 * simdWidth)) return undefined;
   const bandRows = simdWidth === 32 ? 8 : 4;
@@ -72,11 +77,12 @@ export function localIdTable(
   simdWidth: number,
   dimensions: number,
   rowBytes: number,
+  threadBytes: number = dimensions * rowBytes,
 ): Uint8Array {
-  const table = new Uint16Array(((ids.length / simdWidth) * dimensions * rowBytes) / 2);
+  const table = new Uint16Array(((ids.length / simdWidth) * threadBytes) / 2);
   ids.forEach((id, lane) => {
     for (let axis = 0; axis < dimensions; axis++)
-      table[((Math.floor(lane / simdWidth) * dimensions + axis) * rowBytes) / 2 + (lane % simdWidth)] = id[axis]!;
+      table[(Math.floor(lane / simdWidth) * threadBytes + axis * rowBytes) / 2 + (lane % simdWidth)] = id[axis]!;
   });
   return new Uint8Array(table.buffer);
 }

@@ -7,6 +7,7 @@ import { fillWithPoison, poison } from "../memory.ts";
 import { Place, type Registers } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import type { Dispatch } from "./dispatch.ts";
+import { localIdRowBytes } from "./local-ids.ts";
 
 /** Where the payload is, for messages with 32-bit addresses and no surface. */
 export const heapAddress = 0xffbc0180;
@@ -65,9 +66,10 @@ function loadPayload({ registers: { u8, u16 }, index, group }: Thread, dispatch:
   const { simdWidth } = kernel;
   let next = device.registerBytes;
   if (dispatch.hardwareLocalIds || device.hardwareLoadsPayload)
-    for (let axis = 0; axis < dispatch.localIdDimensions; axis++, next += alignUp(2 * simdWidth, device.registerBytes))
+    for (let axis = 0; axis < dispatch.localIdDimensions; axis++, next += localIdRowBytes(simdWidth, device))
       for (let lane = 0; lane < simdWidth; lane++)
         u16[next / 2 + lane] = dispatch.localIds[index * simdWidth + lane]![axis]!;
+  next = alignUp(next, device.registerBytes);
   // The driver has hardware fetch at least one register for each thread.
   if (device.hardwareLoadsPayload) next = Math.max(next, 2 * device.registerBytes);
   const data = device.hardwareLoadsPayload
@@ -99,7 +101,8 @@ export function startThread(thread: Thread, dispatch: Dispatch, group: Triple, g
   const { index } = thread;
   const { i32 } = thread.registers;
   const lanes = index === dispatch.threads - 1 ? dispatch.lastThreadMask : maskOf(kernel.simdWidth);
-  const number = startAnyThread(thread, dispatch.entryOffset, lanes, groupNumber);
+  // A thread that is one work-item has every channel.
+  const number = startAnyThread(thread, dispatch.entryOffset, kernel.simdWidth === 1 ? maskOf(32) : lanes, groupNumber);
   i32[0] = heapAddress | 0x15;
   i32[1] = group[0];
   i32[2] = device.hasNamedBarriers

@@ -1,5 +1,5 @@
 import { asm, asmTarget, assemblyKernel, at, lanes } from "../assembly-text.ts";
-import { type ExtensionCase, input, output } from "../case.ts";
+import { type ExtensionCase, input, onGen9, output } from "../case.ts";
 import { elementwiseText } from "../kernel-text.ts";
 
 const count = 2 * lanes;
@@ -41,7 +41,9 @@ function table(name: string, type: "d" | "f", rows: readonly Row[]): ExtensionCa
       general(variable, type, `alias=<$${index}, 0>`),
       general(`U${variable}`, "ud", `alias=<$${index}, 0>`),
     ]),
-    ...Object.entries({ T: "ud", D: "d", W: "w", H: "hf", F: "f" }).map(([variable, of]) => general(variable, of)),
+    ...Object.entries({ T: "ud", D: "d", W: "w", H: "hf", F: "f", L: "q" }).map(([variable, of]) =>
+      general(variable, of),
+    ),
     ".decl P1 v_type=P num_elts=16\n.decl P2 v_type=P num_elts=16",
   ].join("\n");
   const types = `${spirvType} ${spirvType} ${spirvType}`;
@@ -120,9 +122,14 @@ export const cases: readonly ExtensionCase[] = [
     ["fbl UR UA", (a) => bitsOf(a).indexOf(1)],
     ["fbh UR UA", (a) => (a === 0 ? -1 : Math.clz32(a))],
   ]),
-  table("later instructions", "d", [
-    ["add3 R A B 0x5:w", (a, b) => a + b + 5],
-    ["not T UA; shl T T 0x3:ud; bfn.xd8 UR UA UB T", (a, b) => (a & b) | (~a & (~a << 3))],
+  {
+    ...table("three sources", "d", [
+      ["add3 R A B 0x5:w", (a, b) => a + b + 5],
+      ["not T UA; shl T T 0x3:ud; bfn.xd8 UR UA UB T", (a, b) => (a & b) | (~a & (~a << 3))],
+    ]),
+    igcDiffers: ({ hasBfn }) => (hasBfn ? undefined : "IGC emits add3 and bfn, which the device lacks"),
+  },
+  table("rotations and dot products", "d", [
     ["rol UR UA UB", (a, b) => (a << b) | (a >>> -b)],
     ["ror UR UA UB", (a, b) => (a >>> b) | (a << -b)],
     ["dp4a R B A B", (a, b) => [0, 1, 2, 3].reduce((sum, index) => sum + byteOf(a, index) * byteOf(b, index), b)],
@@ -160,6 +167,19 @@ export const cases: readonly ExtensionCase[] = [
     ["div R A B", (a, b) => a / b],
     ["pow R B B", (_, b) => b ** b],
   ]),
+  table("exact quotients and roots", "f", [
+    ["add F B 2.0:f; divm R A F", (a, b) => a / (b + 2)],
+    ["sqrtm R B", (_, b) => Math.sqrt(b)],
+  ]),
+  {
+    ...table("64 bits", "d", [
+      [
+        "mov L A; shl L L 0x21:d; add L L B; asr L L 0x21:d; mov R L",
+        (a, b) => ((((a << 1) >> 1) - Number(b < 0)) << 1) >> 1,
+      ],
+    ]),
+    igcDiffers: ({ name }) => (name === "tgllp" ? "IGC emits a 64-bit shift, which the device lacks" : undefined),
+  },
   {
     name: "regions across lanes",
     source: (device) =>
@@ -230,6 +250,7 @@ export const cases: readonly ExtensionCase[] = [
         %sum = OpCompositeExtract %u32 %results 0
         %flipped = OpCompositeExtract %u32 %results 1`,
     }),
+    igcDiffers: onGen9("Gen9's IGC loses an input that is tied to one of several outputs"),
     launch: () => ({
       global: [21],
       arguments: [

@@ -8,8 +8,18 @@ const words = (length: number, make: (index: number) => number): Uint32Array =>
 const sample = (index: number): number => Math.imul(index + 1, 0x9e3779b1) >>> 0;
 const hasBlocks = ({ has2dBlockMessages }: Device): boolean => has2dBlockMessages;
 
+const emitsBlocks = (device: Device): string | undefined =>
+  device.hasLoadStoreCache && !hasBlocks(device) ? "IGC emits the 2D block message, which the device lacks" : undefined;
+
+/** Xe-HPC's messages have no offsets, and IGC's code for them spoils the payload. */
+const rowsAdded = ({ name }: Device): number => Number(name !== "pvc");
+
 /** Every matrix here has lines of 64 bytes. */
 const surface = (base: string, rows: number, x = 0, y = 0): string => `flat[${base},63,${rows - 1},63,${x},${y}]`;
+
+/** A message takes its address from the start of a register. */
+const aligned = (name: string, operand: string): string =>
+  `.decl ${name} v_type=G type=uq num_elts=1 align=GRF\nmov (M1_NM, 1) ${name}(0,0)<1> ${operand}(0,0)<0;1,0>`;
 
 interface Precision {
   readonly name: string;
@@ -74,6 +84,70 @@ function product({ name, bits, encode }: Precision): ExtensionCase {
   };
 }
 
+/** As wide as the device's matrix unit. A is 8 rows of 8 words, and B has a word of each column in each register. */
+function onRegisters(
+  name: string,
+  bits: number,
+  encode: (seed: number) => number,
+  decode: (seed: number) => number,
+): ExtensionCase {
+  const widthOf = (device: Device): number => (device.hasSystolic ? device.systolicLanes : lanes);
+  const hasUnit = (device: Device): boolean => (bits === 32 ? device.hasTensorFloat32 : device.hasSystolic);
+  const [sum, perWord] = [bits === 4 ? "u32x8" : "f32x8", 32 / bits];
+  const seed = (word: number, part: number): number => sample(word * perWord + part) >>> 20;
+  const total = (count: number, term: (index: number) => number): number =>
+    Array.from({ length: count }, (_, index) => term(index)).reduce((a, b) => a + b, 0);
+  const packed = (word: number): number => total(perWord, (part) => encode(seed(word, part)) * 2 ** (part * bits));
+  const firstOfB = 64;
+  return {
+    name: `dpas.${name} on registers`,
+    source(device) {
+      const width = widthOf(device);
+      const left = `u32x${64 / width}`;
+      return elementwiseText({
+        ...assemblyKernel,
+        subgroupSize: width,
+        declarations:
+          asmTarget +
+          asm(
+            "multiply",
+            `${sum} ${left} u32x8 ${sum}`,
+            "=rw,rw,rw,rw",
+            `dpas.${name}.8.8 (M1, ${width}) $0.0 $3.0 $2.0 $1(0,0)`,
+          ),
+        inputs: { a: left, b: "u32x8", c: sum },
+        outputs: { d: sum },
+        body: `%d = OpAsmCallINTEL %${sum} %multiply %a %b %c`,
+      });
+    },
+    hardware: hasUnit,
+    needsIgc: hasUnit,
+    igcDiffers: (device) =>
+      device.hasSystolic && !hasUnit(device) ? "IGC emits tf32, which the device lacks" : undefined,
+    launch(device) {
+      const width = widthOf(device);
+      const perLane = 64 / width;
+      const addend = (bits === 4 ? new Int32Array(8 * width) : new Float32Array(8 * width)).map((_, index) => index);
+      const dot = (row: number, column: number): number =>
+        total(8, (word) =>
+          total(
+            perWord,
+            (part) => decode(seed(8 * row + word, part)) * decode(seed(firstOfB + 8 * column + word, part)),
+          ),
+        );
+      return {
+        global: [width],
+        arguments: [
+          input(words(64, (index) => packed((index % perLane) * width + Math.floor(index / perLane)))),
+          input(words(8 * width, (index) => packed(firstOfB + index))),
+          input(addend),
+          output(addend.map((start, index) => start + dot(index % 8, index >> 3))),
+        ],
+      };
+    },
+  };
+}
+
 export const cases: readonly ExtensionCase[] = [
   {
     name: "loads, stores and fences",
@@ -85,7 +159,7 @@ export const cases: readonly ExtensionCase[] = [
         %row = OpVariable %rowPointer Workgroup
         ${asm("gather", "u32x2 global_u32", "=rw,rw", "lsc_load.ugm (M1, 16) $0:d32x2 flat[$1+0x4]:a64\nlsc_load.ugm (M1, 16) %null:d32 flat[$1]:a64")}
         ${asm("byte", "u32 global_u32", "=rw,rw", "lsc_load.ugm.uc.uc (M1, 16) $0:d8u32 flat[$1+0x1]:a64")}
-        ${asm("block", "u32x2 global_u32", "=rw,rw.u", "lsc_load.ugm (M1_NM, 1) $0:d32x32t flat[$1]:a64")}
+        ${asm("block", "u32x2 u64", "=rw,rw.u", `{\n${aligned("FROM", "$1")}\nlsc_load.ugm (M1_NM, 1) $0:d32x32t flat[FROM]:a64\n}`)}
         ${asm(
           "scatter",
           "void global_u32 u32",
@@ -101,7 +175,8 @@ export const cases: readonly ExtensionCase[] = [
       body: `
         %pair = OpAsmCallINTEL %u32x2 %gather %aAddress
         %second = OpAsmCallINTEL %u32 %byte %aAddress
-        %rows = OpAsmCallINTEL %u32x2 %block %aBuffer
+        %base = OpConvertPtrToU %u64 %aBuffer
+        %rows = OpAsmCallINTEL %u32x2 %block %base
         %scattered = OpAsmCallINTEL %void %scatter %marksAddress %a
         %marked = OpLoad %u32 %marksAddress
         %own = OpInBoundsAccessChain %local_u32 %row %id
@@ -138,20 +213,26 @@ export const cases: readonly ExtensionCase[] = [
       declarations: `${asmTarget}
         ${asm(
           "copy",
-          "void global_u32 global_u32",
+          "void u64 u64",
           "rw.u,rw.u",
           `{
+          ${aligned("FROM", "$0")}
+          ${aligned("TO", "$1")}
           .decl T v_type=G type=ud num_elts=32 align=GRF
-          lsc_load.ugm (M1_NM, 1) T:d32x4t flat[$0+0x8]:a64
-          lsc_store.ugm (M1_NM, 1) flat[$1]:a64 T:d32x4t
-          lsc_load.ugm (M1_NM, 1) T:d64x16t flat[$0]:a64
-          lsc_store.ugm (M1_NM, 1) flat[$1+0x10]:a64 T:d32x32t
+          lsc_load.ugm (M1_NM, 1) T:d32x4t flat[FROM+0x8]:a64
+          lsc_store.ugm (M1_NM, 1) flat[TO]:a64 T:d32x4t
+          lsc_load.ugm (M1_NM, 1) T:d64x16t flat[FROM]:a64
+          lsc_store.ugm (M1_NM, 1) flat[TO+0x10]:a64 T:d32x32t
           fence_sw
+          fence_global.E
           }`,
         )}
         OpDecorate %copy SideEffectsINTEL`,
       parameters: { from: "global_u32", to: "global_u32" },
-      body: "%copied = OpAsmCallINTEL %void %copy %from %to",
+      body: `
+        %source = OpConvertPtrToU %u64 %from
+        %destination = OpConvertPtrToU %u64 %to
+        %copied = OpAsmCallINTEL %void %copy %source %destination`,
     }),
     needsIgc: hasBlocks,
     launch: () => ({
@@ -172,6 +253,7 @@ export const cases: readonly ExtensionCase[] = [
     }),
     hardware: hasBlocks,
     needsIgc: hasBlocks,
+    igcDiffers: emitsBlocks,
     launch() {
       const matrix = words(256, sample);
       const halves = new Uint16Array(matrix.buffer);
@@ -187,5 +269,54 @@ export const cases: readonly ExtensionCase[] = [
       };
     },
   },
+  {
+    name: "a 2D block's payload",
+    source: (device) =>
+      elementwiseText({
+        ...assemblyKernel,
+        declarations:
+          asmTarget +
+          asm(
+            "load",
+            "u32x2 u64",
+            "=rw,rw.u",
+            `{
+          ${aligned("BASE", "$1")}
+          .decl FIELDS v_type=G type=ud num_elts=8 align=GRF
+          .decl HALVES v_type=G type=ud num_elts=2 alias=<BASE,0>
+          mov (M1_NM, 2) FIELDS(0,0)<1> HALVES(0,0)<1;1,0>
+          ${[63, 3, 63, 0, 2 - rowsAdded(device), 0x10f].map((field, index) => `mov (M1_NM, 1) FIELDS(0,${index + 2})<1> ${field}:ud`).join("\n")}
+          lsc_load_block2d.ugm (M1, 1) $0:d32.16x2nn flat[FIELDS + (0,${rowsAdded(device)})]
+          }`,
+          ),
+        inputs: { a: "u32" },
+        outputs: { rows: "u32x2" },
+        body: "%base = OpConvertPtrToU %u64 %aBuffer\n%rows = OpAsmCallINTEL %u32x2 %load %base",
+      }),
+    hardware: hasBlocks,
+    igcDiffers: emitsBlocks,
+    launch: () => ({
+      global: [lanes],
+      arguments: [input(words(64, sample)), output(words(32, (index) => sample(32 + 16 * (index & 1) + (index >> 1))))],
+    }),
+  },
   ...precisions.map(product),
+  onRegisters(
+    "hf.hf",
+    16,
+    (bits) => [0, 0x3c00, 0xc000, 0x3800][bits & 3]!,
+    (bits) => [0, 1, -2, 0.5][bits & 3]!,
+  ),
+  onRegisters(
+    "tf32.tf32",
+    32,
+    (bits) => [0, 0x3f800000, 0xc0000000, 0x3f000000][bits & 3]!,
+    (bits) => [0, 1, -2, 0.5][bits & 3]!,
+  ),
+  onRegisters(
+    "u4.u4",
+    4,
+    (bits) => bits & 15,
+    (bits) => bits & 15,
+  ),
 ];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readZebin } from "@spv2gen/binary/read";
-import { type ExtensionCase, input, output } from "../case.ts";
+import { type ExtensionCase, input, onGen9, output } from "../case.ts";
 import { elementwiseText } from "../kernel-text.ts";
 
 const count = 40;
@@ -62,6 +62,7 @@ export const cases: readonly ExtensionCase[] = [
         %set = OpSelect %u32 %isSet %u32_2 %u32_9
         %same = OpSelect %u32 %isSquare %u32_1 %set`,
     }),
+    igcDiffers: onGen9("Gen9's IGC finds no function's address equal to itself"),
     launch: () => ({
       global: [count],
       arguments: [input(words(sample)), output(ofThree), output(words((id) => (sample(id) % 3 === 1 ? 1 : 2)))],
@@ -105,50 +106,81 @@ export const cases: readonly ExtensionCase[] = [
     launch: () => ({ global: [count], arguments: [input(words(sample)), output(ofThree)] }),
   },
   {
-    name: "recursion, a struct and a generic pointer",
+    name: "recursion through a generic pointer",
     source: elementwiseText({
       ...pointers,
       declarations: `
-        %pair = OpTypeStruct %u32 %f32
-        %stepType = OpTypeFunction %pair %u32 %generic_u8
-        %code = OpTypePointer CodeSectionINTEL %stepType
+        %code = OpTypePointer CodeSectionINTEL %fn_u32_u32_generic_u8
         %toStep = OpConstantFunctionPointerINTEL %code %step
-        %start = OpConstantComposite %pair %u32_0 %f32_1
-        %step = OpFunction %pair None %stepType
+        %step = OpFunction %u32 None %fn_u32_u32_generic_u8
         %n = OpFunctionParameter %u32
         %self = OpFunctionParameter %generic_u8
         %test = OpLabel
         %isDone = OpIEqual %bool %n %u32_0
         OpBranchConditional %isDone %done %more
         %done = OpLabel
-        OpReturnValue %start
+        OpReturnValue %n
         %more = OpLabel
         %less = OpISub %u32 %n %u32_1
         %selfBits = OpConvertPtrToU %u64 %self
         %next = OpConvertUToPtr %code %selfBits
-        %rest = OpFunctionPointerCallINTEL %pair %next %less %self
-        %restSum = OpCompositeExtract %u32 %rest 0
-        %restPower = OpCompositeExtract %f32 %rest 1
-        %newSum = OpIAdd %u32 %restSum %n
-        %newPower = OpFAdd %f32 %restPower %restPower
-        %both = OpCompositeConstruct %pair %newSum %newPower
-        OpReturnValue %both
+        %rest = OpFunctionPointerCallINTEL %u32 %next %less %self
+        %total = OpIAdd %u32 %rest %n
+        OpReturnValue %total
         OpFunctionEnd`,
       inputs: { x: "u32" },
-      outputs: { sum: "u32", power: "f32" },
+      outputs: { sum: "u32" },
       body: `
         %stepBits = OpConvertPtrToU %u64 %toStep
         %erased = OpConvertUToPtr %generic_u8 %stepBits
-        %result = OpFunctionPointerCallINTEL %pair %toStep %x %erased
-        %sum = OpCompositeExtract %u32 %result 0
-        %power = OpCompositeExtract %f32 %result 1`,
+        %sum = OpFunctionPointerCallINTEL %u32 %toStep %x %erased`,
     }),
     launch: () => ({
       global: [count],
+      arguments: [input(words((id) => id % 7)), output(words((id) => ((id % 7) * ((id % 7) + 1)) / 2))],
+    }),
+  },
+  {
+    name: "a struct in and out",
+    source: elementwiseText({
+      ...pointers,
+      declarations: `
+        %pair = OpTypeStruct %u32 %u32
+        %pairType = OpTypeFunction %pair %pair
+        %code = OpTypePointer CodeSectionINTEL %pairType
+        %toKeep = OpConstantFunctionPointerINTEL %code %keep
+        %toSwap = OpConstantFunctionPointerINTEL %code %swap
+        %keep = OpFunction %pair None %pairType
+        %kept = OpFunctionParameter %pair
+        %keepEntry = OpLabel
+        OpReturnValue %kept
+        OpFunctionEnd
+        %swap = OpFunction %pair None %pairType
+        %given = OpFunctionParameter %pair
+        %swapEntry = OpLabel
+        %left = OpCompositeExtract %u32 %given 0
+        %right = OpCompositeExtract %u32 %given 1
+        %swapped = OpCompositeConstruct %pair %right %left
+        OpReturnValue %swapped
+        OpFunctionEnd`,
+      inputs: { x: "u32", y: "u32" },
+      outputs: { least: "u32", most: "u32" },
+      body: `
+        %both = OpCompositeConstruct %pair %x %y
+        %isSorted = OpULessThan %bool %x %y
+        %target = OpSelect %code %isSorted %toKeep %toSwap
+        %sorted = OpFunctionPointerCallINTEL %pair %target %both
+        %least = OpCompositeExtract %u32 %sorted 0
+        %most = OpCompositeExtract %u32 %sorted 1`,
+    }),
+    igcDiffers: onGen9("Gen9's IGC jumps to an address at which no function starts"),
+    launch: () => ({
+      global: [count],
       arguments: [
-        input(words((id) => id % 7)),
-        output(words((id) => ((id % 7) * ((id % 7) + 1)) / 2)),
-        output(Float32Array.from({ length: count }, (_, id) => 2 ** (id % 7))),
+        input(words(sample)),
+        input(words((id) => sample(id + 1))),
+        output(words((id) => Math.min(sample(id), sample(id + 1)))),
+        output(words((id) => Math.max(sample(id), sample(id + 1)))),
       ],
     }),
   },

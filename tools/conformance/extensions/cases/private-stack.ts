@@ -1,4 +1,4 @@
-import { type CaseLaunch, type ExtensionCase, input, output } from "../case.ts";
+import { type CaseLaunch, type ExtensionCase, input, onGen9, output } from "../case.ts";
 import { elementwiseText } from "../kernel-text.ts";
 
 const count = 20;
@@ -88,15 +88,14 @@ function upTo(most: number, overruns = false): CaseLaunch {
   };
 }
 
-export const cases: readonly ExtensionCase[] = [
-  {
-    name: "saved and restored in a loop",
-    source: elementwiseText({
-      ...arrays,
-      declarations: total,
-      inputs: { x: "u32" },
-      outputs: { y: "u32", misalignment: "u32" },
-      body: `
+const savedAndRestored = (name: string, lengthOf: (id: number) => number): ExtensionCase => ({
+  name,
+  source: elementwiseText({
+    ...arrays,
+    declarations: total,
+    inputs: { x: "u32" },
+    outputs: { y: "u32", misalignment: "u32" },
+    body: `
         %bytes = OpVariableLengthArrayINTEL %private_u8 %x
         OpStore %bytes %u8_5 Volatile
         %many = OpIAdd %u32 %x %u32_60
@@ -122,15 +121,25 @@ export const cases: readonly ExtensionCase[] = [
         %first = OpUConvert %u32 %byte
         %y = OpIAdd %u32 %all %first
         %misalignment = OpBitwiseAnd %u32 %address %u32_15`,
-    }),
-    launch: () => ({
-      global: [count],
-      arguments: [
-        input(words((id) => id + 1)),
-        output(words((id) => 12 * (triangle(id + 1) + 6) + triangle(11) + 5)),
-        output(words(() => 0)),
-      ],
-    }),
+  }),
+  launch: () => ({
+    global: [count],
+    arguments: [
+      input(words(lengthOf)),
+      output(words((id) => 12 * (triangle(lengthOf(id)) + 6) + triangle(11) + 5)),
+      output(words(() => 0)),
+    ],
+  }),
+});
+
+export const cases: readonly ExtensionCase[] = [
+  {
+    ...savedAndRestored("saved and restored in a loop", () => 9),
+    igcDiffers: onGen9("Gen9's IGC puts its stack at the address 0"),
+  },
+  {
+    ...savedAndRestored("lengths that differ by lane", (id) => id + 1),
+    igcDiffers: () => "IGC spaces the lanes' arrays by each lane's own length, so they overlap",
   },
   {
     name: "untyped",

@@ -36,6 +36,12 @@ const declarations = `
   OpStore %target %written
   OpReturn
   OpFunctionEnd
+  %local = OpVariable %local_u32 Workgroup
+  %share = OpFunction %void None %fn_void
+  %shareEntry = OpLabel
+  OpStore %local %u32_1
+  OpReturn
+  OpFunctionEnd
   %open = OpFunction %sequence None %openType
   %openEntry = OpLabel
   %opened = OpTaskSequenceCreateINTEL %sequence %scaled 0 0 1 2
@@ -112,6 +118,13 @@ export const cases: readonly ExtensionCase[] = [
       "SPV_ALTERA_task_sequence",
     ),
     launch: () => ({ global: [count], arguments: [input(words(Number)), output(words((id) => 3 * id))] }),
+  },
+  {
+    name: "a task cannot share local memory",
+    source: source(
+      "%shared = OpTaskSequenceCreateINTEL %sequence %share 0 0 1 1\nOpTaskSequenceAsyncINTEL %shared\n%y = OpCopyObject %u32 %x",
+    ),
+    refusal: /a task cannot use the Workgroup variable/,
   },
   stopping(
     "a get with no task stops",

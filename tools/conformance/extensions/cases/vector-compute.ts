@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { readZebin } from "@spv2gen/binary/read";
-import { type ExtensionCase, input, output } from "../case.ts";
+import { type ExtensionCase, input, onGen9, output } from "../case.ts";
 import { elementwiseText, kernelText } from "../kernel-text.ts";
 
 const count = 6;
 const explicit = { extensions: ["SPV_INTEL_vector_compute"], capabilities: ["VectorComputeINTEL", "VectorAnyINTEL"] };
 const words = (length: number, make: (index: number) => number): Uint32Array =>
   Uint32Array.from({ length }, (_, index) => make(index));
+
+const namesNoDevice = onGen9("Gen9's IGC writes an explicit-SIMD binary that names no device");
 
 /** A stack function reverses a vector and adds it to itself as it was. Then one element is replaced. */
 function longVector(length: number): ExtensionCase {
@@ -41,6 +43,7 @@ function longVector(length: number): ExtensionCase {
         %y = OpVectorInsertDynamic %${vector} %mirrored %u32_9 %index`,
     }),
     translated: { has: ["StackCallINTEL"] },
+    igcDiffers: namesNoDevice,
     launch: () => ({
       global: [count],
       arguments: [
@@ -67,11 +70,10 @@ export const cases: readonly ExtensionCase[] = [
         OpDecorate %k VectorComputeFunctionINTEL
         OpDecorate %bump VectorComputeFunctionINTEL
         OpDecorate %bump SIMTCallINTEL 8
-        OpDecorate %amount SingleElementVectorINTEL
+        OpDecorate %named SingleElementVectorINTEL
         OpDecorate %out FuncParamIOKindINTEL 0
         OpDecorate %counter VectorComputeVariableINTEL
         OpDecorate %counter GlobalVariableOffsetINTEL 256
-        OpDecorate %counter Volatile
         %surface = OpTypeBufferSurfaceINTEL ReadWrite
         %register = OpTypePointer Private %u32
         %counter = OpVariable %register Private %u32_100
@@ -98,6 +100,7 @@ export const cases: readonly ExtensionCase[] = [
         %place = OpInBoundsPtrAccessChain %global_u32 %out %id
         OpStore %place %result`,
     }),
+    igcDiffers: namesNoDevice,
     launch: () => ({
       global: [count],
       arguments: [output(words(count, (id) => 100 + 2 * id)), input(new Uint32Array(4))],

@@ -22,6 +22,7 @@ import {
 } from "@spv2gen/ir";
 import { alignUp } from "@spv2gen/stage";
 import type { Word } from "../../term-builder.ts";
+import { paddedToPower } from "../matrices/block-io.ts";
 import { type Assembly, type Place, isNull } from "./assembly.ts";
 import type { ByLane } from "./registers.ts";
 import type { Statement } from "./syntax.ts";
@@ -155,8 +156,6 @@ function surfaceFields(assembly: Assembly, text: string): Word[] {
     return scalar(place, 0, type);
   });
 }
-
-const paddedToPower = (size: number): number => 2 ** Math.ceil(Math.log2(size));
 
 export function runBlockMessage(assembly: Assembly, statement: Statement): void {
   const { builder, lanes } = assembly;

@@ -44,7 +44,7 @@ export interface BlockRequest {
   readonly own: number;
 }
 
-const paddedToPower = (size: number): number => 2 ** Math.ceil(Math.log2(size));
+export const paddedToPower = (size: number): number => 2 ** Math.ceil(Math.log2(size));
 /** The most elements that a lane may take from a row at once. */
 const longestRun = 64;
 
