@@ -4,7 +4,7 @@
  * Results appear at once in the simulator, so a missing wait would never show in them. Instead, an instruction stays
  * "in flight" here until something makes hardware wait for it, and an access that conflicts with one in flight faults.
  */
-import { type Device, InstructionOption, Pipe, TokenUse, pipeDepth } from "@spv2gen/machine";
+import { type Device, InstructionOption, Pipe, TokenUse } from "@spv2gen/machine";
 import { type Accesses, type Range, Storage } from "./accesses.ts";
 import type { Step } from "./code.ts";
 import { lowestLane } from "./execute/lanes.ts";
@@ -12,6 +12,9 @@ import { fault, hex } from "./fault.ts";
 
 /** More than any pipe's depth, and a power of two. */
 const remembered = 32;
+
+/** The least that a peer's code relies on. These are Mesa's; IGC, and spv2gen with it, allows for deeper pipes. */
+const depthOf = (pipe: Pipe): number => (pipe === Pipe.Long ? 14 : pipe === Pipe.Scalar ? 2 : 10);
 
 /** Instructions are numbered from 1 as they enter; those up to `finished` are known to be done. */
 class InOrderPipe {
@@ -28,7 +31,7 @@ class InOrderPipe {
 
   constructor(kind: Pipe) {
     this.kind = kind;
-    this.depth = pipeDepth(kind);
+    this.depth = depthOf(kind);
   }
 }
 

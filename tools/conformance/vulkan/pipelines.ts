@@ -16,6 +16,8 @@ export interface Pipeline {
   readonly test: string;
 }
 
+export const samplesOf = (test: string): number => Number(/^samples (\d+)/m.exec(test)?.[1] ?? 1);
+
 export interface PipelineSource {
   /** `SOURCE/NAME`. */
   readonly name: string;

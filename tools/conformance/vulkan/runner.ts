@@ -12,7 +12,7 @@ import {
   newTarget,
 } from "@spv2gen/simulator";
 import { traceIfAsked } from "../trace.ts";
-import type { Pipeline } from "./pipelines.ts";
+import { type Pipeline, samplesOf } from "./pipelines.ts";
 import { type Picture, type Probe, numbersIn, parseProbe, problemOfProbe } from "./probes.ts";
 import { Reflection, type Slot } from "./reflection.ts";
 import { parseValues, parseVertexData, shapeOf } from "./values.ts";
@@ -105,7 +105,7 @@ class TestRun {
     this.#stages = [...modules.values()].map((module) => new Reflection(module));
     this.#vertexData = parseVertexData(sectionOf(test, "vertex data"), this.#stages[0]!.inputs);
     const read = Array.from(test.matchAll(/^read target (\d)/gm), ([, index]) => Number(index));
-    const samples = Number(/^samples (\d+)/m.exec(test)?.[1] ?? 1);
+    const samples = samplesOf(test);
     this.#target = newTarget(
       { ...windowSize, samples },
       Array.from({ length: Math.max(0, ...read) + 1 }, () => "rgba8"),

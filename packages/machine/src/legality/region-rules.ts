@@ -278,7 +278,9 @@ export const regionRules: readonly Rule[] = [
     source: "Mesa special_restrictions_for_mixed_float_mode",
     formats: arithmetic,
     isBroken({ instruction, operands, sources, dst, lanes, device }) {
-      const has = (type: DataType): boolean => operands.some((operand) => typeOf(operand) === type);
+      // Mesa gives `mad` its constants as halves, at any width.
+      const counts = (operand: Operand): boolean => instruction.opcode !== Opcode.Mad || !isImmediate(operand);
+      const has = (type: DataType): boolean => operands.some((operand) => typeOf(operand) === type && counts(operand));
       if (!device.hasMixedHalfMode || !has(DataType.F) || !has(DataType.HF)) return false;
       const packs = lanes > 1 && destinationPitch(dst) === 2;
       const isWide = lanes > device.simdWidths[0]! && (packs || instruction.opcode !== Opcode.Mov);

@@ -3,7 +3,7 @@ import type { PixelState } from "@spv2gen/machine";
 import { lowestLane, maxLanes } from "../execute/lanes.ts";
 import { quadPixels, samplePlacesOf } from "./rasteriser.ts";
 import type { Draw } from "./requests.ts";
-import { type Polygon, valueAt } from "./setup.ts";
+import { type Plane, type Polygon, valueAt } from "./setup.ts";
 import { Color, channelCount, mostTargets, sampleIndexOf, testSample, writeColor } from "./target.ts";
 
 export type SamplePlace = readonly [x: number, y: number];
@@ -92,12 +92,22 @@ export class Fragments {
     return this.samplePlaces[lowestLane(coverage)]!;
   }
 
+  /**
+   * In single precision, step by step as Mesa's code does it where there is no pixel interpolator: piglit expects that to
+   * give the payload's very bits.
+   */
+  planeAt(lane: number, place: SamplePlace, plane: Plane): number {
+    const { start } = this.polygon.shading;
+    const x = Math.fround(this.x[lane]! - start[0] + place[0]);
+    const y = Math.fround(this.y[lane]! - start[1] + place[1]);
+    return Math.fround(Math.fround(plane[2] + plane[0] * x) + plane[1] * y);
+  }
+
   /** The weight of the second vertex, or the third, at a place in the lane's pixel. */
   weightAt(lane: number, place: SamplePlace, vertex: 1 | 2, isLinear: boolean): number {
-    const { linear, overW, inverseW } = this.polygon;
-    const x = this.x[lane]! + place[0];
-    const y = this.y[lane]! + place[1];
-    return isLinear ? valueAt(linear[vertex]!, x, y) : valueAt(overW[vertex]!, x, y) / valueAt(inverseW, x, y);
+    const { linear, overW, inverseW } = this.polygon.shading;
+    if (isLinear) return this.planeAt(lane, place, linear[vertex]!);
+    return this.planeAt(lane, place, overW[vertex]!) * Math.fround(1 / this.planeAt(lane, place, inverseW));
   }
 
   firstSampleOf(lane: number): number {

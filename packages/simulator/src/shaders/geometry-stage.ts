@@ -58,9 +58,11 @@ export function geometryStage(stage: BoundStage, draw: Draw, progress: Progress)
   const { inputVertices, invocations, includesPrimitiveId, includesHandles, readOffset = 0, readBytes = 0 } = state;
   const width = kernel.simdWidth;
   const firstHandles = includesPrimitiveId ? 3 : 2;
+  // A thread then has one primitive, and a dword for each vertex's handle. Mesa reads no pushed input there, so none is given.
+  const isInstanced = invocations > 1;
   const readDwords = readBytes / 4;
   const urb = new Urb(device);
-  const fixedRegisters = firstHandles + (includesHandles ? inputVertices : 0);
+  const fixedRegisters = firstHandles + (includesHandles ? (isInstanced ? 1 : inputVertices) : 0);
   const shape = { fixedRegisters, inputRegisters: inputVertices * readDwords };
   const threads = new StageThreads(stage, { urb }, shape, progress);
   const position = { function: kernel.name };
@@ -79,7 +81,8 @@ export function geometryStage(stage: BoundStage, draw: Draw, progress: Progress)
         entry: newEntry(state.entryBytes),
       })),
     );
-    for (const [batch] of batches(runs, width)) {
+    const shared = isInstanced ? Array.from(batches(runs, invocations), ([ofPrimitive]) => ofPrimitive) : [runs];
+    for (const [batch] of shared.flatMap((sharing) => [...batches(sharing, width)])) {
       urb.clear();
       threads.run({
         lanes: maskOf(batch.length),
@@ -88,7 +91,9 @@ export function geometryStage(stage: BoundStage, draw: Draw, progress: Progress)
             i32[width + lane] = urb.grant(entry, true) | handleJunk | (invocation << invocationShift);
             if (includesPrimitiveId) i32[2 * width + lane] = id;
             vertices.forEach((vertex, at) => {
-              if (includesHandles) i32[(firstHandles + at) * width + lane] = urb.grant(vertex, false);
+              const handleWord = firstHandles * width + (isInstanced ? at : at * width + lane);
+              if (includesHandles) i32[handleWord] = urb.grant(vertex, false);
+              if (isInstanced) return;
               const start = threads.inputStart / 4 + at * readDwords * width + lane;
               for (let dword = 0; dword < readDwords; dword++)
                 i32[start + dword * width] = vertex[readOffset / 4 + dword] ?? poison;

@@ -43,11 +43,11 @@ function putPlanes(
   second: Plane,
 ): void {
   if (!pair) return;
-  const [x = 0, y = 0] = polygon.corners[0]?.map(Math.fround) ?? [];
+  const [x, y] = polygon.shading.start;
   const put = ({ slopeX, slopeY, constant }: PlanePlaces, plane: Plane): void => {
     f32[slopeX / 4] = plane[0];
     f32[slopeY / 4] = plane[1];
-    f32[constant / 4] = valueAt(plane, x, y);
+    f32[constant / 4] = plane[2];
   };
   f32[pair.startX / 4] = x;
   f32[pair.startY / 4] = y;
@@ -98,9 +98,10 @@ export function loadPolygon(
   putField(backFacing, Number(polygon.backFacing));
   putField(layer, polygon.layer);
   putField(viewport, polygon.viewportIndex);
-  putPlanes(registers, payload.depthPlanes, polygon, polygon.depth, polygon.inverseW);
-  putPlanes(registers, payload.perspectivePlanes, polygon, polygon.overW[1]!, polygon.overW[2]!);
-  putPlanes(registers, payload.linearPlanes, polygon, polygon.linear[1]!, polygon.linear[2]!);
+  const { depth, inverseW, overW, linear } = polygon.shading;
+  putPlanes(registers, payload.depthPlanes, polygon, depth, inverseW);
+  putPlanes(registers, payload.perspectivePlanes, polygon, overW[1]!, overW[2]!);
+  putPlanes(registers, payload.linearPlanes, polygon, linear[1]!, linear[2]!);
   if (payload.sampleOffsets)
     for (let at = 0; at < 2 * sixteenths; at++)
       u8[payload.sampleOffsets + at] =
@@ -136,7 +137,7 @@ function loadLane(
   const x = fragments.x[lane]! + own[0];
   const y = fragments.y[lane]! + own[1];
   if (half.depth) f32[half.depth / 4 + slot] = valueAt(fragments.polygon.depth, x, y);
-  if (half.w) f32[half.w / 4 + slot] = 1 / valueAt(fragments.polygon.inverseW, x, y);
+  if (half.w) f32[half.w / 4 + slot] = 1 / fragments.planeAt(lane, own, fragments.polygon.shading.inverseW);
   if (half.coverage) i32[half.coverage / 4 + slot] = fragments.coverage[lane]!;
   if (half.positionOffsets) u8.set([own[0] * sixteenths, own[1] * sixteenths], half.positionOffsets + 2 * slot);
 }

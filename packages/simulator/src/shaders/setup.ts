@@ -23,16 +23,24 @@ interface Shape {
   readonly backFacing: boolean;
 }
 
-export interface Polygon extends Shape {
+/** Planes as a thread is given them: in single precision, and from `start`. */
+export interface ShadingPlanes {
+  readonly start: readonly [x: number, y: number];
+  readonly overW: readonly Plane[];
+  readonly linear: readonly Plane[];
+  readonly inverseW: Plane;
+  readonly depth: Plane;
+}
+
+export interface Polygon extends Pick<Shape, "edges" | "corners" | "backFacing"> {
   readonly id: number;
   /** Three; a line repeats its last, and a point its only one. */
   readonly vertices: readonly Int32Array[];
   readonly provoking: Int32Array;
-  readonly isPoint: boolean;
   /** A sample is kept where none is negative. */
   readonly clips: readonly Plane[];
   readonly depth: Plane;
-  readonly inverseW: Plane;
+  readonly shading: ShadingPlanes;
   readonly viewport: Viewport;
   readonly viewportIndex: number;
   readonly layer: number;
@@ -200,15 +208,27 @@ export function setUp(primitive: Primitive, output: VertexOutput, draw: Draw): P
       divided[0],
     );
   };
+  const depth = combined([overScreen(zs)], [maxDepth - minDepth], minDepth);
+  const [x = 0, y = 0] = shape.corners[0]?.map(Math.fround) ?? [];
+  const rounded = (plane: Plane): Plane => [
+    Math.fround(plane[0]),
+    Math.fround(plane[1]),
+    Math.fround(valueAt(plane, x, y)),
+  ];
   return {
     ...shape,
     id: primitive.id,
     vertices,
     provoking,
-    isPoint,
     clips: distances.filter((values) => !values.every((value) => value >= 0)).map(overScreen),
-    depth: combined([overScreen(zs)], [maxDepth - minDepth], minDepth),
-    inverseW: overScreen([1, 1, 1]),
+    depth,
+    shading: {
+      start: [x, y],
+      overW: overW.map(rounded),
+      linear: linear.map(rounded),
+      inverseW: rounded(overScreen([1, 1, 1])),
+      depth: rounded(depth),
+    },
     viewport,
     viewportIndex,
     layer: headerField(output.writesLayer, VertexHeader.Layer, layers),

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { inTemporaryFolder, runPeer } from "../../../peers/tools.ts";
 import { device } from "../../binaries.ts";
 import { Excused } from "../../check.ts";
-import type { Pipeline } from "../pipelines.ts";
+import { type Pipeline, samplesOf } from "../pipelines.ts";
 
 /** By the start of our name. */
 const mesaDevices: Readonly<Record<string, string>> = { tgllp: "tgl", dg2: "dg2", bmg: "bmg", lnl: "lnl", ptl: "ptl" };
@@ -106,7 +106,7 @@ export class Capture {
   }
 }
 
-export function captureOf({ modules }: Pipeline, patchVertices = 3): Promise<Capture> {
+export function captureOf({ modules, test }: Pipeline, patchVertices = 3): Promise<Capture> {
   const name = Object.entries(mesaDevices).find(([ours]) =>
     [device.name, ...device.aliases].some((alias) => alias.startsWith(ours)),
   )?.[1];
@@ -114,7 +114,19 @@ export function captureOf({ modules }: Pipeline, patchVertices = 3): Promise<Cap
   return inTemporaryFolder(async (folder) => {
     for (const [stage, module] of modules) await writeFile(join(folder, `${stage}.spv`), module);
     const files = [...modules.keys()].map((stage) => `${stage}.spv`);
-    const flags = ["--device", name, "--repeat", "0", "--patch", String(patchVertices), "--submit", "-o", "."];
+    const flags = [
+      "--device",
+      name,
+      "--repeat",
+      "0",
+      "--patch",
+      String(patchVertices),
+      "--samples",
+      String(samplesOf(test)),
+      "--submit",
+      "-o",
+      ".",
+    ];
     const { ok, stdout, stderr } = await runPeer("anv-compile", [...flags, ...files], folder);
     if (/has no Float64/.test(stderr)) throw new Excused(`Mesa has no doubles on ${name}`);
     if (!ok) throw new Error(stderr.slice(-500));
