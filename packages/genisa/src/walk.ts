@@ -13,6 +13,7 @@ import {
   Type,
   type Value,
   firstNonPhi,
+  isMediaRow,
   isPointer,
   isSamplerRow,
   noValue,
@@ -35,6 +36,7 @@ import { rewrite } from "./rewrite.ts";
 import { isStageRow } from "./shaders/stages/lower-stages.ts";
 import { lowerBlockAccess } from "./groups/blocks.ts";
 import { isPixelOperation, lowerPixelOperation } from "./shaders/fragment/operations.ts";
+import { lowerMediaRow } from "./media/rows.ts";
 
 export class Walk {
   readonly #emitter: Emitter;
@@ -168,6 +170,7 @@ export class Walk {
       case Op.Unreachable:
         return emitter.keep(Op.Ret, Type.Void, func.returnType === Type.Void ? noValue : func.undef(func.returnType));
       default: {
+        if (isMediaRow(op)) return lowerMediaRow(emitter, value);
         if (isStageRow(op)) return noValue;
         if (op >= Op.InputVec && isPixelOperation(op)) return lowerPixelOperation(emitter, value);
         if (isSamplerRow(op)) return lowerImageOperation(emitter, value);

@@ -370,24 +370,34 @@ export enum Op {
   DSPatchConstInputVec,
   DSInputTessFactor,
 
-  // Message phases
+  // Message phases. `media.ts` says how lanes hold a block of them.
+  /** A block of zeros. */
   CreateMessagePhases,
+  /**
+   * Operands of these four: a block; constants that number a phase, and an element of it by the element's own size; and
+   * to set, a number, which is lane 0's.
+   */
   SetMessagePhaseX,
   SetMessagePhaseXV,
   GetMessagePhaseX,
   GetMessagePhaseXV,
+  /** Gives each lane the dword of a phase that its number modulo 8 names. */
   GetMessagePhase,
+  /** Takes the dwords of a phase from lanes 0 to 7. */
   SetMessagePhase,
 
-  // VME
+  // VME. Operands: the source image, and a block of phases. The result is a block whose last phase is undefined.
+  /** From 3 elements to 4, with one more for each reference that streams in or out. */
   VmeSendIME,
   VmeSendFBR,
 
-  // VA
+  // VA. Operands: an image; a filter's sampler; u and v; any rows and columns; and for no result, where in local memory
+  // the reply goes, aligned to 4 bytes. All are the first active lane's.
   VaErode,
   VaDilate,
   VaMinMaxFilter,
   VaConvolve,
+  /** These two give each lane its column, of 16-bit numbers extended with their signs. */
   VaConvolveGRF16x1,
   VaConvolveGRF16x4,
   VaMinMax,
@@ -454,8 +464,12 @@ export enum Op {
   PixelValue,
   /** The immediate is a `pixelWord`. */
   PixelWord,
-  /** A render target's colour at the lane's sample. The immediate is the target, plus 8 to wait for earlier primitives. */
+  /** A render target's colour at the lane's sample. */
   RTRead,
+  /** The lane's own pixel in an attachment, by its handle and a sample's number. */
+  AttachmentRead,
+  /** The skip and intra check, with the operands of `VmeSendFBR`. */
+  VmeSendSIC,
 }
 
 export const wholeSpillStack: number = 1 << 24;

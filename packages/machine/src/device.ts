@@ -104,6 +104,10 @@ export interface InstructionFeatures {
 
 export interface MemoryFeatures {
   readonly hasImages: boolean;
+  /** The motion estimator, and the sampler's video analytics. */
+  readonly hasMediaSampler: boolean;
+  /** Bit 0 of a sampler's address chooses the bindless heap. Otherwise all samplers share one. */
+  readonly hasBindlessSamplerHeap: boolean;
   /** Without it, memory is reached through the older data-port messages. */
   readonly hasLoadStoreCache: boolean;
   /** The data port is there, for images and the payload if for nothing else. */
@@ -165,6 +169,8 @@ export interface ThreadFeatures {
   readonly maxGroupSize: number;
   /** Execution units that share local memory and barriers, and so one work-group. */
   readonly unitsPerCore: number;
+  /** The driver may spread one launch over several tiles, each of which numbers its own threads. */
+  readonly hasTiles: boolean;
 }
 
 export interface GraphicsFeatures {
@@ -180,11 +186,34 @@ export interface GraphicsFeatures {
   readonly hasRenderTargetDescriptor: boolean;
   /** A fragment thread has a header for each 16 lanes and packed planes; there is no pixel interpolator. */
   readonly hasWidePixelPayload: boolean;
+  /** The render cache can give a fragment thread the colours at its pixels. */
+  readonly hasRenderTargetRead: boolean;
+}
+
+export interface ImageFeatures {
+  /** The message with gradients serves volumes and arrays. */
+  readonly hasVolumeGradients: boolean;
+  /** A gather can take two offsets for each lane, as parameters of their own. */
+  readonly hasGatherOffsets: boolean;
+  /** The messages that read a multisampled image take only 16-bit parameters. */
+  readonly hasShortMultisampleLoads: boolean;
+  /** A level or a bias shares its parameter with a cube array's layer. */
+  readonly packsCubeLayers: boolean;
+  /** A typed read converts normalized channels, and channels of 10 or 11 bits. */
+  readonly readsNormalizedTexels: boolean;
+  readonly readsPackedTexels: boolean;
 }
 
 /** What the products of one design have in common. */
 export interface Architecture
-  extends RegisterFeatures, ScoreboardFeatures, InstructionFeatures, MemoryFeatures, ThreadFeatures, GraphicsFeatures {
+  extends
+    RegisterFeatures,
+    ScoreboardFeatures,
+    InstructionFeatures,
+    MemoryFeatures,
+    ImageFeatures,
+    ThreadFeatures,
+    GraphicsFeatures {
   readonly coreFamily: number;
   readonly workarounds: Workarounds;
   /** Built on first use. */

@@ -11,6 +11,8 @@ export { type Limits, checkLimit, limits } from "./limits.ts";
 export { printable } from "./printable.ts";
 export { newTable, temporaryTable, withTemporaryTables } from "./tables.ts";
 export { type Stage, type StageContext, chain, defineStage } from "./stage.ts";
+export * from "./pixels.ts";
 export * from "./shaders.ts";
 export * from "./varyings.ts";
 export { Stop, stopReasonAt } from "./stops.ts";
+export { bindlessImageLayout, bindlessImageProperties } from "./bindless.ts";

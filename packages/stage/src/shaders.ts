@@ -21,6 +21,10 @@ export const resourceKinds = [
   "uniform-texel-buffer",
   "storage-texel-buffer",
   "input-attachment",
+  // Tile images are in no set. The driver binds the framebuffer's own attachment, and a colour's binding is its location.
+  "color-attachment",
+  "depth-attachment",
+  "stencil-attachment",
 ] as const;
 export type ResourceKind = (typeof resourceKinds)[number];
 
@@ -42,7 +46,7 @@ export interface DescriptorPlace {
 
 export type BindingTableEntry =
   | ({ readonly kind: "descriptor" } & DescriptorPlace)
-  /** A buffer with an entry for each descriptor, by its number: a buffer's address in 64 bits, then its size in 32. */
+  /** A buffer with an entry for each descriptor, by its number: a buffer's address in 64 bits, then its size in 32; or an `ImageView`'s words. */
   | { readonly kind: "descriptor-table" }
   | { readonly kind: "render-target"; readonly index: number };
 
@@ -62,6 +66,16 @@ export interface ResourceLayout {
 
 export const pushGranule = 32;
 export const descriptorEntryBytes = 16;
+
+/** The words of an image's or a sampler's entry in the descriptor table. Each is the offset of a state in the bindless heap. */
+export enum ImageView {
+  Whole,
+  Sampler,
+  /** A multisampled storage image as an array of planes, with a layer for each sample of each layer. */
+  Layers,
+  /** That array, or any other storage image, with unsigned integers for its channels; or one, for a packed texel. */
+  Bits,
+}
 
 /** Element `i` of a resource is descriptor number `first + i * step`. */
 export interface DescriptorRun {

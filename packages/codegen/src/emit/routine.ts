@@ -17,6 +17,7 @@ import type { Label } from "./stream.ts";
 import { emitBarrier, emitClock, emitEndOfThread, emitFence, emitThreadNumber } from "./threads.ts";
 import { emitMediaBlock, emitSubgroupBlock } from "./blocks.ts";
 import { emitQuad } from "./quads.ts";
+import { emitMediaStep } from "./media.ts";
 
 export interface Callee {
   readonly entry: Label;
@@ -137,6 +138,10 @@ export function emitRoutine(
         break;
       case Pseudo.MediaBlock:
         emitMediaBlock(emitter, step);
+        break;
+      case Pseudo.WriteLanes:
+      case Pseudo.MediaMessage:
+        emitMediaStep(emitter, step);
         break;
       case Pseudo.Spill:
       case Pseudo.Reload:

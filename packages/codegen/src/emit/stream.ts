@@ -45,6 +45,8 @@ export class Stream {
   /** If this is set, the instructions are also listed here. */
   kept: Instruction[] | undefined = undefined;
   messages = 0;
+  /** Set within an unmasked region. */
+  ignoresMask = false;
   readonly #assembler: Assembler;
   readonly #device: Device;
   readonly #scoreboard: Scoreboard;
@@ -71,9 +73,14 @@ export class Stream {
   }
 
   #write(instruction: Instruction): void {
+    if (instruction.opcode === Opcode.Send || instruction.opcode === Opcode.Sendc) {
+      this.messages++;
+      // The scoreboard has needed the length, which these devices take from the register.
+      if (instruction.options & InstructionOption.ExtendedDescriptorInRegister && !this.#device.hasLoadStoreCache)
+        instruction.src1Length = 0;
+    }
     this.#assembler.add(instruction);
     this.kept?.push(instruction);
-    if (instruction.opcode === Opcode.Send) this.messages++;
   }
 
   /** An instruction to fill in and then `add`. */
@@ -96,6 +103,7 @@ export class Stream {
   }
 
   add(instruction: Instruction): void {
+    if (this.ignoresMask) instruction.options |= InstructionOption.NoMask;
     if (this.#device.prefersWideRegions) widenRegions(instruction, this.#device);
     this.#workarounds.prepareFor(instruction);
     this.#append(instruction);

@@ -1,4 +1,4 @@
-import { Op, Rounding, type Value, opName } from "@spv2gen/ir";
+import { Op, Rounding, type Value, isMediaRow, opName } from "@spv2gen/ir";
 import { DataType, MathFunction, Opcode } from "@spv2gen/machine";
 import { InternalError } from "@spv2gen/stage";
 import type { Flow } from "../flow/flow.ts";
@@ -25,6 +25,7 @@ import { selectBarrier, selectClock, selectLaneId, selectRuntimeValue, selectSys
 import { selectMediaBlock, selectSubgroupBlock } from "./blocks.ts";
 import { isBareSum } from "./absorb.ts";
 import { selectDerivative } from "./derivatives.ts";
+import { selectMediaRow } from "./media.ts";
 
 /** A function on virtual registers. */
 export interface Routine {
@@ -319,6 +320,7 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.Call:
       return selectCall(selector, value);
     default:
+      if (isMediaRow(op)) return selectMediaRow(selector, value);
       throw new InternalError(`lowering left ${opName(op)} in ${func.name}, which selection does not know`);
   }
 }

@@ -35,6 +35,8 @@ export enum Pseudo {
   ReadLane,
   /** What the frame of a graphics stage makes of it. It has no effect but its results. */
   StageStep,
+  /** Sources: a value, and a uniform dword to put in its place for each lane that `detail` has a bit for. */
+  WriteLanes,
   /** Gives each lane the `QuadLanes` of its source that `detail` names. With two sources it adds, and names the second's from bit 4. */
   Quad,
 
@@ -56,6 +58,8 @@ export enum Pseudo {
   SubgroupBlock,
   /** Its descriptor is the row's width, and its offset the height. Sources: x, y and any handle; then the data. */
   MediaBlock,
+  /** To unit `detail`, with a whole descriptor. For the sampler, its offset is an `analyticsMode` and its sources are loose. */
+  MediaMessage,
   /** Sources: `ownBlockFields`, each null if the payload has it; the payload; then `detail` registers of data. */
   BlockMessage,
   /** Its descriptor is a `systolicForm`. Its address count is the length of src0, and its offset that of src1. */

@@ -14,6 +14,7 @@ import { choosePushed } from "./pushing.ts";
 
 /** The entries from here up have meanings of their own. */
 export const bindingTableSize = 240;
+export const samplerTableSize = 128;
 
 export class ResourceTable {
   readonly shader: ShaderInfo;
@@ -23,11 +24,13 @@ export class ResourceTable {
   readonly #samplers: DescriptorPlace[] = [];
   /** By descriptor number; the descriptor table is -1. */
   readonly #entries = new Map<number, number>();
+  readonly #samplerEntries = new Map<number, number>();
 
   constructor(shader: ShaderInfo, pushed: readonly PushedRange[]) {
     this.shader = shader;
     this.runs = numberDescriptors(shader.resources);
     this.pushed = pushed;
+    for (let index = 0; index < (shader.fragment?.targets ?? 0); index++) this.#bindings.push({ kind: "render-target", index });
   }
 
   /** Nothing for a number that no resource has. */
@@ -48,6 +51,16 @@ export class ResourceTable {
       this.#entries.set(descriptor, this.#bindings.push({ kind: "descriptor", ...place }) - 1);
     }
     return this.#entries.get(descriptor);
+  }
+
+  /** Likewise in the table of samplers. */
+  samplerOf(descriptor: number): number | undefined {
+    if (!this.#samplerEntries.has(descriptor)) {
+      const place = this.placeOf(descriptor);
+      if (place === undefined || this.#samplers.length >= samplerTableSize) return undefined;
+      this.#samplerEntries.set(descriptor, this.#samplers.push(place) - 1);
+    }
+    return this.#samplerEntries.get(descriptor);
   }
 
   get descriptorTable(): number {

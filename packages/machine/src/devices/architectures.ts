@@ -58,6 +58,7 @@ export const gen9: Architecture = {
   hasThirdSourceAccumulator: false,
 
   hasImages: true,
+  hasMediaSampler: true,
   hasLoadStoreCache: false,
   hasDataPort: true,
   hasSeparateLocalMemory: false,
@@ -82,6 +83,8 @@ export const gen9: Architecture = {
   hasBarrierOperand: false,
   hasActiveOnlyBarriers: false,
   barrierIdMask: 0x8f000000,
+  hasTiles: false,
+  hasBindlessSamplerHeap: false,
   threadNumberFields: [{ source: "r0.5", shift: 0, width: 9, weight: 1 }],
   endOfThreadUnit: SharedFunction.ThreadSpawner,
   endOfThreadRegisters: 16,
@@ -94,6 +97,14 @@ export const gen9: Architecture = {
   hullInstanceMask: 0xfe0000,
   hasRenderTargetDescriptor: false,
   hasWidePixelPayload: false,
+  hasRenderTargetRead: true,
+
+  hasVolumeGradients: true,
+  hasGatherOffsets: true,
+  hasShortMultisampleLoads: false,
+  packsCubeLayers: false,
+  readsNormalizedTexels: false,
+  readsPackedTexels: false,
 
   workarounds: workaroundsOf(
     "settleFlagsBeforeEnd",
@@ -120,9 +131,11 @@ export const xeLp: Architecture = {
   ...gen9,
   coreFamily: 18,
   barrierIdMask: 0x7f000000,
+  hasBindlessSamplerHeap: true,
   hasMultiPatchHull: true,
   hullInstanceMask: 0x7f0000,
   hasRenderTargetDescriptor: true,
+  readsNormalizedTexels: true,
   threadNumberFields: [{ source: "r0.5", shift: 0, width: 10, weight: 1 }],
   hasSoftwareScoreboard: true,
   inOrderPipes: 1,
@@ -140,6 +153,7 @@ export const xeLp: Architecture = {
   gotoJumpsOnTrue: true,
   hasFusedUnits: true,
   hasAlign16Ternary: false,
+  hasMediaSampler: false,
   ternaryDestinationAlignment: 8,
   hasShortAtomics: true,
   hasSeparateLocalMemory: true,
@@ -151,6 +165,7 @@ export const xeLp: Architecture = {
     "clearAccumulatorBeforeEnd",
     "nopAfterEnd",
     "guardNoMask",
+    "countSingleLayers",
     "selectBeforeDivergence",
     "waitAfterIndirect",
     "waitBeforeEnd",
@@ -164,6 +179,10 @@ export const firstXeLp: Architecture = { ...xeLp, workarounds: { ...xeLp.workaro
 
 export const xeHpg: Architecture = {
   ...xeLp,
+  hasVolumeGradients: false,
+  hasGatherOffsets: false,
+  hasShortMultisampleLoads: true,
+  readsPackedTexels: true,
   coreFamily: 0x0c07,
   registerCounts: [128, 256],
   threadsPerUnit: [8, 4],
@@ -249,6 +268,7 @@ export const xeHpc: Architecture = {
   ...xeHpg,
   coreFamily: 0x0c08,
   rewritesWordsForBytes: true,
+  hasTiles: true,
   threadNumberFields: [
     { source: "sr0.0", shift: 0, width: 3, weight: 1 },
     { source: "sr0.0", shift: 4, width: 2, weight: 8 },
@@ -304,6 +324,7 @@ export const xe2: Architecture = {
   ...xeHpc,
   coreFamily: 0x0c09,
   sendsReadAddressLate: true,
+  hasTiles: false,
   threadNumberFields: [
     { source: "sr0.0", shift: 0, width: 3, weight: 1 },
     { source: "sr0.0", shift: 4, width: 3, weight: 8 },
@@ -316,6 +337,8 @@ export const xe2: Architecture = {
   hasGraphics: true,
   hasLscUrb: true,
   hasWidePixelPayload: true,
+  hasRenderTargetRead: false,
+  packsCubeLayers: true,
   marksSurfaceOffsets: false,
   inlineDataBytes: 32,
   workarounds: workaroundsOf(

@@ -63,7 +63,7 @@ export const renderHeader = {
   alphaBit: 1 << 11,
   stencilBit: 1 << 14,
   targetDword: 2,
-  pixelMaskByte: 62,
+  pixelMaskByte: 60,
   bytes: 64,
 } as const;
 

@@ -111,6 +111,7 @@ const color = new Color();
 
 function prepareRead(message: Message): Handler {
   const { dst, instruction } = message;
+  if (!message.device.hasRenderTargetRead) fault(`${message.device.name} cannot read a render target`);
   const read = readRenderRead(message.descriptor);
   checkLanes(message, read);
   requireSize(dst, 4 * channelCount * read.lanes, "results");

@@ -11,6 +11,7 @@ import { fpgaFamily } from "./hints/fpga.ts";
 import { kernelHintFamily } from "./hints/kernels.ts";
 import { loopControlFamily } from "./hints/loops.ts";
 import { optnoneFamily } from "./hints/optnone.ts";
+import { lanesFamily } from "./lanes/family.ts";
 import { longCompositeFamily } from "./long-composites.ts";
 import { matricesFamily } from "./matrices/family.ts";
 import { metadataFamily } from "./metadata.ts";
@@ -18,6 +19,7 @@ import { numbersFamily } from "./numbers/family.ts";
 import { pointerFamily } from "./pointers.ts";
 import { promotedFamily } from "./promoted.ts";
 import { subgroupRequirementFamily } from "./subgroup-requirements.ts";
+import { tileImageFamily } from "./tile-image.ts";
 
 /** Where several extensions handle one instruction or type, the later in this list is asked first. */
 const families: readonly (readonly BuiltInExtension[])[] = [
@@ -32,7 +34,9 @@ const families: readonly (readonly BuiltInExtension[])[] = [
   maxErrorFamily,
   numbersFamily,
   matricesFamily,
+  lanesFamily,
   longCompositeFamily,
+  tileImageFamily,
   // Hints come last, so that they see what the others make.
   expectAssumeFamily,
   optnoneFamily,

@@ -16,6 +16,9 @@ export interface Target {
   readonly hasTensorFloat32: boolean;
   readonly has2dBlockMessages: boolean;
   readonly hasImages: boolean;
+  readonly hasGraphics: boolean;
+  readonly hasRenderTargetRead: boolean;
+  readonly hasMediaSampler: boolean;
   readonly hasLoadStoreCache: boolean;
 }
 

@@ -2,9 +2,9 @@
  * Descriptors and push constants. A pointer to one is a `BufferPointer`: the descriptor's number in its high half, and
  * an offset in its low half. An image's or a sampler's handle is such a pointer as an integer.
  */
-import { Decoration, Dim, MemoryAccess, SpvOp, StorageClass } from "@spv2gen/headers";
+import { Decoration, Dim, MemoryAccess, SpvOp, StorageClass, Capability } from "@spv2gen/headers";
 import { Flag, Op, Type, type Value } from "@spv2gen/ir";
-import type { ResourceKind, ShaderResource } from "@spv2gen/stage";
+import { type ResourceKind, type ShaderResource, mostColorAttachments } from "@spv2gen/stage";
 import type { Interceptors } from "../extensions/extension.ts";
 import { accessChain } from "../instructions/access-chains.ts";
 import { load, store } from "../instructions/memory-access.ts";
@@ -18,6 +18,7 @@ const resourceClasses: readonly StorageClass[] = [
   StorageClass.UniformConstant,
   StorageClass.StorageBuffer,
   StorageClass.PushConstant,
+  StorageClass.TileImageEXT,
 ];
 const storageImage = 2;
 const sharedAccesses = MemoryAccess.Volatile | MemoryAccess.MakePointerAvailable | MemoryAccess.MakePointerVisible;
@@ -35,6 +36,7 @@ const isArray = ({ opcode }: SpirvType): boolean => opcode === SpvOp.TypeArray |
 function kindOf({ spirv }: Unit, storage: StorageClass, type: SpirvType): ResourceKind {
   const { words } = spirv;
   if (storage === StorageClass.PushConstant) return "push-constants";
+  if (storage === StorageClass.TileImageEXT) return "color-attachment";
   if (storage === StorageClass.StorageBuffer) return "storage-buffer";
   if (storage === StorageClass.Uniform)
     return spirv.findDecoration(words[type.at + 1]!, Decoration.BufferBlock) ? "storage-buffer" : "uniform-buffer";
@@ -45,6 +47,19 @@ function kindOf({ spirv }: Unit, storage: StorageClass, type: SpirvType): Resour
   if (dim === Dim.SubpassData) return "input-attachment";
   if (dim === Dim.Buffer) return isStorage ? "storage-texel-buffer" : "uniform-texel-buffer";
   return image !== type ? "combined-image-sampler" : isStorage ? "storage-image" : "sampled-image";
+}
+
+const unnamedAttachments = [
+  [Capability.TileImageDepthReadAccessEXT, "depth-attachment"],
+  [Capability.TileImageStencilReadAccessEXT, "stencil-attachment"],
+] as const;
+
+function locationOf(unit: Unit, at: number, count: number): number {
+  const { spirv } = unit;
+  const parameter = spirv.findDecoration(spirv.resultId(at), Decoration.Location);
+  if (parameter === 0 || count === 0 || spirv.words[parameter]! + count > mostColorAttachments)
+    unit.refuse("invalid", `a tile image needs a Location among the ${mostColorAttachments} colour attachments`, at);
+  return spirv.words[parameter]!;
 }
 
 /** Every resource that the module declares, whether or not a shader uses it. Ask through `unit.shared`. */
@@ -72,13 +87,19 @@ export function findResources(unit: Unit): ModuleResources {
     const count = held.opcode === SpvOp.TypeRuntimeArray ? 0 : held.descriptors;
     const name = spirv.name(id) || (spirv.name(spirv.words[inner.at + 1]!) ?? "");
     numbers.set(id, list.length);
-    list.push({ kind, name, set: decorated(Decoration.DescriptorSet), binding: decorated(Decoration.Binding), count });
+    if (kind === "color-attachment") list.push({ kind, name, set: 0, binding: locationOf(unit, at, count), count });
+    else list.push({ kind, name, set: decorated(Decoration.DescriptorSet), binding: decorated(Decoration.Binding), count });
     const isShared = [id, spirv.words[inner.at + 1]!].some((each) =>
       spirv
         .decorations(each)
         .some(({ decoration }) => decoration === Decoration.Volatile || decoration === Decoration.Coherent),
     );
-    flags.push(kind !== "storage-buffer" ? Flag.Invariant : isShared ? Flag.Volatile : Flag.None);
+    flags.push(!kind.startsWith("storage") ? Flag.Invariant : isShared ? Flag.Volatile : Flag.None);
+  }
+  for (const [capability, kind] of unnamedAttachments) {
+    if (!spirv.capabilities.has(capability)) continue;
+    list.push({ kind, name: "", set: 0, binding: 0, count: 1 });
+    flags.push(Flag.Invariant);
   }
   return { list, numbers, flags };
 }
@@ -114,6 +135,7 @@ export function laterDescriptor({ builder, func }: Translator, pointer: Value, c
 /** The flags of an access at a pointer, whose memory operands start at `operand`. */
 function accessFlags(translator: Translator, pointer: Value, operand: number): number {
   const { func, unit } = translator;
+  if (translator.texels?.has(pointer)) translator.invalid("only an atomic can use a pointer to a texel");
   if (operand < translator.count && translator.word(operand) & sharedAccesses) return Flag.Volatile;
   if (func.type(pointer) !== Type.BufferPointer) return Flag.None;
   let root = pointer;
@@ -178,7 +200,7 @@ export const resourceInstructions: Interceptors = {
     if (translator.unit.builtIns.has(translator.word(0)) || !isInMemory(translator, 0)) return next(translator);
     if (translator.pointeeOf(0, translator.type).shape !== translator.type.shape)
       translator.invalid("the pointer does not point to the result type", translator.word(0));
-    const isHandle = storageOf(translator, 0) === StorageClass.UniformConstant;
+    const isHandle = [StorageClass.UniformConstant, StorageClass.TileImageEXT].includes(storageOf(translator, 0));
     return isHandle ? loadHandles(translator, translator.pointer(0)) : loadFrom(translator, 0, 1);
   },
   [SpvOp.Store](translator, next) {

@@ -7,6 +7,7 @@
 import { type Module, Op, SystemValue } from "@spv2gen/ir";
 import type { Device, ShaderState } from "@spv2gen/machine";
 import type { ShaderStage, StageContext } from "@spv2gen/stage";
+import { prepareFragment } from "../fragment/prepare.ts";
 import { lowerGeometry } from "./geometry.ts";
 import { connect, link } from "./link.ts";
 import { Stage } from "./stage.ts";
@@ -49,6 +50,7 @@ export function lowerStages(module: Module, device: Device, context: StageContex
   link(stages);
   for (const stage of stages) {
     const { func } = stage;
+    if (stage.name === "fragment") prepareFragment(stage);
     const state = lowerings[stage.name]?.(stage);
     if (state) func.kernel = { ...func.kernel!, shader: { ...func.kernel!.shader!, state } };
   }
