@@ -18,7 +18,7 @@ test.each([
   ["I@1", "mov r10<2>:b r2:b; mov r10.1<2>:b r3:b [{I@1}]"],
   ["M@1", "math.inv (16) r10:f r2:f; mov (16) r11:f r10:f [{M@1}]"],
   ["L@1", "mov (8) r10:df r2:df; mov (8) r11:d r10:d [{L@1}]"],
-  ["I@7", `mov (16) r10:d 1:w; ${fillers(10)}[${fillers(1)}]mov (16) r11:d r10:d`],
+  ["I@7", `mov (16) r10:d 1:w; ${fillers(9)}[${fillers(1)}]mov (16) r11:d r10:d`],
   ["I@1", "(W) mov a0:uw 640:uw; mov (16) r10:d 1:w; mov (16) r11:d r[a0.0]:d [{I@1}]"],
   ["F@1", "mov (16) r10:f acc0:f; mov (16) acc0:d 1:w [{F@1}]"],
   ["$3.dst", `${load("r10", 3)}; mov (16) r11:d r10:d [{$3.dst}]`],
