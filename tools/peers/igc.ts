@@ -13,8 +13,12 @@ export const oclocFor = (device: string): string =>
 export const oclocInput = (spirv: Uint8Array, device: string): Uint8Array =>
   oclocFor(device) === "ocloc" ? spirv : forOlderIgc(spirv);
 
-export function oclocArguments(input: string, output: string, device: string): string[] {
-  const format = oclocFor(device) === "ocloc" ? ["-stateful_address_mode", "bindful"] : ["--format", "zebin"];
+export function oclocArguments(input: string, output: string, device: string, isBindless = false): string[] {
+  // IGC takes handles for entries of the binding table, or crashes, if it is told to be bindful. Large buffers stay stateless.
+  const addressing = isBindless
+    ? ["-options", "-cl-intel-greater-than-4GB-buffer-required"]
+    : ["-stateful_address_mode", "bindful"];
+  const format = oclocFor(device) === "ocloc" ? addressing : ["--format", "zebin"];
   const mode = ["-spirv_input", ...format, "-output_no_suffix", "-q"];
   // The old ocloc adds no extension.
   const name = oclocFor(device) === "ocloc" ? output : `${output}.bin`;
@@ -39,7 +43,7 @@ export async function igcBinary(spirv: Uint8Array, device = "bmg"): Promise<IgcR
     await writeFile(join(work, "module.spv"), oclocInput(spirv, device));
     const { ok, stdout, stderr, signal } = await runPeer(
       oclocFor(device),
-      oclocArguments("module.spv", "module", device),
+      oclocArguments("module.spv", "module", device, Buffer.from(spirv).includes("SPV_INTEL_bindless_images")),
       work,
       mostIgcBytes,
     );

@@ -100,7 +100,8 @@ function readPayload({
   const readRow = (row: PayloadRow): PayloadArgument | undefined => {
     const { arg_type: type, offset, size, arg_index: index, access_type: access } = row;
     const implicit = implicitArgumentKinds.find((kind) => kind === type);
-    if (offset < 0 || size < 0 || row.addrmode === "bindless")
+    const isBindless = row.addrmode === "bindless";
+    if (offset < 0 || size < 0 || (isBindless && row.addrspace !== "image"))
       refuse("unsupported", `${type} is bindless or has no place in the payload`, { function: name });
     if (implicit) return { kind: implicit, offset, size, ...(row.bti_value >= 0 && { binding: row.bti_value }) };
     const property = argumentPropertyKinds.find((kind) => kind === type);
@@ -122,7 +123,13 @@ function readPayload({
       case "local":
         return { kind: "local", index, offset, size, alignment: row.slm_alignment };
       case "image":
-        return { kind: "image", index, imageType: row.image_type, access, ...binding };
+        return {
+          kind: "image",
+          index,
+          imageType: row.image_type,
+          access,
+          ...(isBindless ? { offset, size } : binding),
+        };
       case "sampler":
         return { kind: "sampler", index, samplerIndex: row.sampler_index };
       default: {

@@ -120,8 +120,11 @@ function payloadEntries(argument: PayloadArgument): string | string[] {
     }
     case "local":
       return `${pointer(argument.offset, argument.size, "slm", "local", "readwrite")}${and}slm_alignment: ${argument.alignment}`;
-    case "image":
-      return `${pointer(0, 0, "stateful", "image", argument.access)}${and}image_type: ${argument.imageType}`;
+    case "image": {
+      const { access, imageType } = argument;
+      const { offset, size } = "offset" in argument ? argument : { offset: 0, size: 0 };
+      return `${pointer(offset, size, size > 0 ? "bindless" : "stateful", "image", access)}${and}image_type: ${imageType}`;
+    }
     case "sampler":
       return `${pointer(0, 0, "stateful", "sampler", "readwrite")}${and}sampler_index: ${argument.samplerIndex}${and}sampler_type: texture`;
     default: {

@@ -24,11 +24,22 @@ export class Bindings {
   /** Indices into `KernelInfo.arguments`. */
   readonly images: readonly number[];
   readonly samplers: readonly number[];
+  readonly isShader: boolean;
+  /** Whether there is an image that a fence may have to order. */
+  readonly hasImages: boolean;
+  usesMotionEstimator = false;
+  /** The entries whose surfaces the driver must measure in dwords, as it does for IGC's media blocks. */
+  readonly mediaBlockImages: Set<number> = new Set();
   readonly #inlineBits: number[] = [];
 
   constructor(info: KernelInfo) {
     this.images = argumentsOfKind(info, "image");
     this.samplers = argumentsOfKind(info, "sampler");
+    this.isShader = info.shader !== undefined;
+    const resources = info.shader?.resources ?? [];
+    this.hasImages =
+      this.images.length > 0 ||
+      resources.some(({ kind }) => kind === "storage-image" || kind === "storage-texel-buffer");
   }
 
   samplerIndex(handle: number): number {

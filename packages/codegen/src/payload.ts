@@ -120,7 +120,8 @@ export class Payload {
     const rows: PayloadArgument[] = samplers.map((index, samplerIndex) => ({ kind: "sampler", index, samplerIndex }));
     images.forEach((index, binding) => {
       const image = this.#info.arguments[index]!;
-      rows.push({ kind: "image", index, imageType: imageTypeOf(image), access: accessModes[image.access], binding });
+      const imageType = this.bindings.mediaBlockImages.has(binding) ? "image_2d_media_block" : imageTypeOf(image);
+      rows.push({ kind: "image", index, imageType, access: accessModes[image.access], binding });
     });
     let end = 0;
     const place = (slot: Slot): number => {

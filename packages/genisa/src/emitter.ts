@@ -56,6 +56,8 @@ export class Emitter extends Builder {
   groupSlots = -1;
   /** Likewise, the lock that guards 64-bit atomics on local memory if the device has none. */
   atomicLock = -1;
+  /** Whether any function of the module makes one. */
+  hasBindlessHandles = false;
   /** Set in a shader's functions. */
   resources: ResourceTable | undefined = undefined;
 

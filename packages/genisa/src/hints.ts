@@ -38,13 +38,14 @@ export function passOnCaching(func: Func, original: Value, first: number): void 
   const hints = hintsOf(func, original);
   if (!hints.some((hint) => isHint(hint, HintName.LoadCache) || isHint(hint, HintName.StoreCache))) return;
   const made = Array.from({ length: func.valueBound - first }, (_, index) => (first + index) as Value);
-  const loads = made.filter((value) => func.op(value) === Op.Load);
+  const loads = made.filter((value) => func.op(value) === Op.Load || func.op(value) === Op.SimdBlockRead);
   const isWhole = func.op(original) === Op.Load && loads.length === 1;
   const reading = hints.filter((hint) => isHint(hint, HintName.LoadCache) && (isWhole || hint[2] !== invalidates));
   const writing = hints.filter((hint) => isHint(hint, HintName.StoreCache));
   for (const value of loads) addHints(func, value, reading);
   for (const value of made)
-    if ([Op.Store, Op.Atomic, Op.CompareExchange].includes(func.op(value))) addHints(func, value, writing);
+    if ([Op.Store, Op.SimdBlockWrite, Op.Atomic, Op.CompareExchange].includes(func.op(value)))
+      addHints(func, value, writing);
 }
 
 /** By the policies of levels 0 and 1, without `INTEL`. */

@@ -47,7 +47,6 @@ import { Walk } from "./walk.ts";
 import { resourceTables } from "./shaders/resources.ts";
 import { expandBufferRows } from "./memory/buffer-rows.ts";
 import { closeUnmaskedRegions } from "./unmasked.ts";
-import { prepareFragment } from "./shaders/fragment/prepare.ts";
 
 export interface LowerOptions {
   /** Whether to share and hoist what lowering makes. The default is to. */
@@ -82,8 +81,6 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
   checkLimit("privateBytes", stackBytes);
   refuseFpgaFeatures(module);
   lowerStages(module, device, context);
-  for (const func of module.functions)
-    if (func.kernel?.shader?.stage === "fragment") prepareFragment(func, module, device, context);
   const surveys = module.functions.map((func) => prepare(func, module, context));
   for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
     if (module.functions[callee]!.kernel) surveys.push(new Survey(wrapKernel(module, callee)));

@@ -7,7 +7,7 @@ import type { Emitter } from "./emitter.ts";
 import { branch } from "./flow.ts";
 import type { Term } from "./term.ts";
 
-/** A constant, a global's address or a kernel's parameter, and the bytes added to it: NaN if they vary. */
+/** A constant, a global's address, a bindless handle or a kernel's parameter, and the bytes added to it: NaN if they vary. */
 export interface Origin {
   readonly base: Value;
   readonly offset: number;
@@ -40,7 +40,13 @@ function originsOf(func: Func, root: Value): Origins {
     const { base: value, offset } = origin;
     const op = func.op(value);
     if (reached.length + func.argCount(value) > longestSearch) return undefined;
-    if (op === Op.Constant || op === Op.GlobalAddress || (op === Op.Parameter && func.kernel)) origins.push(origin);
+    if (
+      op === Op.Constant ||
+      op === Op.GlobalAddress ||
+      op === Op.BindlessHandle ||
+      (op === Op.Parameter && func.kernel)
+    )
+      origins.push(origin);
     else if (op === Op.GetElementPtr) {
       const step = func.arg(value, 1);
       reach(func.arg(value, 0), offset + (func.isConstant(step) ? signedValue(func, step) : NaN));

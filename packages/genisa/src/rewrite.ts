@@ -1,4 +1,5 @@
 import {
+  Fence,
   Op,
   Type,
   type Value,
@@ -28,6 +29,8 @@ import { lowerStackOperation, lowerStop } from "./memory/stack.ts";
 import { simplify } from "./simplify.ts";
 import { rewriteSystemValue } from "./system-values.ts";
 import { rewriteBufferBytes, rewriteGetBufferPtr } from "./shaders/buffers.ts";
+import { shuffleDown, shuffleXor } from "./groups/shuffles.ts";
+import { markedAsBindless } from "./images/bindless.ts";
 
 /** Lowers one operation whose operands are lowered. Gives `noValue`, and emits nothing, if the device has it as it is. */
 export function rewrite(
@@ -46,14 +49,21 @@ export function rewrite(
   switch (op) {
     case Op.Br:
     case Op.Barrier:
-    case Op.MemoryFence:
+    case Op.BarrierSignal:
+    case Op.BarrierWait:
+    case Op.CycleCounter:
     case Op.LaneId:
     case Op.SimdSize:
     case Op.SpillShare:
     case Op.RuntimeValue:
+    case Op.UnmaskedRegionBegin:
+    case Op.UnmaskedRegionEnd:
     case Op.AddCarry:
     case Op.SubBorrow:
       return noValue;
+    case Op.MemoryFence:
+      if (!emitter.hasBindlessHandles || !(immediate & Fence.Image)) return noValue;
+      return emitter.keep(op, type, a, b, c, immediate | Fence.Bindless);
     case Op.Freeze:
       return func.op(a) === Op.Undef ? func.constant(type, 0) : a;
     case Op.ExtractElement:
@@ -90,13 +100,26 @@ export function rewrite(
     case Op.WaveAll:
     case Op.WaveClustered:
     case Op.WavePrefix:
+    case Op.QuadPrefix:
     case Op.WaveShuffleIndex:
     case Op.WorkgroupAll:
     case Op.WorkgroupPrefix:
     case Op.WorkgroupBroadcast:
       return rewriteGroupOperation(emitter, op, type, a, b, immediate);
+    case Op.SimdShuffleDown:
+      return shuffleDown(emitter.term(a), emitter.term(b), emitter.term(c)).value;
+    case Op.SimdShuffleXor:
+      return shuffleXor(emitter.term(a), emitter.term(b)).value;
+    case Op.BindlessHandle:
+      return markedAsBindless(emitter.term(a)).value;
     case Op.RoundToTensorFloat:
       return emitter.device.hasTensorFloat32 ? noValue : roundToTensorFloat(emitter.term(a)).value;
+    case Op.FlushSampler:
+      return emitter.device.hasImages ? noValue : emitter.refuse(op, `${emitter.device.name} has no images or samplers`);
+    case Op.UavSerializeAll:
+    case Op.UavSerializeOnResID:
+      if (!emitter.device.hasGraphics) emitter.refuse(op, `${emitter.device.name} has no pixels to put in order`);
+      return op === Op.UavSerializeAll ? noValue : emitter.keep(Op.UavSerializeAll, type);
     case Op.Pipe:
       return emitter.refuse(op, "pipes are not supported, as Intel's drivers do not offer them");
     case Op.DeviceEnqueue:

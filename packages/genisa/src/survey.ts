@@ -8,8 +8,10 @@ import {
   bitsOf,
   elementType,
   isInteger,
+  isMediaRow,
   isPointer,
   isVector,
+  mediaLanes,
   noValue,
 } from "@spv2gen/ir";
 import { isImageOp } from "@spv2gen/optimizer";
@@ -28,7 +30,7 @@ export class Survey {
   readonly wideUsers: Value[] = [];
   /** The instructions whose images, samplers or strings have to be traced. */
   readonly traced: Value[] = [];
-  /** The subgroup sizes that its matrices were laid out for. */
+  /** The subgroup sizes that its matrices and its message phases were laid out for. */
   readonly matrixLanes: Set<number> = new Set();
   /** A bit for each `AddressSpace` from which a pointer is made generic. */
   genericSpaces = 0;
@@ -55,6 +57,7 @@ export class Survey {
   #note(func: Func, value: Value): void {
     const op = func.op(value);
     const type = func.type(value);
+    if (isMediaRow(op)) this.matrixLanes.add(mediaLanes);
     if (op === Op.Alloca) this.allocas.push(value);
     else if (op === Op.Call) this.callees.add(func.immediate(value));
     else if (op >= Op.StackAllocate && op <= Op.StackRestore)

@@ -2,6 +2,7 @@
 import { Op, SystemValue, Type, type Value, isPointer, noValue } from "@spv2gen/ir";
 import type { Emitter } from "./emitter.ts";
 import type { Term } from "./term.ts";
+import { deviceThreadNumber, tileNumber } from "./tiles.ts";
 
 export function rewriteSystemValue(emitter: Emitter, type: Type, wanted: SystemValue): Value {
   if (isPointer(type)) return noValue;
@@ -15,6 +16,8 @@ export function rewriteSystemValue(emitter: Emitter, type: Type, wanted: SystemV
     const start = groupStart(emitter, axis, type).add(supplied(emitter, SystemValue.GlobalOffset + axis, type));
     return start.add(supplied(emitter, SystemValue.LocalId + axis, type)).value;
   }
+  if (wanted === SystemValue.TileNumber) return tileNumber(emitter).resize(type, false).value;
+  if (wanted === SystemValue.DeviceThreadNumber) return deviceThreadNumber(emitter).resize(type, false).value;
   if (wanted === SystemValue.GlobalLinearId) {
     const position = (axis: number): Term =>
       groupStart(emitter, axis, type).add(supplied(emitter, SystemValue.LocalId + axis, type));

@@ -44,3 +44,4 @@ export * from "./text/program-text.ts";
 export * from "./shader.ts";
 export * from "./urb-payload.ts";
 export * from "./messages/sampler-parameters.ts";
+export * from "./messages/media.ts";

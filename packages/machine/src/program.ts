@@ -68,6 +68,9 @@ export interface Relocation {
 /** The loader defines this symbol as the size of the implicit-argument block that precedes the cross-thread data. */
 export const crossThreadOffsetSymbol = "__INTEL_PATCH_CROSS_THREAD_OFFSET_OFF_R0";
 
+/** The loader defines this as the address of a word that holds, on each tile, its number; or as 0 if it uses one tile. */
+export const tileNumberSymbol = "__SubDeviceID";
+
 export interface Linkable {
   readonly symbols?: readonly ProgramSymbol[];
   readonly relocations?: readonly Relocation[];
@@ -129,6 +132,8 @@ export interface Kernel extends Code {
   readonly usesSampling?: boolean;
   /** The kernel reads an image that it has written. */
   readonly usesImageFence?: boolean;
+  /** The kernel reads an image that is none of its arguments. */
+  readonly readsBindlessImages?: boolean;
   readonly needsImplicitArgumentBuffer?: boolean;
   readonly needsUnfusedThreads?: boolean;
   /** The cross-thread data. Every argument of the kernel needs a row, even if it is unused. */
@@ -146,6 +151,7 @@ export type PayloadArgument =
   | BufferArgument
   | LocalArgument
   | ImageArgument
+  | BindlessImageArgument
   | SamplerArgument
   | ArgumentProperty
   | ImplicitArgument;
@@ -211,6 +217,12 @@ export interface ImageArgument {
   readonly access: AccessMode;
   /** Its entry of the binding table; absent when the kernel never accesses its pixels. */
   readonly binding?: number;
+}
+
+/** IGC's bindless kernels find an image's handle in the cross-thread data. */
+export interface BindlessImageArgument extends ImageArgument {
+  readonly offset: number;
+  readonly size: number;
 }
 
 export interface SamplerArgument {

@@ -1,8 +1,13 @@
 export type { Dispatch } from "./driver/dispatch.ts";
 export { type ChannelOrder, type ChannelType, channelOrders, channelTypes } from "./images/formats.ts";
 export { imageBytes, imageRank } from "./images/surface.ts";
-export type { Argument, Image, Launch, RunResult, Statistics, TraceStep } from "./launch.ts";
+export { bindlessHandleOf } from "./driver/handles.ts";
+export type { Argument, BindlessResource, Image, Launch, RunResult, Statistics, TraceStep } from "./launch.ts";
 export { type LoadedProgram, loadProgram } from "./loaded-program.ts";
 export type * from "./shaders/requests.ts";
 export { topologies } from "./shaders/assembly.ts";
 export { newTarget } from "./shaders/target.ts";
+export type { MediaMessage, MediaUnits } from "./launch.ts";
+export { recordMedia } from "./messages/media.ts";
+export type { Comparison } from "./images/comparisons.ts";
+export type { Addressing, Sampler } from "./images/sampling.ts";

@@ -1,13 +1,18 @@
 import type { ImageType, SamplerState } from "@spv2gen/machine";
 import type { ChannelOrder, ChannelType } from "./images/formats.ts";
+import type { PackedType } from "./images/packed.ts";
 
-/** Pixels are packed, row after row and slice after slice. */
+/** Pixels are packed: row after row, slice after slice, sample after sample, layer after layer, level after level. */
 export interface Image {
-  readonly type: ImageType;
+  /** A cube has six layers, in the order +x, -x, +y, -y, +z, -z. Its size does not count them. */
+  readonly type: ImageType | "image_cube" | "image_cube_array";
   /** Width, then height, then depth, as far as the type has them; an array's last number is its length. */
   readonly size: readonly number[];
   readonly order: ChannelOrder;
-  readonly channelType: ChannelType;
+  readonly channelType: ChannelType | PackedType;
+  /** Both are 1 by default. */
+  readonly levels?: number;
+  readonly samples?: number;
   readonly data: ArrayBufferView;
 }
 
@@ -18,6 +23,12 @@ export type Argument =
   | { readonly kind: "local"; readonly size: number }
   | ({ readonly kind: "image" } & Image)
   | ({ readonly kind: "sampler" } & SamplerState);
+
+/** What a kernel reaches through a handle. An image with a sampler is a sampled image. */
+export type BindlessResource =
+  | ({ readonly kind: "image"; readonly sampler?: SamplerState } & Image)
+  | ({ readonly kind: "sampler" } & SamplerState)
+  | { readonly kind: "buffer"; readonly data: ArrayBufferView };
 
 /** A thread that is about to run an instruction. */
 export interface TraceStep {
@@ -32,7 +43,20 @@ export interface TraceStep {
   readonly registers: Uint8Array;
 }
 
+/** A send to the motion estimator's search (`vme`) or its checks and refinement (`cre`), or to video analytics (`va`). */
+export interface MediaMessage {
+  readonly unit: "vme" | "cre" | "va";
+  readonly descriptor: number;
+  readonly payload: Uint8Array;
+  readonly replyBytes: number;
+}
+
+/** Gives a message's reply. */
+export type MediaUnits = (message: MediaMessage) => Uint8Array;
+
 export interface RunOptions {
+  /** Stands in for the units that cannot be simulated. Without it, a message to one faults. */
+  readonly media?: MediaUnits;
   /** The run faults after this many instructions. */
   readonly instructionBudget?: number;
   /** When given, the math unit errs by as much as it is documented to, in a way that the seed decides. */
@@ -51,6 +75,10 @@ export interface Launch extends RunOptions {
   readonly local?: readonly number[];
   readonly offset?: readonly number[];
   readonly arguments: readonly Argument[];
+  /** `bindlessHandleOf` gives the handle of each, which the kernel may get in a value or a buffer. */
+  readonly bindless?: readonly BindlessResource[];
+  /** The number of the tile that runs the launch, on a device that has several. The default is 0. */
+  readonly tile?: number;
 }
 
 /** Sums over all the threads of a launch. */

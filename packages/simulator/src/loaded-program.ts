@@ -3,6 +3,7 @@ import { type Device, type Kernel, type Program, deviceOfIpVersion } from "@spv2
 import { checkLimit, refuse } from "@spv2gen/stage";
 import { Code } from "./code.ts";
 import { type BoundArguments, bindArguments } from "./driver/arguments.ts";
+import { bindlessHeapOf } from "./driver/bindless.ts";
 import { type Dispatch, dispatchOf } from "./driver/dispatch.ts";
 import { blocksOf, geometryOf, volumeOf } from "./driver/geometry.ts";
 import { LinkedProgram } from "./driver/link.ts";
@@ -101,10 +102,10 @@ export class LoadedProgram {
   #resourcesOf(
     kernel: Kernel,
     memory: AddressSpace,
-    { mathErrorSeed }: RunOptions,
+    { mathErrorSeed, media }: RunOptions,
   ): Omit<Resources, keyof BoundArguments | "privateMemory"> {
     const code = this.#codeOf(kernel);
-    return { device: this.device, kernel, code, memory, divergentBranches: new Set(), mathErrorSeed };
+    return { device: this.device, kernel, code, memory, divergentBranches: new Set(), mathErrorSeed, media };
   }
 
   #run({ resources, dispatches, printfBuffer }: Prepared, options: RunOptions): RunResult {
@@ -132,6 +133,7 @@ export class LoadedProgram {
     const common = this.#resourcesOf(kernel, memory, launch);
     const geometry = geometryOf(launch, kernel, device);
     const { values, ...bound } = bind(memory);
+    linked.tileNumber[0] = launch.tile ?? 0;
     const bindingTable = [...bound.bindingTable];
     for (const row of kernel.payload)
       if ((row.kind === "const_base" || row.kind === "global_base") && row.binding !== undefined)
@@ -153,7 +155,13 @@ export class LoadedProgram {
     const { implicitArgumentsVersion = 0 } = this.program;
     const setting = { device, kernel, geometry, memory, values, addresses, implicitArgumentsVersion };
     return {
-      resources: { ...common, ...bound, privateMemory, bindingTable },
+      resources: {
+        ...common,
+        bindless: bindlessHeapOf(kernel, launch, memory),
+        ...bound,
+        privateMemory,
+        bindingTable,
+      },
       dispatches: blocksOf(geometry).map((block) => dispatchOf(setting, block)),
       printfBuffer,
     };
@@ -164,7 +172,7 @@ export class LoadedProgram {
     const { simdWidth, registerCount, scratchBytes = 0, secondScratchBytes = 0 } = kernel;
     const invalid = (what: string): never =>
       refuse("invalid", `${device.name} cannot run a kernel with ${what}`, { function: kernel.name });
-    if (!device.simdWidths.includes(simdWidth)) invalid(`${simdWidth} lanes`);
+    if (simdWidth !== 1 && !device.simdWidths.includes(simdWidth)) invalid(`${simdWidth} lanes`);
     if (!device.registerCounts.includes(registerCount)) invalid(`${registerCount} registers`);
     if (Math.max(scratchBytes, secondScratchBytes) > device.maxScratchBytes)
       invalid(`more than ${device.maxScratchBytes} bytes of scratch memory`);

@@ -13,6 +13,12 @@ export function findDivergence(func: Func, layout: Layout, uses: Uses, everyBran
   return new Analysis(func, layout, uses).run(everyBranchDiverges);
 }
 
+/** Whether a user differs between lanes if this operand does. */
+function passesOn(func: Func, operand: Value, user: Value): boolean {
+  const op = func.op(user);
+  return op === Op.WaveShuffleIndex ? func.arg(user, 1) === operand : !hasTrait(op, Trait.Uniform);
+}
+
 class Analysis {
   readonly #func: Func;
   readonly #layout: Layout;
@@ -60,8 +66,7 @@ class Analysis {
       if (func.op(value) === Op.Br) this.#markBranch(this.#layout.numberOf(func.block(value)));
       for (let index = uses.count(value) - 1; index >= 0; index--) {
         const user = uses.user(value, index);
-        if (divergent[user] || hasTrait(func.op(user), Trait.Uniform)) continue;
-        if (func.op(user) === Op.WaveShuffleIndex && func.arg(user, 1) !== value) continue;
+        if (divergent[user] || !passesOn(func, value, user)) continue;
         divergent[user] = 1;
         this.#pending.push(user);
       }
@@ -137,7 +142,7 @@ class Analysis {
         for (let index = 0; index < uses.count(value); index++) {
           const user = uses.user(value, index);
           const inside = layout.inLoop(loop, layout.numberOf(func.block(user)));
-          if (!inside && !hasTrait(func.op(user), Trait.Uniform)) this.#mark(user);
+          if (!inside && passesOn(func, value, user)) this.#mark(user);
         }
       }
     }

@@ -92,7 +92,10 @@ export function selectMediaBlock(selector: Selector, value: Value): void {
     ...handleSources(selector, image),
   ];
   const step = writeStep(selector, value, Pseudo.MediaBlock, 0, loose);
-  code.setMessage(step, func.immediate(func.arg(value, 3)), func.immediate(func.arg(value, 4)), 0);
+  const width = func.immediate(func.arg(value, 3));
+  if (width > 0 && selector.device.hasDataPort)
+    selector.needs.payload.bindings.mediaBlockImages.add(surfaceOf(selector, image));
+  code.setMessage(step, width, func.immediate(func.arg(value, 4)), 0);
   code.setBinding(step, surfaceOf(selector, image), loose.length);
   selector.needs.readsBindlessImages ||= !func.isConstant(image) && func.op(value) === Op.SimdMediaBlockRead;
 }

@@ -22,7 +22,8 @@ export function selectFence(selector: Selector, fence: number): void {
   const leavesGroup = fenceScope(fence) >= Fence.Device;
   // A work-group shares its first-level cache. Past it, a reader must drop what that cache holds.
   const invalidates = leavesGroup && (fence & Fence.Acquire) !== 0;
-  const fencesImages = (fence & Fence.Image) !== 0 && needs.payload.bindings.images.length > 0;
+  const fencesImages =
+    (fence & Fence.Image) !== 0 && (needs.payload.bindings.hasImages || (fence & Fence.Bindless) !== 0);
   needs.usesImageFence ||= fencesImages;
   if (!device.hasLoadStoreCache) return selectDataPortFence(selector, fence, invalidates, fencesImages);
   if (fence & Fence.Local)
@@ -55,6 +56,19 @@ function selectDataPortFence(selector: Selector, fence: number, invalidates: boo
     if (fence & Fence.Global || fencesImages)
       write(0, invalidates || fencesImages ? DataPortFlush.FirstLevel : DataPortFlush.None);
   }
-  // Images are read through the sampler there.
-  if (fencesImages) writeFence(selector, SharedFunction.Sampler, samplerFlushDescriptor);
+  // A kernel's images are read through the sampler there.
+  if (fencesImages && !selector.needs.payload.bindings.isShader) selectSamplerFlush(selector);
+}
+
+export function selectSamplerFlush(selector: Selector): void {
+  writeFence(selector, SharedFunction.Sampler, samplerFlushDescriptor);
+}
+
+/** `sendc` waits for the threads that this one depends on, and its fence lets this one see what they wrote. */
+export function selectPixelFence(selector: Selector): void {
+  const { device, code } = selector;
+  const { unit, descriptor } = device.hasLoadStoreCache
+    ? { unit: SharedFunction.Ugm, descriptor: lscFenceDescriptor(FenceScope.Gpu, FenceFlush.Invalidate) }
+    : dataPortFence(0, device.hasSeparateLocalMemory ? DataPortFlush.FirstLevel : DataPortFlush.None);
+  code.setMessage(selector.begin(Pseudo.PixelFence, Mode.Scalar, unit), descriptor, 0);
 }

@@ -1,7 +1,7 @@
 /** Operations across the lanes of a thread. Each is one step, as it may use registers whatever the execution mask. */
 import { Combiner, Op, type Value, identityBits, isFloat, isZero, noValue } from "@spv2gen/ir";
-import { Condition, DataType } from "@spv2gen/machine";
-import { type Ref, Shape, pitchOf, typed } from "../virtual/ref.ts";
+import { Condition, DataType, typeSize } from "@spv2gen/machine";
+import { type Ref, Shape, pitchOf, typed, viewType } from "../virtual/ref.ts";
 import { Mode, Pseudo, type Step, conditionMode } from "../virtual/step.ts";
 import { guardFor, noteGuardUse } from "./conditions.ts";
 import { Coverage } from "./flags.ts";
@@ -36,6 +36,19 @@ export function selectShuffle(selector: Selector, value: Value): void {
   const scalar = selector.isUniform(dst) ? dst : selector.temp(Shape.Scalar32);
   writeAcrossLanes(selector, Pseudo.ReadLane, 0, [scalar], [source, lane]);
   if (scalar !== dst) selector.move(dst, scalar);
+}
+
+/** Writes lane 0 of a source to part of a uniform temp, or with `Mode.None`, to all of it. */
+export function copyLaneZero(selector: Selector, dst: Ref, source: Ref, mode: Mode): void {
+  const { code } = selector;
+  if (selector.isUniform(source)) return void selector.move(dst, source, mode);
+  const own = pitchOf(code.shapeOf(source)) < 4 ? selector.aligned(source, 4) : source;
+  for (let byte = 0; byte < typeSize(viewType(source)); byte += 4) {
+    const step = selector.begin(Pseudo.ReadLane, byte === 0 ? mode : Mode.Updates);
+    selector.result(step, selector.part(dst, DataType.UD, byte));
+    code.addSource(step, selector.part(own, DataType.UD, byte));
+    code.addSource(step, selector.immediate(DataType.UD, 0));
+  }
 }
 
 /** `WaveAll`, `WavePrefix` and `WaveClustered`. */

@@ -8,13 +8,13 @@ import {
   blockOffsets,
   blockShapeOf,
   registersPerBlock,
-  typeSize,
 } from "@spv2gen/machine";
 import { refuse } from "@spv2gen/stage";
-import { type Ref, Shape, noRef, pitchOf, refTo, tempOf, typed, viewType } from "../virtual/ref.ts";
+import { type Ref, Shape, noRef, refTo, tempOf, typed, viewType } from "../virtual/ref.ts";
 import { ownBlockFields } from "../virtual/rows.ts";
 import { Mode, Pseudo } from "../virtual/step.ts";
 import { type Selector, laneShapeFor } from "./selector.ts";
+import { copyLaneZero } from "./lanes.ts";
 
 const { D, UB, UD, UW } = DataType;
 
@@ -59,7 +59,7 @@ export function selectTensorRounding(selector: Selector, value: Value): void {
   selector.move(selector.define(value, DataType.TF32), source);
 }
 
-function wholeElements(selector: Selector, vector: Value): Ref[] {
+export function wholeElements(selector: Selector, vector: Value): Ref[] {
   const type = selector.func.type(vector);
   return Array.from({ length: lengthOf(type) }, (_, index) => selector.wholeElement(vector, index, laneShapeFor(type)));
 }
@@ -121,19 +121,10 @@ function sharedField(selector: Selector, surface: Value, field: number): Value {
 }
 
 export function selectBlockSurface(selector: Selector, value: Value): void {
-  const { func, code } = selector;
+  const { func } = selector;
   const payload = tempOf(selector.temp(Shape.Block));
-  const write = (field: BlockField, source: Ref): void => {
-    const dst = refTo(payload, viewType(source), 4 * field);
-    if (selector.isUniform(source)) return void selector.move(dst, source, Mode.Updates);
-    const own = pitchOf(code.shapeOf(source)) < 4 ? selector.aligned(source, 4) : source;
-    for (let byte = 0; byte < typeSize(viewType(source)); byte += 4) {
-      const step = selector.begin(Pseudo.ReadLane, Mode.Updates);
-      selector.result(step, selector.part(dst, UD, byte));
-      code.addSource(step, selector.part(own, UD, byte));
-      code.addSource(step, selector.immediate(UD, 0));
-    }
-  };
+  const write = (field: BlockField, source: Ref): void =>
+    copyLaneZero(selector, refTo(payload, viewType(source), 4 * field), source, Mode.Updates);
   selector.move(refTo(payload, UD, 4 * BlockField.Size), selector.immediate(UD, func.immediate(value)));
   for (const index of [0, 1, 2]) write(BlockField.Width + index, selector.ref(func.arg(value, 1 + index)));
   const shared = ownBlockFields.map((_, field) => sharedField(selector, value, field));

@@ -38,7 +38,7 @@ import { type Selector, isWide, laneShapeFor, rawTypeFor } from "./selector.ts";
 
 const freshAddressReach = 8;
 
-const atomicOperations: Readonly<Partial<Record<AtomicOperation, LscOperation>>> = {
+export const atomicOperations: Readonly<Partial<Record<AtomicOperation, LscOperation>>> = {
   [AtomicOperation.Load]: LscOperation.AtomicOr,
   [AtomicOperation.Exchange]: LscOperation.AtomicStore,
   [AtomicOperation.Add]: LscOperation.AtomicAdd,
@@ -262,7 +262,7 @@ function foldableOffset(selector: Selector, sum: Value, model: AddressModel, rea
 }
 
 /** An address that was computed just now is computed straight into its block. */
-function uniformAddress(selector: Selector, base: Value): Ref {
+export function uniformAddress(selector: Selector, base: Value): Ref {
   const { code } = selector;
   const ref = selector.ref(base);
   const definer = selector.localDefiner(ref);

@@ -3,7 +3,7 @@ import { SystemValue, type Value } from "@spv2gen/ir";
 import { DataType, Opcode } from "@spv2gen/machine";
 import { groupIdBytes, scratchByte, subgroupIdByte } from "../payload.ts";
 import { type Ref, Shape, refTo } from "../virtual/ref.ts";
-import { Mode, Pseudo } from "../virtual/step.ts";
+import { type BarrierHalf, Mode, Pseudo } from "../virtual/step.ts";
 import { selectNarrowRead } from "./integer.ts";
 import type { Selector } from "./selector.ts";
 
@@ -40,7 +40,11 @@ export function selectLaneId(selector: Selector, value: Value): void {
   selector.result(selector.begin(Pseudo.LaneId), selector.define(value));
 }
 
-export function selectBarrier(selector: Selector): void {
+export function selectBarrier(selector: Selector, halves: BarrierHalf): void {
   selector.needs.usesBarrier = true;
-  selector.begin(Pseudo.Barrier, Mode.Scalar);
+  selector.begin(Pseudo.Barrier, Mode.Scalar, halves);
+}
+
+export function selectClock(selector: Selector, value: Value): void {
+  selector.result(selector.begin(Pseudo.Clock, Mode.Scalar), selector.define(value));
 }

@@ -25,6 +25,9 @@ enum TempField {
   Size,
 }
 
+const bindingBits = 8;
+const bindingMask = (1 << bindingBits) - 1;
+
 function grown(array: Int32Array): Int32Array {
   const larger = temporaryTable(array.length * 2);
   larger.set(array);
@@ -151,10 +154,14 @@ export class VirtualCode {
   }
   /** The entry of the binding table that a message goes through, if its descriptor says that it does. */
   binding(step: Step): number {
-    return this.#steps[step * StepField.Size + StepField.Binding]!;
+    return this.#steps[step * StepField.Size + StepField.Binding]! & bindingMask;
   }
-  setBinding(step: Step, binding: number): void {
-    this.#steps[step * StepField.Size + StepField.Binding] = binding;
+  /** How many of a message's sources come before its rows. They are uniform, and lie anywhere. */
+  looseCount(step: Step): number {
+    return this.#steps[step * StepField.Size + StepField.Binding]! >> bindingBits;
+  }
+  setBinding(step: Step, binding: number, looseCount = 0): void {
+    this.#steps[step * StepField.Size + StepField.Binding] = binding | (looseCount << bindingBits);
   }
   setMessage(step: Step, descriptor: number, offset: number, addresses = 1): void {
     this.#steps[step * StepField.Size + StepField.Addresses] = addresses;

@@ -12,7 +12,8 @@ export const hasRows = (operation: Operation): boolean => operation >= Pseudo.Me
 /** The first slot of a row of sources, which may be empty. Row `sourceRows` starts at the step's end. */
 export function rowStart(code: VirtualCode, step: Step, row: number): number {
   const operation = code.operation(step);
-  const first = code.sourceSlot(step) + (operation === Pseudo.BlockMessage ? ownBlockFields.length : 0);
+  const first =
+    code.sourceSlot(step) + (operation === Pseudo.BlockMessage ? ownBlockFields.length : code.looseCount(step));
   if (row < 2) return first + row * code.addressCount(step);
   return row === 2 && operation === Pseudo.Dpas
     ? first + code.addressCount(step) + code.offset(step)

@@ -1,15 +1,20 @@
 /**
  * After lowering, a handle is a constant. An image's is its entry of the binding table: its place among the kernel's
  * images. An inline sampler's is its `SamplerBits`, and any other sampler's is `firstSamplerArgument` plus its place.
+ * The exception is a bindless handle: see `bindless.ts`.
  */
 import { type Func, type KernelInfo, Op, SamplerBits, Type, type Value } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import { checkLimit, limits, refuse } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import type { Origins } from "../origins.ts";
+import { isBindless } from "./bindless.ts";
 
 export const firstSamplerArgument = 0x100;
 export const addressingBits = 0xe;
+
+/** Among the choices for an operand, stands for every bindless handle. */
+export const anyBindless = -1;
 
 export type HandleKind = "image" | "sampler";
 
@@ -60,11 +65,14 @@ export const isInLibrary = ({ func, module }: Emitter): boolean =>
 export function choicesOf(emitter: Emitter, op: Op, origins: Origins, kind: HandleKind): number[] {
   const { func, module, device } = emitter;
   if (!device.hasImages) emitter.refuse(op, `${device.name} has no images or samplers`);
+  const bindless = origins?.filter(({ base }) => isBindless(func, base)).length;
+  if (bindless && bindless === origins!.length) return [anyBindless];
   if (isInLibrary(emitter))
     emitter.refuse(op, "a library's function can use an image only when it is linked with a kernel");
   const choices = origins
     ? origins.filter(({ base }) => isHandle(func, base, kind)).map(({ base }) => func.immediate(base))
     : everyHandle(func.kernel ? [func] : module.functions, kind);
+  if (bindless ?? emitter.hasBindlessHandles) choices.unshift(anyBindless);
   if (choices.length > 0) return choices;
   return emitter.refuse(
     op,

@@ -47,6 +47,13 @@ function isOutOfRange(operand: Operand, extent: number, { device, registerCount 
 const usesAccumulator = ({ instruction: { opcode } }: Subject): boolean =>
   hasTrait(opcode, OpcodeTrait.ReadsAccumulator) || hasTrait(opcode, OpcodeTrait.WritesAccumulator);
 
+/** IGC puts a bindless handle in `a0` straight from its 64 bits. */
+const loadsHandle = ({ instruction: { opcode, dst, src0 }, lanes }: Subject): boolean =>
+  opcode === Opcode.Mov &&
+  lanes === 1 &&
+  isArchitecture(dst, ArchitectureRegister.Address) &&
+  ![dst, src0].some((operand) => isFloatType(typeOf(operand)));
+
 export const registerRules: readonly Rule[] = [
   {
     name: "null-source",
@@ -65,7 +72,8 @@ export const registerRules: readonly Rule[] = [
     isBroken: (subject) =>
       subject.operands.some(
         (operand, position) =>
-          isSpecial(operand) && (position > 1 || subject.sources.length === 3 || isFloatOrWide(subject)),
+          isSpecial(operand) &&
+          (position > 1 || subject.sources.length === 3 || (isFloatOrWide(subject) && !loadsHandle(subject))),
       ),
   },
   {

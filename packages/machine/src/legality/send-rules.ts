@@ -4,11 +4,13 @@ import { isBlockMessage } from "../messages/block-2d.ts";
 import { dstLengthOf, src0LengthOf } from "../messages/descriptor.ts";
 import { GatewayOperation, gatewayOperationOf } from "../messages/gateway.ts";
 import * as lsc from "../messages/lsc.ts";
-import { samplerHasHeader, samplerLanesOf } from "../messages/sampler.ts";
+import { SamplerOperation, samplerHasHeader, samplerLanesOf, samplerOperationOf } from "../messages/sampler.ts";
 import { Format } from "../opcode-table.ts";
 import { SharedFunction } from "../opcodes.ts";
 import { type Operand, byteOf, isGeneral, isNull, registerOf } from "../operand.ts";
 import { type Rule, type Subject } from "./rule.ts";
+import { hasSrc1LengthInRegister } from "../messages/bindless.ts";
+import { isMediaMessage } from "../messages/media.ts";
 
 const { AddressModel, AddressSize, CacheControl, DataSize, LscOperation } = lsc;
 
@@ -49,9 +51,11 @@ function hasWrongLengths(instruction: Instruction, { device, lanes }: Subject): 
   const address = lsc.lscAddressLength(device, descriptor, lanes);
   const data = lsc.lscSrc1Length(device, descriptor, lanes);
   // A gathering send lists the data's registers after those of the addresses.
-  const gathered = isGatherSend(instruction) ? data : 0;
+  const isTyped = unitOf(instruction) === SharedFunction.Tgm;
+  // A typed load's coordinates may go on in its second payload.
+  const gathered = isGatherSend(instruction) ? data : isTyped && data === 0 ? -instruction.src1Length : 0;
   const coordinates = (src0LengthOf(descriptor) - gathered) / address;
-  const mostCoordinates = unitOf(instruction) === SharedFunction.Tgm ? 4 : 1;
+  const mostCoordinates = isTyped ? 4 : 1;
   const result = lsc.isLscStore(lsc.lscOperationOf(descriptor)) ? 0 : lsc.lscDataLength(device, descriptor, lanes);
   return (
     !Number.isInteger(coordinates) ||
@@ -99,6 +103,7 @@ function lacksMessage(instruction: Instruction, { device, lanes }: Subject): boo
   const unit = unitOf(instruction);
   const { descriptor } = instruction;
   if (lanes > device.maxMessageLanes) return true;
+  if (isMediaMessage(unit, descriptor)) return !device.hasMediaSampler;
   if (unit === SharedFunction.Sampler || unit === SharedFunction.Tgm) return !device.hasImages && !isFence(instruction);
   if (!lsc.isLscUnit(unit)) return false;
   const kind = lsc.lscOperationOf(descriptor);
@@ -227,12 +232,13 @@ export const sendRules: readonly Rule[] = [
   ),
   sendRule(
     "sampler-message",
-    "a sampler message has the width that its descriptor names, and at least one parameter",
+    "a sampler message has the width that its descriptor names, and at least one parameter unless it asks for the samples",
     "IGA tryDecodeSMPL",
     (instruction) => unitOf(instruction) === SharedFunction.Sampler,
-    ({ descriptor, src1Length }, { device, lanes }) =>
+    ({ descriptor, src1Length }, { device, lanes, instruction }) =>
       samplerLanesOf(device, descriptor) !== Math.max(lanes, device.simdWidths[0]!) ||
-      src0LengthOf(descriptor) + src1Length <= Number(samplerHasHeader(descriptor)),
+      (src0LengthOf(descriptor) + src1Length <= Number(samplerHasHeader(descriptor) && samplerOperationOf(descriptor) !== SamplerOperation.QuerySamples) &&
+        !hasSrc1LengthInRegister(instruction)),
   ),
   sendRule(
     "device-message",

@@ -37,6 +37,9 @@ export enum LscOperation {
   LoadStatus,
   ReadSurfaceState = 30,
   Fence,
+  /** Typed, with a sample's number in place of the level. */
+  LoadQuadMultisample = 49,
+  StoreQuadMultisample,
 }
 
 export enum AddressModel {
@@ -139,9 +142,17 @@ export function lscDescriptor(
 /** Makes it a block message: one lane, one address, and the elements side by side in the registers. */
 export const lscTransposed = (descriptor: number): number => descriptor | placed(transposed, 1);
 
-/** A typed load or store of the channels in `mask`. Its addresses are u, v, r and level, as many as the image needs. */
-export function lscTypedDescriptor(kind: LscOperation, mask: number): number {
-  return lscDescriptor(kind, AddressModel.BindingTable, AddressSize.A32, DataSize.D32) | placed(channels, mask);
+export const withLscAddressModel = (descriptor: number, model: AddressModel): number =>
+  (descriptor & ~placed(addressModel, -1)) | placed(addressModel, model);
+
+/** A typed load or store of the channels in `mask`, or an atomic with no mask. Its addresses are u, v, r and level, as many as the image needs. */
+export function lscTypedDescriptor(
+  kind: LscOperation,
+  mask: number,
+  model: AddressModel = AddressModel.BindingTable,
+  caching: CacheControl = CacheControl.Default,
+): number {
+  return lscDescriptor(kind, model, AddressSize.A32, DataSize.D32, 1, caching) | placed(channels, mask);
 }
 
 /** Complete with lengths: it reads one register, and writes one when it is done. */
@@ -163,13 +174,14 @@ export const lscFenceScopeOf = (descriptor: number): FenceScope => valueIn(descr
 export const lscFenceFlushOf = (descriptor: number): FenceFlush => valueIn(descriptor, fenceFlush);
 
 export const isLscUnit = (unit: SharedFunction): boolean => unit >= SharedFunction.Ugm && unit <= SharedFunction.Ugml;
-export const isLscLoad = (kind: LscOperation): boolean => kind <= LscOperation.LoadBlock2d;
+export const isLscLoad = (kind: LscOperation): boolean =>
+  kind <= LscOperation.LoadBlock2d || kind === LscOperation.LoadQuadMultisample;
 export const isLscStore = (kind: LscOperation): boolean =>
-  kind >= LscOperation.Store && kind <= LscOperation.StoreBlock2d;
+  (kind >= LscOperation.Store && kind <= LscOperation.StoreBlock2d) || kind === LscOperation.StoreQuadMultisample;
 export const isLscAtomic = (kind: LscOperation): boolean =>
   kind >= LscOperation.AtomicIncrement && kind <= LscOperation.AtomicXor;
 export const isLscQuad = (kind: LscOperation): boolean =>
-  kind === LscOperation.LoadQuad || kind === LscOperation.StoreQuad;
+  kind === LscOperation.LoadQuad || kind === LscOperation.StoreQuad || kind >= LscOperation.LoadQuadMultisample;
 
 export const lscIsTransposed = (descriptor: number): boolean =>
   !isLscQuad(lscOperationOf(descriptor)) && valueIn(descriptor, transposed) !== 0;

@@ -65,6 +65,8 @@ export function mayWrite(func: Func, write: Value, pointer: Value, bytes: number
     case Op.MemorySet:
       return mayOverlap(func, func.arg(write, 0), Infinity, pointer, bytes);
     case Op.Barrier:
+    case Op.BarrierSignal:
+    case Op.BarrierWait:
     case Op.MemoryFence:
       return func.type(pointer) !== Type.PrivatePointer;
     default:

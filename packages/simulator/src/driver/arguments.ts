@@ -9,16 +9,18 @@ import {
   filterModes,
 } from "@spv2gen/machine";
 import { refuse, alignUp } from "@spv2gen/stage";
-import { channels, orders } from "../images/formats.ts";
+import { orders } from "../images/formats.ts";
+import type { Sampler } from "../images/sampling.ts";
 import { Surface } from "../images/surface.ts";
 import { type Argument, bytesOf } from "../launch.ts";
 import { type AddressSpace, type Region } from "../memory.ts";
+import { argumentHandleOf } from "./handles.ts";
 
 export interface BoundArguments {
   /** What the payload holds for the rows that belong to an argument. */
   readonly values: ReadonlyMap<PayloadArgument, bigint | Uint8Array>;
   readonly bindingTable: readonly (Region | Surface | undefined)[];
-  readonly samplers: readonly (SamplerState | undefined)[];
+  readonly samplers: readonly (Sampler | undefined)[];
   readonly localMemoryBytes: number;
 }
 
@@ -31,7 +33,11 @@ const kindNames = {
 };
 const normalizedCoordinatesCode = 8;
 
-function propertyOf({ kind }: ArgumentProperty, argument: Argument, surface: Surface | undefined): number | undefined {
+export function propertyOf(
+  { kind }: Pick<ArgumentProperty, "kind">,
+  argument: Argument,
+  surface: Surface | undefined,
+): number | undefined {
   if (argument.kind === "buffer")
     return kind === "buffer_size" ? (argument.data?.byteLength ?? 0) : kind === "buffer_offset" ? 0 : undefined;
   if (argument.kind === "sampler") {
@@ -47,9 +53,9 @@ function propertyOf({ kind }: ArgumentProperty, argument: Argument, surface: Sur
     image_height: dimensions > 1 ? size[1]! : 0,
     image_depth: dimensions > 2 ? size[2]! : 0,
     image_array_size: layered ? size[dimensions]! : 0,
-    image_channel_data_type: channels[argument.channelType].code,
+    image_channel_data_type: surface.channel.code,
     image_channel_order: orders[argument.order].code,
-    image_num_mip_levels: 0,
+    image_num_mip_levels: argument.levels ?? 0,
     image_num_samples: 0,
   };
   return properties[kind];
@@ -110,8 +116,10 @@ export function bindArguments(
       localEnd += size;
     } else if (row.kind === "image") {
       const { type } = expected("image");
-      if (type !== row.imageType) invalid(`${name} must be an ${row.imageType}, not an ${type}`);
+      const fits = type === row.imageType || (type === "image_2d" && row.imageType.startsWith("image_2d_media"));
+      if (!fits) invalid(`${name} must be an ${row.imageType}, not an ${type}`);
       if (row.binding !== undefined) bindingTable[row.binding] = surfaces[index];
+      else values.set(row, BigInt(argumentHandleOf(index)));
     } else if (row.kind === "sampler") {
       const sampler = expected("sampler");
       if (!addressingModes.includes(sampler.addressing) || !filterModes.includes(sampler.filter))

@@ -1,29 +1,32 @@
 /** The heap in which Level Zero keeps the states of bindless images, samplers and buffers. */
-import type { SamplerState } from "@spv2gen/machine";
+import type { Kernel } from "@spv2gen/machine";
 import { bindlessImageLayout, bindlessImageProperties } from "@spv2gen/stage";
+import type { Sampler } from "../images/sampling.ts";
 import { Surface } from "../images/surface.ts";
-import { type BindlessResource, bytesOf } from "../launch.ts";
+import { type Launch, bytesOf } from "../launch.ts";
 import type { AddressSpace, Region } from "../memory.ts";
 import { propertyOf } from "./arguments.ts";
+import { hex } from "../fault.ts";
+import { argumentHandleOf, bindlessHandleOf } from "./handles.ts";
 
 /** By byte offset. */
 export interface BindlessHeap {
   readonly surfaces: Map<number, Surface | Region>;
-  readonly samplers: Map<number, SamplerState>;
+  readonly samplers: Map<number, Sampler>;
 }
 
-/** Far from the table of samplers, which shares the heap on Gen9. */
-const firstOffset = 0x40000;
 const propertiesBytes = 56;
 
-/** The handle of an entry of `Launch.bindless`. */
-export const bindlessHandleOf = (index: number): number => firstOffset + index * bindlessImageLayout.bytes;
-
-export function bindlessHeapOf(resources: readonly BindlessResource[], memory: AddressSpace): BindlessHeap {
+export function bindlessHeapOf(kernel: Kernel, launch: Launch, memory: AddressSpace): BindlessHeap {
   const heap: BindlessHeap = { surfaces: new Map(), samplers: new Map() };
-  for (const [index, resource] of resources.entries()) {
-    const handle = bindlessHandleOf(index);
-    const name = `bindless resource ${index}`;
+  const resources = new Map(launch.bindless?.map((resource, index) => [bindlessHandleOf(index), resource]));
+  for (const row of kernel.payload) {
+    if (row.kind !== "image" || !("offset" in row)) continue;
+    const argument = launch.arguments[row.index];
+    if (argument?.kind === "image") resources.set(argumentHandleOf(row.index), argument);
+  }
+  for (const [handle, resource] of resources) {
+    const name = `the bindless resource at ${hex(handle)}`;
     if (resource.kind === "buffer") heap.surfaces.set(handle, memory.map(name, bytesOf(resource.data)));
     else if (resource.kind === "sampler") heap.samplers.set(handle, resource);
     else {

@@ -7,6 +7,7 @@ import {
   type Program,
   RelocationKind,
   crossThreadOffsetSymbol,
+  tileNumberSymbol,
 } from "@spv2gen/machine";
 import { checkLimit, refuse, alignUp } from "@spv2gen/stage";
 import { codeAddress } from "../code.ts";
@@ -40,6 +41,7 @@ export class LinkedProgram {
   readonly constants: Region;
   readonly globals: Region;
   readonly strings: Region;
+  readonly tileNumber: Uint32Array = new Uint32Array(1);
   readonly #program: Program;
   readonly #device: Device;
   readonly #symbols = new Map<string, bigint>([["", 0n]]);
@@ -63,6 +65,9 @@ export class LinkedProgram {
     this.constants = this.memory.map("the program's constants", copy(program.constants), false);
     this.globals = this.memory.map("the program's variables", copy(program.globals));
     this.strings = new Region("the program's strings", copy(program.strings), false, stringsHigh);
+
+    const tile = device.hasTiles && this.memory.map("the tile's number", new Uint8Array(this.tileNumber.buffer), false);
+    this.#symbols.set(tileNumberSymbol, tile ? tile.address : 0n);
 
     const sections = (["constants", "globals", "strings"] as const).map(
       (key) => [program[key] ?? {}, this[key]] as const,

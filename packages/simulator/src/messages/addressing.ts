@@ -3,24 +3,21 @@ import { stopReasonAt } from "@spv2gen/stage";
 import {
   AddressModel,
   AddressSize,
-  InstructionOption,
   SharedFunction,
   addressBytes,
-  addressDwordMask,
   lscAddressModelOf,
   lscAddressSizeOf,
-  lscBindingOf,
   lscOffsetOf,
   statelessSurface,
 } from "@spv2gen/machine";
 import { alignUp } from "@spv2gen/stage";
 import { scratchSurfaceOffsets } from "../driver/thread-header.ts";
 import { lowestLane } from "../execute/lanes.ts";
-import { fault, hex, unimplemented } from "../fault.ts";
+import { fault, hex } from "../fault.ts";
 import { Region, RobustRegion, cacheLineBytes, joinAddress, twoTo32 } from "../memory.ts";
-import { Place } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import { type Message, requireSize } from "./payload.ts";
+import { bindingName, extendedDescriptorOf, lscBindingNamed, surfaceNamed } from "./surfaces.ts";
 
 export interface Access {
   readonly verb: "load" | "store" | "atomic";
@@ -36,11 +33,7 @@ const surfaceStateMask = ~63;
 /** Local memory ignores the bits above these, and IGC sets one to tell address 0 from a null pointer. */
 const localAddressMask = 0x0fffffff;
 
-export function extendedDescriptorOf({ instruction }: Message, { registers }: Thread): number {
-  const { options, extendedDescriptor } = instruction;
-  if (!(options & InstructionOption.ExtendedDescriptorInRegister)) return extendedDescriptor;
-  return registers.i32[Place.Address / 4 + (extendedDescriptor & addressDwordMask)]!;
-}
+export { extendedDescriptorOf };
 
 /** Memory that short addresses reach, and the address of its first byte. */
 interface Window {
@@ -72,18 +65,15 @@ export const statelessWindow: WindowOf = (thread) => {
   return resources.device.hasScratchSurface ? windowOn(indirectData, indirectData.low) : scratchWindow(thread);
 };
 
-export function boundWindow({ group }: Thread, binding: number): Window {
-  const bound = group.resources.bindingTable[binding];
-  return bound instanceof Region
-    ? windowOn(bound, 0, true)
-    : fault(`entry ${binding} of the binding table is not a buffer`);
+export function boundWindow(message: Message, thread: Thread, binding: number): Window {
+  const bound = surfaceNamed(message, thread, binding);
+  return bound instanceof Region ? windowOn(bound, 0, true) : fault(`${bindingName(binding)} is not a buffer`);
 }
 
 function lscWindow(message: Message): WindowOf {
   const unit: SharedFunction = message.instruction.subfunction;
   if (unit === SharedFunction.Slm) return localMemoryWindow;
   const model = lscAddressModelOf(message.descriptor);
-  if (model === AddressModel.BindlessSurfaceState) unimplemented("bindless surfaces");
   return (thread) => {
     const extended = extendedDescriptorOf(message, thread);
     if (model === AddressModel.SurfaceState)
@@ -91,10 +81,10 @@ function lscWindow(message: Message): WindowOf {
         thread.scratch[scratchSurfaceOffsets.indexOf(extended & surfaceStateMask)] ??
           fault(`there is no surface state at ${hex(extended >>> 0)}`),
       );
-    const binding = lscBindingOf(extended);
+    const binding = lscBindingNamed(message, thread);
     return model === AddressModel.Flat || binding === statelessSurface
       ? statelessWindow(thread)
-      : boundWindow(thread, binding);
+      : boundWindow(message, thread, binding);
   };
 }
 

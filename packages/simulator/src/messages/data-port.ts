@@ -3,6 +3,7 @@ import {
   type DataPortAccess,
   DataPortShape,
   LscOperation,
+  bindlessSurface,
   dataPortAddressLength,
   dataPortDataLength,
   dataPortSentLength,
@@ -29,8 +30,9 @@ import {
   scratchWindow,
   statelessWindow,
 } from "./addressing.ts";
-import { prepareTypedTransfer } from "./images.ts";
+import { prepareTypedAccess } from "./images.ts";
 import { type Handler, type Message, prepareFence, requireSize, sentAt, setBits } from "./payload.ts";
+import { imageNamed } from "./surfaces.ts";
 import { prepareTransfer } from "./transfers.ts";
 
 const blockAddressWord = 2;
@@ -40,11 +42,12 @@ const firstSpecialSurface = 240;
 const isStateless = (surface: number): boolean =>
   surface === statelessSurface || surface === incoherentStatelessSurface;
 
-function windowOf(surface: number): WindowOf | undefined {
+function windowOf(message: Message, surface: number): WindowOf | undefined {
   if (surface === flatSurface) return undefined;
   if (surface === localMemorySurface) return localMemoryWindow;
   if (isStateless(surface)) return statelessWindow;
-  return surface < firstSpecialSurface ? (thread) => boundWindow(thread, surface) : unimplemented("bindless surfaces");
+  if (surface >= firstSpecialSurface && surface !== bindlessSurface) unimplemented(`the surface ${surface}`);
+  return (thread) => boundWindow(message, thread, surface);
 }
 
 function addressesOf(message: Message, access: DataPortAccess): Addresses {
@@ -57,7 +60,7 @@ function addressesOf(message: Message, access: DataPortAccess): Addresses {
   const header = hasHeader ? sentAt(message, 0, registerBytes, "header") : 0;
   const baseOf = ({ registers }: Thread): number =>
     hasHeader && isStateless(surface) ? registers.i32[header / 4 + scratchWord]! & scratchAddressMask : 0;
-  const common = { bytes, windowOf: windowOf(surface), unit: access.addressUnit };
+  const common = { bytes, windowOf: windowOf(message, surface), unit: access.addressUnit };
   if (shape === DataPortShape.ScratchBlock)
     return {
       bytes,
@@ -119,9 +122,14 @@ function prepareTyped(message: Message, access: DataPortAccess): Handler {
   const coordinates = Array.from({ length: (end - first) / registerBytes }, (_, axis) =>
     sentAt(message, first + axis * registerBytes, registerBytes, "coordinates"),
   );
-  if (access.surface >= firstSpecialSurface) unimplemented("bindless images");
-  const data = access.returns ? returned : sent;
-  return prepareTypedTransfer(access.returns, () => access.surface, coordinates, setBits(access.elements), data);
+  return prepareTypedAccess({
+    operation: access.operation,
+    surfaceOf: (thread) => imageNamed(message, thread, access.surface),
+    parameters: coordinates,
+    channels: setBits(access.elements),
+    sent,
+    returned,
+  });
 }
 
 export function prepareDataPort(message: Message): Handler {

@@ -33,7 +33,11 @@ export interface Message {
 /** Carries a message out, for the lanes that are enabled. */
 export type Handler = (thread: Thread, enabled: number) => void;
 
-export function messageOf(instruction: Instruction, shape: Shape): Message {
+export function messageOf(
+  instruction: Instruction,
+  shape: Shape,
+  src1Length: number = instruction.src1Length,
+): Message {
   const { descriptor } = instruction;
   const { device } = shape;
   const payload = (operand: Operand, length: number): Payload => {
@@ -44,7 +48,7 @@ export function messageOf(instruction: Instruction, shape: Shape): Message {
   };
   const [src0, src1] = isGatherSend(instruction)
     ? gatheredPayloads(instruction, device)
-    : [payload(instruction.src0, src0LengthOf(descriptor)), payload(instruction.src1, instruction.src1Length)];
+    : [payload(instruction.src0, src0LengthOf(descriptor)), payload(instruction.src1, src1Length)];
   return {
     instruction,
     device,

@@ -5,8 +5,11 @@ import {
   LscOperation,
   SharedFunction,
   gatewayOperationOf,
+  hasSrc1LengthInRegister,
   isBlockMessage,
+  isMediaMessage,
   lscOperationOf,
+  registerSrc1LengthOf,
 } from "@spv2gen/machine";
 import { enabledLanes } from "../execute/lanes.ts";
 import { fault, unimplemented } from "../fault.ts";
@@ -14,11 +17,15 @@ import type { Shape } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import { prepareBlock } from "./block-2d.ts";
 import { prepareDataPort } from "./data-port.ts";
-import { prepareSampler, prepareTyped } from "./images.ts";
+import { prepareTyped } from "./images.ts";
 import { type Handler, type Message, messageOf, prepareFence, requireSize } from "./payload.ts";
 import { prepareInterpolator, prepareRenderCache } from "./pixels.ts";
+import { prepareSampler } from "./sampler.ts";
 import { prepareUntyped } from "./untyped.ts";
 import { prepareUrb } from "./urb.ts";
+import { prepareMediaBlock } from "./media-block.ts";
+import { extendedDescriptorOf } from "./surfaces.ts";
+import { prepareMedia } from "./media.ts";
 
 const barrierWord = 2;
 
@@ -37,6 +44,7 @@ function prepareGateway({ descriptor, instruction, src0, device }: Message): Han
 
 function handlerOf(message: Message): Handler {
   const unit: SharedFunction = message.instruction.subfunction;
+  if (isMediaMessage(unit, message.descriptor)) return prepareMedia(message);
   switch (unit) {
     case SharedFunction.Gateway:
     case SharedFunction.ThreadSpawner:
@@ -52,20 +60,33 @@ function handlerOf(message: Message): Handler {
     case SharedFunction.DataCache0:
     case SharedFunction.DataCache1:
     case SharedFunction.ConstantCache:
-      return prepareDataPort(message);
+      return prepareMediaBlock(message) ?? prepareDataPort(message);
     case SharedFunction.Ugm:
     case SharedFunction.Slm:
     case SharedFunction.Tgm:
       if (lscOperationOf(message.descriptor) === LscOperation.Fence) return prepareFence(message);
       if (isBlockMessage(message.instruction)) return prepareBlock(message);
-      return unit === SharedFunction.Tgm ? prepareTyped(message) : prepareUntyped(message);
+      return unit === SharedFunction.Tgm
+        ? (prepareMediaBlock(message) ?? prepareTyped(message))
+        : prepareUntyped(message);
     default:
       return unimplemented(`messages to the unit ${SharedFunction[unit]}`);
   }
 }
 
+/** For a send whose second payload is as long as `a0` says. */
+function prepareByLength(instruction: Instruction, shape: Shape): Handler {
+  const handlers: Handler[] = [];
+  return (thread, enabled) => {
+    const length = registerSrc1LengthOf(extendedDescriptorOf({ instruction }, thread));
+    (handlers[length] ??= handlerOf(messageOf(instruction, shape, length)))(thread, enabled);
+  };
+}
+
 export function prepareSend(instruction: Instruction, shape: Shape): (thread: Thread) => void {
-  const handle = handlerOf(messageOf(instruction, shape));
+  const handle = hasSrc1LengthInRegister(instruction)
+    ? prepareByLength(instruction, shape)
+    : handlerOf(messageOf(instruction, shape));
   const ends = (instruction.options & InstructionOption.EndOfThread) !== 0;
   const unit: SharedFunction = instruction.subfunction;
   return (thread) => {

@@ -2,7 +2,6 @@
 import {
   AddressModel,
   InstructionOption,
-  type SamplerState,
   addressDwordMask,
   bindlessSamplerBit,
   bindlessSurface,
@@ -11,6 +10,7 @@ import {
   registerSurfaceOffsetOf,
 } from "@spv2gen/machine";
 import { fault, hex } from "../fault.ts";
+import type { Sampler } from "../images/sampling.ts";
 import { Surface } from "../images/surface.ts";
 import type { Region } from "../memory.ts";
 import { Place } from "../registers.ts";
@@ -54,7 +54,7 @@ export function imageNamed(message: Message, thread: Thread, binding: number): S
 }
 
 /** The sampler at the address that a header holds, unless that is of the ordinary table. */
-export function bindlessSamplerAt({ group }: Thread, address: number): SamplerState | undefined {
+export function bindlessSamplerAt({ group }: Thread, address: number): Sampler | undefined {
   const { bindless, device } = group.resources;
   const sampler = bindless?.samplers.get(address & samplerAddressMask);
   if (!device.hasBindlessSamplerHeap) return sampler;

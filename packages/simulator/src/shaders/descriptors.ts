@@ -2,13 +2,17 @@
 import type { Kernel } from "@spv2gen/machine";
 import { type DescriptorPlace, descriptorEntryBytes, numberDescriptors, refuse } from "@spv2gen/stage";
 import type { BoundArguments } from "../driver/arguments.ts";
-import { Surface } from "../images/surface.ts";
+import { type BindlessHeap } from "../driver/bindless.ts";
+import type { Sampler } from "../images/sampling.ts";
+import { Surface, asBits, asLayers } from "../images/surface.ts";
 import { bytesOf } from "../launch.ts";
 import { type AddressSpace, Region, RobustRegion } from "../memory.ts";
 import type { Bindings, Descriptor } from "./requests.ts";
+import { bindlessHandleOf } from "../driver/handles.ts";
 
 export interface BoundDescriptors extends Omit<BoundArguments, "values"> {
   readonly pushed: Uint8Array;
+  readonly bindless: BindlessHeap;
 }
 
 const descriptorSizeByte = 8;
@@ -76,20 +80,47 @@ class Binder {
     if (this.isBuffer(place.resource))
       return new RobustRegion(name, this.bytesAt(place), this.isWritable(place.resource));
     const image = this.partAt(place, "image");
-    return image && new Surface(image, name);
+    return image && new Surface(this.#isStorageImage(place.resource) ? asLayers(image, false) : image, name);
+  }
+
+  #isStorageImage(resource: number): boolean {
+    return this.#kernel.shader!.resources[resource]!.kind.startsWith("storage");
+  }
+
+  /** The states that an image's or a sampler's entry in the descriptor table names, by `ImageView`. */
+  statesAt(place: DescriptorPlace): (Surface | Sampler | undefined)[] {
+    const { kind } = this.#kernel.shader!.resources[place.resource]!;
+    const hasSampler = kind === "sampler" || kind === "combined-image-sampler";
+    const states = [
+      kind === "sampler" ? undefined : (this.entryAt(place) as Surface),
+      hasSampler ? this.partAt(place, "sampler") : undefined,
+    ];
+    if (!this.#isStorageImage(place.resource)) return states;
+    const layers = asLayers(this.partAt(place, "image")!, true);
+    return [...states, ...[layers, asBits(layers)].map((view) => new Surface(view, this.nameOf(place)))];
   }
 }
 
 /** A descriptor that is not given has no address and no bytes. */
-function descriptorTable(kernel: Kernel, binder: Binder, memory: AddressSpace): Region {
+function descriptorTable(kernel: Kernel, binder: Binder, memory: AddressSpace, heap: BindlessHeap): Region {
   const entries = numberDescriptors(kernel.shader!.resources).flatMap(({ first, step }, resource) =>
-    (binder.isBuffer(resource) ? binder.givenFor(resource) : [])
+    binder
+      .givenFor(resource)
       .filter(({ element = 0 }) => element < (kernel.shader!.resources[resource]!.count || Infinity))
       .map(({ element = 0 }) => ({ resource, element, at: (first + element * step) * descriptorEntryBytes })),
   );
   const size = entries.reduce((most, { at }) => Math.max(most, at + descriptorEntryBytes), 0);
   const table = new RobustRegion("the descriptor table", new Uint8Array(size), false);
   for (const entry of entries) {
+    if (!binder.isBuffer(entry.resource)) {
+      binder.statesAt(entry).forEach((state, view) => {
+        const handle = bindlessHandleOf(heap.surfaces.size + heap.samplers.size);
+        if (state instanceof Surface) heap.surfaces.set(handle, state);
+        else if (state) heap.samplers.set(handle, state);
+        if (state) table.view.setUint32(entry.at + view * Uint32Array.BYTES_PER_ELEMENT, handle, true);
+      });
+      continue;
+    }
     const region = memory.map(binder.nameOf(entry), binder.bytesAt(entry), binder.isWritable(entry.resource));
     table.view.setBigUint64(entry.at, region.address, true);
     table.view.setUint32(entry.at + descriptorSizeByte, region.bytes.length, true);
@@ -106,11 +137,13 @@ export function bindDescriptors(kernel: Kernel, bindings: Bindings, memory: Addr
     pushed.set(binder.bytesAt(range).subarray(range.offset, range.offset + range.bytes), at);
     at += range.bytes;
   }
+  const bindless: BindlessHeap = { surfaces: new Map(), samplers: new Map() };
   return {
     pushed,
+    bindless,
     bindingTable: shader.bindingTable.map((entry) => {
       if (entry.kind === "descriptor") return binder.entryAt(entry);
-      return entry.kind === "descriptor-table" ? descriptorTable(kernel, binder, memory) : undefined;
+      return entry.kind === "descriptor-table" ? descriptorTable(kernel, binder, memory, bindless) : undefined;
     }),
     samplers: shader.samplerTable.map((place) => binder.partAt(place, "sampler")),
     localMemoryBytes: kernel.localMemoryBytes ?? 0,

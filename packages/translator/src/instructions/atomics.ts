@@ -9,6 +9,7 @@ import {
   TypeKind,
   type Value,
   bitsOf,
+  emitImageRow,
   fenceScope,
   integerType,
   isFloat,
@@ -31,7 +32,7 @@ function knownOr(translator: Translator, operand: number, strongest: number): nu
 }
 
 /** What the semantics order and how, as `Fence` bits. */
-function semanticsAt(translator: Translator, operand: number): number {
+export function semanticsAt(translator: Translator, operand: number): number {
   const semantics = knownOr(translator, operand, -1);
   return (
     (semantics & (MemorySemantics.Acquire | bothWays) ? Fence.Acquire : 0) |
@@ -42,7 +43,7 @@ function semanticsAt(translator: Translator, operand: number): number {
   );
 }
 
-function scopeAt(translator: Translator, operand: number): Fence {
+export function scopeAt(translator: Translator, operand: number): Fence {
   const scope: Scope = knownOr(translator, operand, Scope.CrossDevice);
   // Even within one work-item, a fence is what makes its own image writes visible to its reads.
   if (scope === Scope.Subgroup || scope === Scope.Invocation) return Fence.Subgroup;
@@ -50,22 +51,24 @@ function scopeAt(translator: Translator, operand: number): Fence {
   return scope === Scope.CrossDevice ? Fence.System : Fence.Device;
 }
 
-function fence({ builder }: Translator, bits: number): void {
+export function fence({ builder }: Translator, bits: number): void {
   if (bits & bothOrders && bits & everyMemory) builder.nullary(Op.MemoryFence, Type.Void, bits);
 }
 
-function memoryOf(pointer: Type): number {
+function memoryOf(translator: Translator): number {
+  if (translator.texels?.has(translator.pointer(0))) return Fence.Image;
+  const pointer = translator.func.type(translator.pointer(0));
   if (pointer === Type.GenericPointer) return Fence.Global | Fence.Local;
   return pointer === Type.LocalPointer ? Fence.Local : pointer === Type.PrivatePointer ? 0 : Fence.Global;
 }
 
 /** Operands 0, 1 and 2 of every atomic are its pointer, scope and semantics. `orders` are those that it can have. */
-function ordered(translator: Translator, orders: number, access: () => Value, moreSemantics = 0): Value {
+function ordered(translator: Translator, orders: number, work: () => Value, moreSemantics = 0): Value {
   const semantics = semanticsAt(translator, 2) | moreSemantics;
   const reach =
-    scopeAt(translator, 1) | (semantics & everyMemory) | memoryOf(translator.func.type(translator.pointer(0)));
+    scopeAt(translator, 1) | (semantics & everyMemory) | memoryOf(translator);
   fence(translator, reach | (semantics & orders & Fence.Release));
-  const result = access();
+  const result = work();
   fence(translator, reach | (semantics & orders & Fence.Acquire));
   return result;
 }
@@ -87,6 +90,17 @@ function integerSubject(translator: Translator): Type {
   return subjectOf(translator).ir;
 }
 
+/** `Op.Atomic` or `Op.CompareExchange`, or its typed form if the pointer is to a texel. */
+function access(translator: Translator, op: Op, pointer: Value, x: Value, y = noValue, operation = 0): Value {
+  const { builder } = translator;
+  const type = translator.func.type(x);
+  const texel = translator.texels?.get(pointer);
+  if (texel === undefined) return builder.emit(op, type, pointer, x, y, operation);
+  if (bitsOf(type) !== 32) translator.unsupported("an atomic on an image must have 32 bits");
+  const operands = { ...texel.operands, x, y, operation: builder.integer(Type.I32, operation) };
+  return emitImageRow(builder, op === Op.Atomic ? Op.AtomicTyped : Op.CompareExchangeTyped, type, texel.shape, operands);
+}
+
 /** Loads, stores and exchanges only move bits, so they take a float as an integer. */
 function atomic(translator: Translator, operation: AtomicOperation, orders: number, operand: Value): Value {
   const { builder } = translator;
@@ -94,7 +108,7 @@ function atomic(translator: Translator, operation: AtomicOperation, orders: numb
   const bits = isFloat(type) && operation <= AtomicOperation.Exchange ? integerType(bitsOf(type)) : type;
   const pointer = operation === AtomicOperation.Load ? translator.pointer(0) : writablePointer(translator, 0);
   const old = ordered(translator, orders, () =>
-    builder.emit(Op.Atomic, bits, pointer, builder.cast(Op.BitCast, bits, operand), noValue, operation),
+    access(translator, Op.Atomic, pointer, builder.cast(Op.BitCast, bits, operand), noValue, operation),
   );
   return builder.cast(Op.BitCast, type, old);
 }
@@ -118,9 +132,9 @@ function step(operation: AtomicOperation): Handler {
 function compareExchange(translator: Translator): Value {
   const type = integerSubject(translator);
   const pointer = writablePointer(translator, 0);
-  const access = (): Value =>
-    translator.builder.emit(Op.CompareExchange, type, pointer, translator.value(5, type), translator.value(4, type));
-  return ordered(translator, bothOrders, access, semanticsAt(translator, 3));
+  const exchange = (): Value =>
+    access(translator, Op.CompareExchange, pointer, translator.value(5, type), translator.value(4, type));
+  return ordered(translator, bothOrders, exchange, semanticsAt(translator, 3));
 }
 
 function setFlag(translator: Translator, value: number, orders: number): Value {

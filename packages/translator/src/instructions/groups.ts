@@ -28,13 +28,13 @@ function combine(translator: Translator, combiner: Combiner, operation: GroupOpe
   });
 }
 
-function numeric(combiner: Combiner): Handler {
+export function numeric(combiner: Combiner): Handler {
   const kind = combiner >= Combiner.FAdd ? TypeKind.Float : TypeKind.Integer;
   return (translator) =>
     combine(translator, combiner, translator.word(1), translator.value(2, translator.resultOf(kind)));
 }
 
-function logical(combiner: Combiner): Handler {
+export function logical(combiner: Combiner): Handler {
   return (translator) =>
     combine(translator, combiner, translator.word(1), translator.value(2, translator.boolResult()));
 }

@@ -27,7 +27,7 @@ const firstChannelDataType = 0x10d0;
 const firstChannelOrder = 0x10b0;
 const extensionOperands = ImageOperands.SignExtend | ImageOperands.ZeroExtend | ImageOperands.Nontemporal;
 
-function imageOperand(translator: Translator): [handle: Value, image: Image] {
+export function imageOperand(translator: Translator): [handle: Value, image: Image] {
   const type = translator.typeOf(0, SpvOp.TypeImage);
   return [translator.translated(0, type) as Value, imageOf(translator, type)];
 }
@@ -49,7 +49,7 @@ function convertTo(translator: Translator, type: Type, value: Value): Value {
 }
 
 /** The first `used` numbers of an operand, then zeros up to `total`. */
-function numbers(translator: Translator, operand: number, type: Type, used: number, total: number): Value[] {
+export function numbers(translator: Translator, operand: number, type: Type, used: number, total: number): Value[] {
   const value = translator.plain(operand);
   const given = translator.func.type(value);
   if (isPointer(given) || elementType(given) === Type.I1 || lengthOf(given) < used)
@@ -73,19 +73,26 @@ function levelOrSample(translator: Translator, operand: number, image: Image): V
     : numbers(translator, operand + 1, Type.I32, 1, 1)[0]!;
 }
 
-function texel(translator: Translator, op: Op, image: Image, operands: readonly Value[]): Value {
-  const { builder } = translator;
-  if (image.access === "write") translator.invalid("a write-only image cannot be read", translator.word(0));
+/** What a row gives for the instruction's result. */
+export function texelType(translator: Translator): Type {
   const type = translator.resultOf(isFloat(translator.type.ir) ? TypeKind.Float : TypeKind.Integer);
   if (lengthOf(type) > components) translator.invalid("a texel has at most four components");
-  const wide = vectorType(isFloat(type) ? Type.F32 : Type.I32, components);
-  const read = builder.emitList(op, wide, operands, image.shape);
-  if (type === wide) return read;
+  return vectorType(isFloat(type) ? Type.F32 : Type.I32, components);
+}
+
+export function asTexel(translator: Translator, whole: Value): Value {
+  const { builder, func, type } = translator;
+  if (type.ir === func.type(whole)) return whole;
   return builder.vector(
-    elementsOf(builder, read)
-      .slice(0, lengthOf(type))
-      .map((component) => convertTo(translator, elementType(type), component)),
+    elementsOf(builder, whole)
+      .slice(0, lengthOf(type.ir))
+      .map((component) => convertTo(translator, elementType(type.ir), component)),
   );
+}
+
+function texel(translator: Translator, op: Op, image: Image, operands: readonly Value[]): Value {
+  if (image.access === "write") translator.invalid("a write-only image cannot be read", translator.word(0));
+  return asTexel(translator, translator.builder.emitList(op, texelType(translator), operands, image.shape));
 }
 
 function read(translator: Translator): Value {
@@ -130,7 +137,7 @@ function property({ builder }: Translator, handle: Value, which: ImageProperty):
   return builder.emit(Op.ImageProperty, Type.I32, handle, noValue, noValue, which);
 }
 
-function asResult(translator: Translator, values: readonly Value[]): Value {
+export function asResult(translator: Translator, values: readonly Value[]): Value {
   const element = elementType(translator.resultOf(TypeKind.Integer));
   return translator.builder.vector(values.map((value) => translator.builder.resize(element, value, false)));
 }

@@ -1,6 +1,7 @@
 /** Votes, ballots and shuffles within a subgroup, which is one hardware thread of at most 32 lanes. */
 import { GroupOperation, SpvOp } from "@spv2gen/headers";
 import {
+  type Builder,
   FloatPredicate,
   IntPredicate,
   Op,
@@ -34,7 +35,7 @@ export function laneMask({ builder }: Translator): Value {
   );
 }
 
-const ballot = ({ builder }: Translator, holds: Value): Value => builder.emit(Op.WaveBallot, Type.I32, holds);
+export const ballot = ({ builder }: Translator, holds: Value): Value => builder.emit(Op.WaveBallot, Type.I32, holds);
 
 const isNonZero = ({ builder, func }: Translator, value: Value): Value =>
   builder.icmp(IntPredicate.Ne, value, builder.integer(func.type(value), 0));
@@ -44,23 +45,50 @@ export const anyLane = (translator: Translator, holds: Value): Value =>
 export const everyLane = (translator: Translator, holds: Value): Value =>
   translator.builder.not(anyLane(translator, translator.builder.not(holds)));
 
-const firstLane = (translator: Translator): Value =>
+export const firstLane = (translator: Translator): Value =>
   translator.builder.unary(Op.FirstBitLow, ballot(translator, translator.func.constant(Type.I1, 1)));
 
+function asNumber(builder: Builder, element: Value): Value {
+  const type = builder.func.type(element);
+  if (type === Type.I1) return builder.emit(Op.ZExt, Type.I32, element);
+  return isPointer(type) ? builder.emit(Op.PtrToInt, Type.I64, element) : element;
+}
+
 /** Applies an operation across lanes to each element of a value. Such operations take numbers, so a bool goes as one. */
-export function acrossLanes(translator: Translator, value: Value, apply: (number: Value) => Value): Value {
+export function acrossLanes(
+  translator: Translator,
+  value: Value,
+  apply: (number: Value, index: number) => Value,
+): Value {
   const { builder, func } = translator;
   const type = elementType(func.type(value));
-  return mapElements(builder, value, (element) => {
-    if (type === Type.I1)
-      return isNonZero(translator, withConstant(builder, Op.And, apply(builder.emit(Op.ZExt, Type.I32, element)), 1));
-    if (!isPointer(type)) return apply(element);
-    return builder.emit(Op.IntToPtr, type, apply(builder.emit(Op.PtrToInt, Type.I64, element)));
+  return mapElements(builder, value, (element, index) => {
+    const number = apply(asNumber(builder, element), index);
+    if (type === Type.I1) return isNonZero(translator, withConstant(builder, Op.And, number, 1));
+    return isPointer(type) ? builder.emit(Op.IntToPtr, type, number) : number;
   });
 }
 
 export function fromLane(translator: Translator, value: Value, lane: Value): Value {
   return acrossLanes(translator, value, (element) => translator.builder.binary(Op.WaveShuffleIndex, element, lane));
+}
+
+export function shuffleXor(translator: Translator, value: Value, bits: Value): Value {
+  return acrossLanes(translator, value, (element) => translator.builder.binary(Op.SimdShuffleXor, element, bits));
+}
+
+/** `current` and `next` have one type. */
+export function shuffleDown(translator: Translator, current: Value, next: Value, distance: Value): Value {
+  const { builder } = translator;
+  return acrossLanes(translator, current, (own, index) => {
+    const following = next === current ? own : asNumber(builder, builder.extract(next, index));
+    return builder.ternary(Op.SimdShuffleDown, own, following, distance);
+  });
+}
+
+export function ballotVector(translator: Translator, holds: Value): Value {
+  const zero = translator.builder.integer(Type.I32, 0);
+  return translator.builder.vector([ballot(translator, holds), zero, zero, zero]);
 }
 
 /** Operand 0 is the scope. */
@@ -77,13 +105,10 @@ function shuffle(laneFor: (translator: Translator, operand: Value) => Value): Ha
   );
 }
 
-const relative = (op: Op): Handler =>
-  shuffle((translator, operand) => translator.builder.binary(op, laneId(translator), operand));
 const absolute = shuffle((_, lane) => lane);
 
-function allEqual(translator: Translator): Value {
+export function allEqual(translator: Translator, value: Value): Value {
   const { builder } = translator;
-  const value = translator.plain(1);
   const first = fromLane(translator, value, firstLane(translator));
   const equal = isFloat(translator.func.type(value))
     ? builder.fcmp(FloatPredicate.Oeq, value, first)
@@ -136,12 +161,9 @@ export const laneHandlers: Handlers = {
   ),
   [SpvOp.GroupNonUniformAll]: inSubgroup((translator) => everyLane(translator, translator.value(1, Type.I1))),
   [SpvOp.GroupNonUniformAny]: inSubgroup((translator) => anyLane(translator, translator.value(1, Type.I1))),
-  [SpvOp.GroupNonUniformAllEqual]: inSubgroup(allEqual),
+  [SpvOp.GroupNonUniformAllEqual]: inSubgroup((translator) => allEqual(translator, translator.plain(1))),
 
-  [SpvOp.GroupNonUniformBallot]: inSubgroup((translator) => {
-    const zero = translator.builder.integer(Type.I32, 0);
-    return translator.builder.vector([ballot(translator, translator.value(1, Type.I1)), zero, zero, zero]);
-  }),
+  [SpvOp.GroupNonUniformBallot]: inSubgroup((translator) => ballotVector(translator, translator.value(1, Type.I1))),
   [SpvOp.GroupNonUniformInverseBallot]: inSubgroup((translator) => bitOf(translator, laneId(translator))),
   [SpvOp.GroupNonUniformBallotBitExtract]: inSubgroup((translator) =>
     bitOf(translator, translator.integer(2, Type.I32)),
@@ -167,14 +189,24 @@ export const laneHandlers: Handlers = {
     fromLane(translator, translator.plain(1), firstLane(translator)),
   ),
   [SpvOp.GroupNonUniformShuffle]: absolute,
-  [SpvOp.GroupNonUniformShuffleXor]: relative(Op.Xor),
-  [SpvOp.GroupNonUniformShuffleUp]: relative(Op.Sub),
-  [SpvOp.GroupNonUniformShuffleDown]: relative(Op.Add),
+  [SpvOp.GroupNonUniformShuffleXor]: inSubgroup((translator) =>
+    shuffleXor(translator, translator.plain(1), translator.integer(2, Type.I32)),
+  ),
+  [SpvOp.GroupNonUniformShuffleUp]: shuffle((translator, distance) =>
+    translator.builder.binary(Op.Sub, laneId(translator), distance),
+  ),
+  [SpvOp.GroupNonUniformShuffleDown]: inSubgroup((translator) =>
+    shuffleDown(translator, translator.plain(1), translator.plain(1), translator.integer(2, Type.I32)),
+  ),
   [SpvOp.GroupNonUniformQuadBroadcast]: shuffle((translator, index) =>
     translator.builder.binary(Op.Add, withConstant(translator.builder, Op.And, laneId(translator), -quadLanes), index),
   ),
   // The directions 0, 1 and 2 are across, down and both.
-  [SpvOp.GroupNonUniformQuadSwap]: shuffle((translator, direction) =>
-    translator.builder.binary(Op.Xor, laneId(translator), withConstant(translator.builder, Op.Add, direction, 1)),
+  [SpvOp.GroupNonUniformQuadSwap]: inSubgroup((translator) =>
+    shuffleXor(
+      translator,
+      translator.plain(1),
+      withConstant(translator.builder, Op.Add, translator.integer(2, Type.I32), 1),
+    ),
   ),
 };

@@ -191,6 +191,9 @@ export class Splitter extends NumberBuilder {
         return [arithmetic.bitCount(of(x))];
       case Op.BitReverse:
         return arithmetic.reverse(of(x), x.width);
+      case Op.SimdShuffleDown:
+        return pairs(x, y, (current, next) => current.ternary(op, next, z));
+      case Op.SimdShuffleXor:
       case Op.WaveShuffleIndex:
       case Op.WorkgroupBroadcast:
         return of(x).map((word) => word.binary(op, y));
