@@ -38,7 +38,7 @@ test.each([
   [{ device: "bmg", optimise: false }, "there is no option named optimise"],
   [{ device: "bmg", emit: "elf" }, "the option emit has a value of the wrong kind"],
   [{ device: "bmg", simd: 8 }, "a subgroup size of 8"],
-  [{ device: "skl" }, "not supported yet"],
+  [{ device: "icllp" }, "not supported"],
 ])("options %o are refused", (options, message) => {
   expect(() => compile(saxpy, options)).toThrow(message);
 });

@@ -296,9 +296,9 @@ test.each([
   ],
   [
     /library's function can use an image only when it is linked/,
-    `define i32 @width(i64 %in) {
-      %width = call i32 @GenISA_imageProperty.Width(i64 %in)
-      ret i32 %width
+    `define ${floats} @corner(i64 %in) {
+      %texel = ${fetch("%in", "0, 0, 0, 0")}
+      ret ${floats} %texel
     }`,
   ],
 ])("refuses with %s", (message, text) => {
