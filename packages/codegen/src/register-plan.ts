@@ -168,7 +168,7 @@ function plan(
   const { flagCount, flagWords } = planFlags(device, info, simd);
   const bank =
     thread &&
-    stageBank(thread, { name, registerBytes, unitRegisters, pushedRegisters, firstFree: laneBank, temporary, budget });
+    stageBank(thread, { name, device, unitRegisters, pushedRegisters, firstFree: laneBank, temporary, budget });
   return {
     flagCount,
     flagWords,

@@ -90,7 +90,7 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
   const groupSlots = reserveGroupSlots(module, surveys, device);
   const atomicLock = reserveAtomicLock(module, surveys, device);
   const layouts = layOut(module, surveys, device, stackBytes);
-  const tables = resourceTables(module, surveys);
+  const tables = resourceTables(module, surveys, device);
   module.functions.forEach((func, index) => {
     if (!isDefined(func)) return;
     const layout = layouts[index]!;

@@ -3,7 +3,7 @@ import type { Device } from "./device.ts";
 import type { ShaderState } from "./shader.ts";
 
 export interface UrbPayload {
-  /** A register of handles for each input vertex, or in a single-patch thread a dword, from here to `dispatchStart`. */
+  /** A register of handles for each input vertex, or a dword if the lanes share them, from here to `dispatchStart`. */
   readonly inputHandles: number;
   /** What is read from the URB starts here too. */
   readonly dispatchStart: number;
@@ -25,9 +25,10 @@ export function urbPayloadOf(device: Device, { vertex, hull, domain, geometry }:
   if (hull) return payload(hull.includesPrimitiveId ? 3 : 2, hull.inputVertices || mostInputVertices, 0);
   if (domain) return payload(domainRegisters, 0, Math.ceil((domain.readBytes ?? 0) / device.registerBytes));
   if (geometry) {
-    const { includesPrimitiveId, includesHandles, inputVertices, readBytes = 0 } = geometry;
+    const { includesPrimitiveId, includesHandles, inputVertices, invocations, readBytes = 0 } = geometry;
+    const handles = invocations > 1 ? 1 : inputVertices;
     const data = (inputVertices * readBytes) / dwordBytes;
-    return payload(includesPrimitiveId ? 3 : 2, includesHandles ? inputVertices : 0, data);
+    return payload(includesPrimitiveId ? 3 : 2, includesHandles ? handles : 0, data);
   }
   return payload(
     2,

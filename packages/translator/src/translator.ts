@@ -5,6 +5,8 @@ import {
   type Dominators,
   Flag,
   type Func,
+  type ImageOperands,
+  type ImageShape,
   Type,
   TypeKind,
   type Value,
@@ -17,6 +19,7 @@ import {
 import type { Module as SpirvModule } from "@spv2gen/reader";
 import { materialize } from "./constants/materialize.ts";
 import { refuseInstruction } from "./extensions/dialect.ts";
+import { shaderFloatFlags } from "./shaders/float-flags.ts";
 import type { Leaf, SpirvType } from "./types.ts";
 import type { Unit } from "./unit.ts";
 
@@ -77,6 +80,8 @@ export class Translator {
   wideVariables: ReadonlySet<number> | undefined = undefined;
   /** Addresses of private copies of built-in variables, which still have the type that the module gave them. */
   readonly disguisedBuiltIns: { address: Value; variable: number }[] = [];
+  /** What each result of `OpImageTexelPointer` points to. */
+  texels: Map<Value, { readonly shape: ImageShape; readonly operands: ImageOperands }> | undefined = undefined;
   readonly #slots: Int32Array;
   readonly #stamp: number;
   readonly #aggregates: (readonly Value[])[] = [];
@@ -303,10 +308,11 @@ export class Translator {
     return flags;
   }
   floatFlags(): number {
-    let flags: number = this.contracts ? Flag.Contract : Flag.None;
+    const freedom = this.unit.isShader ? this.unit.shared(shaderFloatFlags) : Flag.Contract;
+    let flags: number = this.contracts ? freedom : Flag.None;
     let forbidden: number = Flag.None;
     for (const { decoration, parameters } of this.unit.spirv.decorations(this.words[this.at + 2]!)) {
-      if (decoration === Decoration.NoContraction) forbidden = Flag.Contract | Flag.Reassociate;
+      if (decoration === Decoration.NoContraction) forbidden = freedom | Flag.Contract | Flag.Reassociate;
       else if (decoration === Decoration.FPFastMathMode)
         for (const [modes, flag] of fastMathFlags) if (this.words[parameters]! & modes) flags |= flag;
     }

@@ -43,7 +43,7 @@ export function allocate(
   const firstAdded = code.stepCount;
   const residence = new Residence(routine, stageBank ? { ...capacity, lanes: stageBank.units } : capacity);
   for (const unit of stageBank?.blocked ?? []) residence.reserve(residence.lanes, unit, 1);
-  new Scan(routine, residence, clobbersOf).run(stageBank);
+  new Scan(routine, residence, clobbersOf, stageBank).run();
   code.sequence = residence.output;
   const spillSlots = storeSpills(routine, residence.spilled, firstAdded);
   const clobbers = { laneUnits: residence.lanes.written, scalarUnits: residence.scalars.written };
@@ -55,6 +55,9 @@ class Scan {
   readonly #code: VirtualCode;
   readonly #residence: Residence;
   readonly #hints: VectorHints;
+  readonly #stageBank: StageBank | undefined;
+  /** The mode of a message whose sources have to be the last units. */
+  readonly #lastMode: Mode;
   readonly #clobbersOf: (callee: number) => Clobbers | undefined;
   /** Lists of the variables that end at each position. */
   readonly #firstEnding: Int32Array;
@@ -66,12 +69,19 @@ class Scan {
   /** Positions, the last first. */
   readonly #calls: number[] = [];
 
-  constructor(routine: LiveRoutine, residence: Residence, clobbersOf: (callee: number) => Clobbers | undefined) {
+  constructor(
+    routine: LiveRoutine,
+    residence: Residence,
+    clobbersOf: (callee: number) => Clobbers | undefined,
+    stageBank?: StageBank,
+  ) {
     const { code, intervals } = routine;
     this.#routine = routine;
     this.#code = code;
     this.#residence = residence;
-    this.#hints = new VectorHints(routine, residence.lanes);
+    this.#stageBank = stageBank;
+    this.#lastMode = stageBank?.endsFromTop ? Mode.EndsThread : Mode.None;
+    this.#hints = new VectorHints(routine, residence.lanes, this.#lastMode);
     this.#clobbersOf = clobbersOf;
     this.#firstEnding = temporaryTable(code.sequence.length);
     this.#nextEnding = temporaryTable(intervals.end.length);
@@ -102,7 +112,7 @@ class Scan {
     this.#calls.push(position);
   }
 
-  run(stageBank: StageBank | undefined): void {
+  run(): void {
     const code = this.#code;
     const residence = this.#residence;
     const { sequence } = code;
@@ -116,7 +126,7 @@ class Scan {
         if (operation === Pseudo.Label) this.#enter(code.detail(step));
         else if (operation === Pseudo.Branch) this.#leave(code.detail(step));
         else if (operation === Pseudo.Call) this.#call(code.detail(step));
-        else if (operation === Pseudo.Arrive) this.#arrive(step, stageBank!.unitOf(code.detail(step)));
+        else if (operation === Pseudo.Arrive) this.#arrive(step);
         else if (operation !== Pseudo.Edge) this.#ordinary(step);
         residence.output.push(step);
       }
@@ -126,7 +136,8 @@ class Scan {
     }
   }
 
-  #arrive(step: Step, place: number): void {
+  #arrive(step: Step): void {
+    const place = this.#stageBank!.unitOf(this.#code.detail(step));
     const slot = this.#code.resultSlot(step);
     this.#residence.occupy(this.#variableAt(slot), place);
     this.#code.setPlace(slot, place);
@@ -244,7 +255,7 @@ class Scan {
     const rows = rowStart(code, step, 0);
     for (let slot = sources; slot < rows; slot++)
       if (this.#variableAt(slot) !== free) gather(routine, residence, slot, slot + 1);
-    if (code.mode(step) & Mode.EndsThread) gatherLast(routine, residence, step);
+    if (code.mode(step) & this.#lastMode) gatherLast(routine, residence, step);
     else
       for (let row = 0; row < sourceRows; row++)
         gather(routine, residence, rowStart(code, step, row), rowStart(code, step, row + 1));

@@ -3,7 +3,7 @@ import { temporaryTable } from "@spv2gen/stage";
 import type { VirtualCode } from "../virtual/code.ts";
 import type { Temp } from "../virtual/ref.ts";
 import { hasRows, rowStart, sourceRows } from "../virtual/rows.ts";
-import { Mode, type Step } from "../virtual/step.ts";
+import type { Mode, Step } from "../virtual/step.ts";
 import { type Bank, noPlace } from "./bank.ts";
 import { lastRowIn } from "./last-message.ts";
 import type { LiveRoutine } from "./lifetimes.ts";
@@ -22,11 +22,11 @@ export class VectorHints {
   /** For each variable, its vector's number from 1 times 256, plus its offset there. */
   readonly #memberships: Int32Array;
 
-  constructor({ code, variableOf }: LiveRoutine, lanes: Bank) {
+  constructor({ code, variableOf }: LiveRoutine, lanes: Bank, lastMode: Mode) {
     this.#memberships = temporaryTable(variableOf.length);
     code.sequence.forEach((step, position) => {
       if (!hasRows(code.operation(step))) return;
-      if (code.mode(step) & Mode.EndsThread) {
+      if (code.mode(step) & lastMode) {
         this.#add(code, variableOf, code.sourceSlot(step), code.endSlot(step), position);
         const vector = this.#vectors.at(-1)!;
         lanes.promise((vector.place = lastRowIn(lanes.size, code, step)), vector.units, position);

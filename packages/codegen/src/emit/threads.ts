@@ -40,7 +40,7 @@ export function emitFence(emitter: Emitter, unit: SharedFunction, descriptor: nu
   const send = createSend(emitter, unit, Mode.Scalar, descriptor, plan.temporary, 0);
   send.opcode = opcode;
   if (unit === SharedFunction.Slm && emitter.device.workarounds.awaitLocalLoadsBeforeFence) stream.awaitResults();
-  if (!isLscUnit(unit)) send.lanes = headerDwords;
+  if (!isLscUnit(unit) && unit !== SharedFunction.Urb) send.lanes = headerDwords;
   stream.add(send);
   stream.unmasked(Opcode.Mov, headerDwords, nowhere, emitter.temporary(0, UD, consecutive));
 }

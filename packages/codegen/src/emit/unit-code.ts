@@ -121,6 +121,12 @@ export function emitUnit(
   const { stream } = emitter;
   if (verify) stream.kept = [];
   emitter.frame = unit.needs.frame;
+  if (
+    emitter.frame &&
+    (unit.localBytes > 0 ||
+      unit.payload.rows.some(({ kind }) => kind !== "pushed_data" && kind !== "private_base_stateless"))
+  )
+    refuse("invalid", "a graphics stage has no work-group, and no kernel's services", { function: unit.name });
   if (emitter.frame && (scratch.spillsToBuffer || scratch.bufferFrameBytes > 0))
     refuse("limit", `the shader needs more scratch memory than ${device.name} has`, { function: unit.name });
   emitter.keepsScratchSurface =

@@ -1,4 +1,4 @@
-import { type Block, Builder, type Func, type Loops, Op, Type, type Value, mergeEdges, noValue } from "@spv2gen/ir";
+import { type Func, type Loops, mergeEdges, mergeReturns } from "@spv2gen/ir";
 import { graphOf } from "@spv2gen/optimizer";
 
 /**
@@ -19,22 +19,4 @@ export function canonicalize(func: Func): Loops {
     if (entries.length > 1 || func.successors(entries[0]!).length > 1) mergeEdges(func, header, entries);
   }
   return func.blockBound === blocksBefore ? loops : graphOf(func).loops;
-}
-
-function mergeReturns(func: Func): void {
-  const returning = func.blocks.filter((block) => func.op(func.last(block)) === Op.Ret);
-  if (returning.length < 2) return;
-  const exit = func.addBlock();
-  const builder = new Builder(func);
-  const result = func.returnType === Type.Void ? noValue : builder.phi(func.returnType, exit);
-  builder.atEndOf(exit).ret(result);
-  for (const block of returning) redirectReturn(builder, block, exit, result);
-}
-
-function redirectReturn(builder: Builder, block: Block, exit: Block, result: Value): void {
-  const { func } = builder;
-  const ret = func.last(block);
-  if (result !== noValue) func.addIncoming(result, func.arg(ret, 0), block);
-  func.remove(ret);
-  builder.atEndOf(block).jump(exit);
 }

@@ -1,4 +1,4 @@
-import { type Func, Op, Trait, type Value, hasTrait, isLaneSystemValue, isPhi, noValue } from "@spv2gen/ir";
+import { type Func, Op, Trait, Type, type Value, hasTrait, isLaneSystemValue, isPhi, noValue } from "@spv2gen/ir";
 import { type Layout, nowhere } from "./layout.ts";
 import type { Uses } from "./uses.ts";
 
@@ -18,6 +18,9 @@ function passesOn(func: Func, operand: Value, user: Value): boolean {
   const op = func.op(user);
   return op === Op.WaveShuffleIndex ? func.arg(user, 1) === operand : !hasTrait(op, Trait.Uniform);
 }
+
+const sendsWords = (op: Op): boolean => op === Op.URBWrite || op === Op.RTWrite || op === Op.RTDualBlendSource;
+const mostSharers = 16;
 
 class Analysis {
   readonly #func: Func;
@@ -50,10 +53,28 @@ class Analysis {
         const isSource =
           op === Op.SystemValue ? isLaneSystemValue(func.immediate(value)) : hasTrait(op, Trait.Divergent);
         if (isSource || (everyBranchDiverges && op === Op.Br && func.argCount(value) > 0)) this.#mark(value);
+        if (sendsWords(op)) this.#widenWords(value);
       }
     }
     while (this.#stale) this.#scan();
     return this.#divergent;
+  }
+
+  /** What only such messages read is better made in every lane than made once and then copied to them. */
+  #widenWords(message: Value): void {
+    const func = this.#func;
+    const uses = this.#uses;
+    const onlySent = (value: Value): boolean => {
+      for (let index = 0; index < uses.count(value); index++)
+        if (!sendsWords(func.op(uses.user(value, index)))) return false;
+      return true;
+    };
+    for (let index = 0; index < func.argCount(message); index++) {
+      let word = func.arg(message, index);
+      if (func.type(word) === Type.I1 || uses.count(word) > mostSharers || !onlySent(word)) continue;
+      if (func.op(word) === Op.BitCast && uses.count(func.arg(word, 0)) === 1) word = func.arg(word, 0);
+      if (hasTrait(func.op(word), Trait.Elementwise) && func.op(word) !== Op.BitCast) this.#mark(word);
+    }
   }
 
   #mark(source: Value): void {

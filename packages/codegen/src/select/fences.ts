@@ -12,7 +12,7 @@ import {
 import { Mode, Pseudo } from "../virtual/step.ts";
 import type { Selector } from "./selector.ts";
 
-function writeFence(selector: Selector, unit: SharedFunction, descriptor: number): void {
+export function writeFence(selector: Selector, unit: SharedFunction, descriptor: number): void {
   selector.code.setMessage(selector.begin(Pseudo.Fence, Mode.Scalar, unit), descriptor, 0);
 }
 

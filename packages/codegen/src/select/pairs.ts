@@ -16,6 +16,10 @@ export function selectSplitPair(selector: Selector, value: Value): void {
 
 export function selectJoinPair(selector: Selector, value: Value): void {
   const { func } = selector;
+  const [low, high] = [func.arg(value, 0), func.arg(value, 1)];
+  const isPushed = func.op(low) === Op.RuntimeValue && func.op(high) === Op.RuntimeValue;
+  if (isPushed && func.immediate(low) % 2 === 0 && func.immediate(high) === func.immediate(low) + 1)
+    return selector.alias(value, low);
   const whole = tempOf(selector.define(value));
   for (const index of [0, 1]) {
     const half = func.arg(value, index);
@@ -63,6 +67,15 @@ export function selectPairSum(selector: Selector, value: Value): void {
   const lows = [source(0), source(hasHighs ? 2 : 1)] as const;
   const highs = hasHighs ? [source(1), source(3)] : [];
   writePairSum(selector, selector.defineElements(value), lows, highs, op === Op.SubPair || op === Op.SubBorrow);
+}
+
+/** `sum` is as `isBareSum` says. */
+export function selectBareSum(selector: Selector, sum: Value): void {
+  const { func } = selector;
+  const pair = func.arg(sum, 0);
+  const second = selector.as(func.arg(pair, 1), D);
+  const addend = func.op(pair) === Op.SubBorrow ? selector.negated(second) : second;
+  selector.alu(Opcode.Add, selector.define(sum, D), selector.as(func.arg(pair, 0), D), addend);
 }
 
 function writePairSum(

@@ -1,4 +1,5 @@
 /** In a graphics stage the lane bank spans the payload, so that an input is used where it lies and then makes room. */
+import type { Device } from "@spv2gen/machine";
 import { refuse } from "@spv2gen/stage";
 import type { ThreadLayout } from "./frame.ts";
 
@@ -7,13 +8,15 @@ export interface StageBank {
   readonly units: number;
   /** The units that hold something else. */
   readonly blocked: readonly number[];
+  /** The message that ends the thread has to come from the last registers. */
+  readonly endsFromTop: boolean;
   /** The unit at which an input arrives. */
   unitOf(key: number): number;
 }
 
 export interface BankRequest {
   readonly name: string;
-  readonly registerBytes: number;
+  readonly device: Device;
   readonly unitRegisters: number;
   readonly pushedRegisters: number;
   /** The registers after the plan's other parts, up to the temporary. */
@@ -24,7 +27,7 @@ export interface BankRequest {
 }
 
 export function stageBank(layout: ThreadLayout, request: BankRequest): StageBank {
-  const { name, registerBytes, unitRegisters, pushedRegisters, firstFree, temporary, budget } = request;
+  const { name, device, unitRegisters, pushedRegisters, firstFree, temporary, budget } = request;
   const { firstUnit, dispatchStart, end } = layout;
   const units = Math.floor((temporary - firstUnit) / unitRegisters);
   const taken = [
@@ -40,7 +43,7 @@ export function stageBank(layout: ThreadLayout, request: BankRequest): StageBank
   }
   const unitOf = (key: number): number => {
     if (firstFree > temporary) refuse("limit", "the shader's inputs leave too few registers", { function: name });
-    return (layout.byteOf(key) / registerBytes - firstUnit) / unitRegisters;
+    return (layout.byteOf(key) / device.registerBytes - firstUnit) / unitRegisters;
   };
-  return { layout, units, blocked, unitOf };
+  return { layout, units, blocked, unitOf, endsFromTop: device.endOfThreadRegisters > 0 };
 }

@@ -1,8 +1,20 @@
 /** The stages before the rasteriser. Lowering has laid out their payloads and messages, as they have only one width. */
-import { Op, type ShaderInfo, type Value, lengthOf } from "@spv2gen/ir";
-import { DataType, type Device, Opcode, type ShaderState, SharedFunction, urbPayloadOf } from "@spv2gen/machine";
+import { Fence, Op, type ShaderInfo, type Value, lengthOf } from "@spv2gen/ir";
+import {
+  DataType,
+  type Device,
+  FenceFlush,
+  FenceScope,
+  lscFenceDescriptor,
+  urbFenceDescriptor,
+  Opcode,
+  type ShaderState,
+  SharedFunction,
+  urbPayloadOf,
+} from "@spv2gen/machine";
 import type { Emitter } from "../emit/emitter.ts";
 import { guardFor, noteGuardUse } from "../select/conditions.ts";
+import { selectFence, writeFence } from "../select/fences.ts";
 import { noGuard } from "../select/flags.ts";
 import type { Selector } from "../select/selector.ts";
 import { type Ref, Shape, noRef } from "../virtual/ref.ts";
@@ -38,8 +50,19 @@ export class UrbFrame implements StageFrame {
     if (op === Op.PayloadLanes || op === Op.PayloadWord) this.#selectInput(selector, value, op === Op.PayloadLanes);
     else if (op === Op.URBRead || op === Op.URBReadOutput) this.#selectRead(selector, value);
     else if (op === Op.URBWrite) this.#selectWrite(selector, value);
-    else return op === Op.Ret;
+    else {
+      if (op === Op.Barrier) this.#fenceOutputs(selector);
+      return op === Op.Ret;
+    }
     return true;
+  }
+
+  /** The patch's other threads may read, after a barrier, what this one has written. */
+  #fenceOutputs(selector: Selector): void {
+    const { hasLoadStoreCache, hasLscUrb } = this.#device;
+    if (!hasLoadStoreCache) return selectFence(selector, Fence.Workgroup | Fence.Global | Fence.Release);
+    const descriptor = hasLscUrb ? lscFenceDescriptor(FenceScope.Group, FenceFlush.None) : urbFenceDescriptor;
+    writeFence(selector, SharedFunction.Urb, descriptor);
   }
 
   /** The handles of the input vertices stay where they are if any is chosen at run time. */

@@ -1,6 +1,7 @@
 /** Division and square roots from the math unit's estimates: 1 ulp for the reciprocal, and 4 for the roots. */
 import { Op, Type } from "@spv2gen/ir";
 import { choose } from "../flow.ts";
+import { joinedAs } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
 import {
   byPrecision,
@@ -41,6 +42,25 @@ export function divideSingle(x: Term, y: Term): Term {
     .unless(y.abs().gt(2 ** 126), 0.25)
     .unless(y.abs().lt(2 ** -126), 2 ** 24);
   return x.mul(factor).mul(y.mul(factor).unary(Op.Reciprocal));
+}
+
+const doubleExponentMask = 0x7ff00000;
+const leastDoubleExponent = 0x00100000;
+
+/** f64 within an ulp, unless the divisor's reciprocal overflows. It has no branch, so quotients share that reciprocal. */
+export function divideLoosely(x: Term, y: Term): Term {
+  const mirrored = topWord(y)
+    .and(doubleExponentMask)
+    .from(doubleExponentMask - leastDoubleExponent)
+    .max(leastDoubleExponent);
+  const factor = joinedAs(Type.F64, mirrored.like(0), mirrored);
+  const scaled = y.mul(factor);
+  const refined = roughReciprocal(scaled);
+  // Refinement gives NaN for a zero or an infinity, where the estimate is exact.
+  const reciprocal = refined.unless(refined.isNaN(), estimate(Op.Reciprocal, scaled)).mul(factor);
+  const first = x.mul(reciprocal);
+  const second = y.neg().fma(first, x).fma(reciprocal, first);
+  return second.unless(second.isNaN(), first);
 }
 
 /**

@@ -1,10 +1,21 @@
 /** The float operations that need a sequence. f16 has only basic arithmetic, and f64 no math unit and no rounding. */
-import { Builtin, Flag, FloatPredicate, Op, Type, type Value, floatValue, noValue, opName } from "@spv2gen/ir";
+import {
+  Builtin,
+  Flag,
+  FloatPredicate,
+  Op,
+  Rounding,
+  Type,
+  type Value,
+  floatValue,
+  noValue,
+  opName,
+} from "@spv2gen/ir";
 import { onSoftDoubles } from "../doubles/doubles.ts";
 import type { Emitter } from "../emitter.ts";
 import { truncatedRemainder } from "../library/remainders.ts";
 import type { Term } from "../term.ts";
-import { divideExactly, divideSingle, inverseSqrt, sqrtExactly } from "./division.ts";
+import { divideExactly, divideLoosely, divideSingle, inverseSqrt, sqrtExactly } from "./division.ts";
 import { copySign, inSingle } from "./format.ts";
 
 export function rewriteFloat(
@@ -44,12 +55,15 @@ export function rewriteFloat(
   const x = emitter.term(a);
   const y = emitter.term(b);
   if (type === Type.F16) return onHalves(op, x, y, flags).value;
-  return (type === Type.F32 ? onSingles(op, x, y, flags) : onDoubles(op, x, y))?.value ?? noValue;
+  return (type === Type.F32 ? onSingles(op, x, y, flags) : onDoubles(op, x, y, flags))?.value ?? noValue;
 }
 
 /** f32 has more than twice the bits, so rounding a correctly rounded result again is harmless. */
 function onHalves(op: Op, x: Term, y: Term, flags: number): Term {
-  if (y.value === noValue) return inSingle(x).unary(op).cast(Op.FPTrunc, Type.F16);
+  if (y.value === noValue)
+    return inSingle(x)
+      .unary(op)
+      .cast(op === Op.Fraction ? Op.FPTruncTowardZero : Op.FPTrunc, Type.F16);
   const result = inSingle(x).binary(op === Op.FDiv && !isLoose(flags) ? Op.IeeeDivide : op, inSingle(y), flags);
   const chops = op === Op.FAddTowardZero || op === Op.FMulTowardZero;
   return result.cast(chops ? Op.FPTruncTowardZero : Op.FPTrunc, Type.F16);
@@ -88,7 +102,11 @@ function inSoftware(op: Op, x: Term, y: Term): Term | undefined {
   return isExact && 1 / reciprocal === floatValue(x.emitter.func, y.value) ? x.mul(reciprocal) : divideExactly(x, y);
 }
 
-function onDoubles(op: Op, x: Term, y: Term): Term {
+function choppedFma({ emitter, type, value }: Term, factor: Term, addend: Term): Term {
+  return emitter.term(emitter.emit(Op.ControlledFma, type, value, factor.value, addend.value, Rounding.TowardZero));
+}
+
+function onDoubles(op: Op, x: Term, y: Term, flags: number): Term {
   switch (op) {
     case Op.RoundEven: {
       const integral = 2 ** 52;
@@ -106,13 +124,18 @@ function onDoubles(op: Op, x: Term, y: Term): Term {
     case Op.RoundTowardZero:
       return copySign(x.abs().unary(Op.Floor), x);
     case Op.Fraction:
-      return x.sub(x.unary(Op.Floor));
+      return x.binary(Op.FAddTowardZero, x.unary(Op.Floor).neg());
+    case Op.FAddTowardZero:
+      return choppedFma(x, x.like(1), y);
+    case Op.FMulTowardZero:
+      return choppedFma(x, y, x.like(-0));
     case Op.FSaturate:
       return x.clamp(0, 1);
     case Op.Canonicalize:
       return x.mul(1);
     case Op.FDiv:
-      return x.binary(Op.IeeeDivide, y);
+      // OpenCL's relaxed mathematics leave doubles exact.
+      return flags & Flag.Approximate && x.emitter.resources ? divideLoosely(x, y) : x.binary(Op.IeeeDivide, y);
     case Op.Reciprocal:
       return x.like(1).binary(Op.IeeeDivide, x);
     case Op.Sqrt:

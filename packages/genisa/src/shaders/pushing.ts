@@ -1,11 +1,15 @@
 /** Chooses the bytes of push constants and uniform buffers that arrive in registers. */
 import { type Func, Op, type ShaderInfo, Type, type Value, byteSizeOf, noValue, signedValue } from "@spv2gen/ir";
+import { type Device, defaultRegisterCount, urbPayloadOf } from "@spv2gen/machine";
 import { type DescriptorPlace, type PushedRange, alignUp, pushGranule } from "@spv2gen/stage";
 
 /** `3DSTATE_CONSTANT` has this many buffers. */
 const mostRanges = 4;
 /** What is pushed holds its registers for as long as the thread runs. */
 const mostBytes = 1024;
+/** Before the rasteriser a value takes only one register, which leaves more; these are for everything else. */
+const mostVertexRegisters = 32;
+const fewestWorkingRegisters = 32;
 const widestGap = 2;
 
 interface Granules extends DescriptorPlace {
@@ -47,8 +51,14 @@ function candidatesOf({ resource, element, reads }: Granules): Candidate[] {
   return runs;
 }
 
+function roomFor({ graphics, stage, state = {} }: ShaderInfo, device: Device): number {
+  if (graphics === undefined || stage === "fragment") return mostBytes;
+  const spare = defaultRegisterCount - fewestWorkingRegisters - urbPayloadOf(device, state).end;
+  return Math.max(0, Math.min(mostVertexRegisters, spare)) * device.registerBytes;
+}
+
 /** `functions` are all that the shader reaches. */
-export function choosePushed(shader: ShaderInfo, functions: readonly Func[]): PushedRange[] {
+export function choosePushed(shader: ShaderInfo, functions: readonly Func[], device: Device): PushedRange[] {
   const found = new Map<string, Granules>();
   for (const func of functions)
     for (const block of func.blocks)
@@ -56,7 +66,7 @@ export function choosePushed(shader: ShaderInfo, functions: readonly Func[]): Pu
         if (func.op(value) === Op.Load && func.type(func.arg(value, 0)) === Type.BufferPointer)
           countLoad(func, value, shader, found);
   const mostRead = [...found.values()].flatMap(candidatesOf).sort((a, b) => b.reads - a.reads);
-  let room = mostBytes;
+  let room = roomFor(shader, device);
   return mostRead.slice(0, mostRanges).flatMap(({ resource, element, first, end }) => {
     const bytes = Math.min(room, (end - first) * pushGranule);
     room -= bytes;

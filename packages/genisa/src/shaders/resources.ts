@@ -1,5 +1,6 @@
 /** Gives a shader's descriptors their entries in the binding and sampler tables, as its code comes to need them. */
 import type { Module, ShaderInfo } from "@spv2gen/ir";
+import type { Device } from "@spv2gen/machine";
 import {
   type BindingTableEntry,
   type DescriptorPlace,
@@ -30,7 +31,9 @@ export class ResourceTable {
     this.shader = shader;
     this.runs = numberDescriptors(shader.resources);
     this.pushed = pushed;
-    for (let index = 0; index < (shader.fragment?.targets ?? 0); index++) this.#bindings.push({ kind: "render-target", index });
+    for (let index = 0; index < (shader.fragment?.targets ?? 0); index++)
+      this.#bindings.push({ kind: "render-target", index });
+    if (shader.fragment?.writesColor === false) this.#bindings.push({ kind: "null-target" });
   }
 
   /** Nothing for a number that no resource has. */
@@ -74,7 +77,11 @@ export class ResourceTable {
 }
 
 /** By index into `Module.functions`, the table of the shader that reaches each. */
-export function resourceTables({ functions }: Module, surveys: readonly Survey[]): Map<number, ResourceTable> {
+export function resourceTables(
+  { functions }: Module,
+  surveys: readonly Survey[],
+  device: Device,
+): Map<number, ResourceTable> {
   const tables = new Map<number, ResourceTable>();
   functions.forEach(({ kernel }, root) => {
     if (kernel?.shader === undefined) return;
@@ -82,6 +89,7 @@ export function resourceTables({ functions }: Module, surveys: readonly Survey[]
     const pushed = choosePushed(
       kernel.shader,
       reached.map((index) => functions[index]!),
+      device,
     );
     const table = new ResourceTable(kernel.shader, pushed);
     for (const index of reached) tables.set(index, table);

@@ -42,6 +42,13 @@ export function urbDescriptor(message: UrbMessage, dwords: number): number {
   return withLengths(descriptor, header, message.operation === UrbOperation.Read ? dwords : 0);
 }
 
+/** Its payload is `r0`, and it writes a register when it is done. */
+export const urbFenceDescriptor: number = withLengths(
+  placed(operation, UrbOperation.Fence) | placed(hasHeader, 1),
+  1,
+  1,
+);
+
 export const readUrbMessage = (descriptor: number): UrbMessage => ({
   operation: valueIn(descriptor, operation),
   slotOffset: valueIn(descriptor, slotOffset),

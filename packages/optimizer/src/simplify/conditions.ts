@@ -83,6 +83,19 @@ function compareWords(rewriter: Rewriter, predicate: number, a: Value, b: Value)
     : rewriter.compare(op === Op.ZExt ? predicate & relations : predicate, func.arg(a, 0), word);
 }
 
+const mostCases = 16;
+
+const isCase = (func: Func, condition: Value): boolean =>
+  isWithConstant(func, condition, Op.ICmp) && func.immediate(condition) === equal;
+
+/** Whether one condition compares a value with a constant, and the other compares it only with different ones. */
+function excludes(func: Func, one: Value, others: Value, depth: number): boolean {
+  if (depth === 0 || !isCase(func, one)) return false;
+  if (func.op(others) === Op.Or)
+    return excludes(func, one, func.arg(others, 1), 1) && excludes(func, one, func.arg(others, 0), depth - 1);
+  return isCase(func, others) && func.arg(others, 0) === func.arg(one, 0) && func.arg(others, 1) !== func.arg(one, 1);
+}
+
 export function simplifySelect(rewriter: Rewriter, value: Value, given: Value, yes: Value): Value {
   const { func } = rewriter;
   const no = func.arg(value, 2);
@@ -106,6 +119,12 @@ export function simplifySelect(rewriter: Rewriter, value: Value, given: Value, y
         ? rewriter.binary(Op.And, rewriter.not(condition), no)
         : rewriter.binary(Op.Or, condition, no);
     return noValue;
+  }
+  if (func.isConstant(yes) && func.op(no) === Op.Select && excludes(func, condition, func.arg(no, 0), mostCases)) {
+    // A table with only two values needs one choice.
+    if (yes === func.arg(no, 2)) return no;
+    if (yes === func.arg(no, 1))
+      return rewriter.make(Op.Select, type, rewriter.binary(Op.Or, func.arg(no, 0), condition), yes, func.arg(no, 2));
   }
   const comparison = func.op(condition);
   if (comparison !== Op.FCmp && !(comparison === Op.ICmp && isInteger(type))) return noValue;

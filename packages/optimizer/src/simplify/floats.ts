@@ -30,10 +30,7 @@ export function simplifyFloat(rewriter: Rewriter, value: Value, a: Value, b: Val
         ? noValue
         : multiplyByReciprocal(rewriter, value, a, constant);
     case Op.Fma:
-      if (constant === 1) return rewriter.binary(Op.FAdd, a, func.arg(value, 2), flags & ~Flag.Contract);
-      return func.isConstant(a) && !func.isConstant(b)
-        ? rewriter.make(op, type, b, a, func.arg(value, 2), 0, flags)
-        : noValue;
+      return simplifyFma(rewriter, value, a, b, constant);
     case Op.FCmp: {
       const predicate: FloatPredicate = func.immediate(value);
       const isFixed = predicate === FloatPredicate.False || predicate === FloatPredicate.True;
@@ -42,6 +39,35 @@ export function simplifyFloat(rewriter: Rewriter, value: Value, a: Value, b: Val
     default:
       return noValue;
   }
+}
+
+/** The products of one row of a matrix. */
+const longestChain = 4;
+
+/** A sum of products with one more addend, which its first product takes in at no cost; or `noValue`. */
+function withAddend(rewriter: Rewriter, sum: Value, addend: Value, depth: number): Value {
+  const { func } = rewriter;
+  const op = func.op(sum);
+  if (depth === 0 || (op !== Op.FMul && op !== Op.Fma) || !(func.flags(sum) & Flag.Reassociate)) return noValue;
+  const rest = op === Op.FMul ? addend : withAddend(rewriter, func.arg(sum, 2), addend, depth - 1);
+  return rest && rewriter.make(Op.Fma, func.type(sum), func.arg(sum, 0), func.arg(sum, 1), rest, 0, func.flags(sum));
+}
+
+/** `factor` is `b` if that is a constant. */
+function simplifyFma(rewriter: Rewriter, value: Value, a: Value, b: Value, factor: number): Value {
+  const { func } = rewriter;
+  const addend = func.arg(value, 2);
+  const flags = func.flags(value);
+  if (factor === 1) {
+    const regrouped = flags & Flag.Reassociate ? withAddend(rewriter, addend, a, longestChain) : noValue;
+    return regrouped || rewriter.binary(Op.FAdd, a, addend, flags & ~Flag.Contract);
+  }
+  if (func.isConstant(a) && !func.isConstant(b)) return rewriter.make(Op.Fma, func.type(value), b, a, addend, 0, flags);
+  if (!(flags & Flag.NoSignedZeros)) return noValue;
+  if (factor === 0 && flags & Flag.NoNaNs) return addend;
+  if (func.isConstant(addend) && floatValue(func, addend) === 0) return rewriter.binary(Op.FMul, a, b, flags);
+  if (!func.isConstant(a) || !(flags & Flag.Reassociate)) return noValue;
+  return rewriter.binary(Op.FAdd, addend, rewriter.binary(Op.FMul, a, b, flags), flags);
 }
 
 function multiplyByReciprocal(rewriter: Rewriter, division: Value, dividend: Value, divisor: number): Value {

@@ -11,7 +11,7 @@ export const isDouble = ({ func }: Translator, value: Value): boolean => element
 export function divide(translator: Translator, a: Value, b: Value): Value {
   const { builder } = translator;
   const flags = translator.floatFlags();
-  if (isDouble(translator, a)) return builder.binary(Op.FDiv, a, b, flags);
+  if (isDouble(translator, a)) return builder.binary(Op.FDiv, a, b, flags | Flag.Approximate);
   return builder.binary(Op.FMul, a, builder.unary(Op.Reciprocal, b), flags);
 }
 

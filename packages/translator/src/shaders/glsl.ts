@@ -48,6 +48,13 @@ const hyperbolic = (op: Op): Handler =>
     return times(translator, builder.binary(op, exp(translator, x), exp(translator, builder.unary(Op.FNeg, x))), 0.5);
   });
 
+/** `log(x + sqrt(x * x + addend))`, from which Vulkan takes the precision of the inverse hyperbolic functions. */
+function area(translator: Translator, x: Value, addend: number): Value {
+  const { builder } = translator;
+  const root = squareRoot(translator, multiplyAdd(translator, x, x, like(translator, x, addend)));
+  return times(translator, builder.unary(Op.Log2, builder.binary(Op.FAdd, x, root)), Math.LN2);
+}
+
 type Split = (translator: Translator, x: Value) => readonly [Value, Value];
 
 const wholeAndFraction: Split = (translator, x) => [
@@ -133,10 +140,23 @@ export const glslHandlers: Handlers<Glsl> = {
   [Glsl.Atan2]: routine(Builtin.Atan2, 2),
   [Glsl.Sinh]: hyperbolic(Op.FSub),
   [Glsl.Cosh]: hyperbolic(Op.FAdd),
-  [Glsl.Tanh]: routine(Builtin.Tanh),
-  [Glsl.Asinh]: routine(Builtin.Asinh),
-  [Glsl.Acosh]: routine(Builtin.Acosh),
-  [Glsl.Atanh]: routine(Builtin.Atanh),
+  // This form is 1 or -1, not NaN, where the exponential overflows or vanishes.
+  [Glsl.Tanh]: onFloats(1, (translator, x) => {
+    const { builder } = translator;
+    const grown = builder.unary(Op.Exp2, times(translator, x, 2 * Math.LOG2E));
+    const share = builder.unary(Op.Reciprocal, builder.binary(Op.FAdd, grown, like(translator, x, 1)));
+    return multiplyAdd(translator, share, like(translator, x, -2), like(translator, x, 1));
+  }),
+  [Glsl.Asinh]: onFloats(1, (translator, x) =>
+    call(translator, Builtin.Copysign, area(translator, translator.builder.unary(Op.FAbs, x), 1), x),
+  ),
+  [Glsl.Acosh]: onFloats(1, (translator, x) => area(translator, x, -1)),
+  [Glsl.Atanh]: onFloats(1, (translator, x) => {
+    const { builder } = translator;
+    const one = like(translator, x, 1);
+    const ratio = divide(translator, builder.binary(Op.FAdd, x, one), builder.binary(Op.FSub, one, x));
+    return times(translator, builder.unary(Op.Log2, ratio), Math.LN2 / 2);
+  }),
   [Glsl.Pow]: floatOp(Op.Pow, 2),
   [Glsl.Exp]: onFloats(1, exp),
   [Glsl.Log]: onFloats(1, (translator, x) => times(translator, translator.builder.unary(Op.Log2, x), Math.LN2)),

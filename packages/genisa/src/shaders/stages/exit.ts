@@ -1,9 +1,7 @@
 /** A thread ends in one place, with all its lanes. */
 import { Op, Type, type Value, noValue } from "@spv2gen/ir";
-import { promoteAllocas } from "@spv2gen/optimizer";
-import type { Stage } from "./stage.ts";
-
-const wordBytes = 4;
+import { deadCode, promoteAllocas } from "@spv2gen/optimizer";
+import { type Stage, wordBytes } from "./stage.ts";
 
 /** Gives the function's one return. If it has none, nothing reaches the new one. */
 export function singleExit(stage: Stage): Value {
@@ -55,7 +53,7 @@ export function gatherOutputs(stage: Stage): Value {
   }
   stage.at(ret);
   for (const [word, cell] of cells) stage.emit(Op.Output, Type.Void, cell.load(), noValue, noValue, word);
-  stage.run(promoteAllocas);
+  stage.run(promoteAllocas, deadCode);
   return ret;
 }
 

@@ -1,4 +1,4 @@
-/** A geometry thread has a primitive in each lane, and writes all of its vertices to one entry. */
+/** A geometry thread has a primitive in each lane, or the invocations of one primitive, and writes all of its vertices to one entry. */
 import { Op, SystemValue, Type, type Value, noValue } from "@spv2gen/ir";
 import {
   type GeometryState,
@@ -21,12 +21,11 @@ import {
 } from "./accesses.ts";
 import { Cell, singleExit } from "./exit.ts";
 import { inputLayoutOf, outputLayoutOf } from "./layout.ts";
-import type { Stage, Word } from "./stage.ts";
+import { type Stage, type Word, wordBytes } from "./stage.ts";
 import { endWithLastWrite, entryBytesOf, readWords, writeChunk, writeIndexed } from "./urb.ts";
 import { vertexChunks } from "./vertex-output.ts";
 
 const wordBits = 32;
-const wordBytes = 4;
 const rowWords = urbRowBytes / wordBytes;
 const rowSlots = urbRowBytes / urbSlotBytes;
 const [outputHandles, primitiveIds] = [1, 2];
@@ -39,17 +38,17 @@ const [numberWord, totalWord] = [-1, -2];
 
 type Inputs = Pick<
   GeometryState,
-  "inputVertices" | "includesPrimitiveId" | "includesHandles" | "readOffset" | "readBytes"
+  "inputVertices" | "invocations" | "includesPrimitiveId" | "includesHandles" | "readOffset" | "readBytes"
 >;
 
 /** Words at constant places arrive in registers, as far as there is room. The others are read through the handles. */
-function lowerInputs(stage: Stage, inputVertices: number): Inputs {
+function lowerInputs(stage: Stage, inputVertices: number, invocations: number): Inputs {
   const place = inputLayoutOf(stage);
   const reads = findReads(stage);
   const rowsOf = (read: SlotRead): number[] =>
     wordsOf(read).map((word) => Math.floor((place(word) ?? Infinity) / rowWords));
   const isFixed = ({ vertex, slots }: SlotRead): boolean =>
-    slots === noValue && (stage.constantOf(vertex) ?? -1) >>> 0 < inputVertices;
+    invocations === 1 && slots === noValue && (stage.constantOf(vertex) ?? -1) >>> 0 < inputVertices;
   const rows = reads.filter(isFixed).flatMap(rowsOf).filter(Number.isFinite);
   const firstRow = rows.length === 0 ? 0 : Math.min(...rows);
   const room = Math.floor(mostPushedRegisters / rowWords / inputVertices);
@@ -57,6 +56,7 @@ function lowerInputs(stage: Stage, inputVertices: number): Inputs {
   const isPushed = (read: SlotRead): boolean => isFixed(read) && rowsOf(read).every((row) => row < endRow);
   const inputs = {
     inputVertices,
+    invocations,
     includesPrimitiveId: stage.systemValues().has(SystemValue.PrimitiveId),
     includesHandles: !reads.every(isPushed),
     readOffset: firstRow * urbRowBytes,
@@ -75,7 +75,8 @@ function lowerInputs(stage: Stage, inputVertices: number): Inputs {
       );
       continue;
     }
-    const handle = stage.payloadLanes(inputHandles, stage.term(read.vertex).binary(Op.UMin, inputVertices - 1).value);
+    const vertex = stage.term(read.vertex).binary(Op.UMin, inputVertices - 1).value;
+    const handle = stage.inputHandle(inputHandles, vertex, invocations > 1);
     const slots = read.slots === noValue ? undefined : stage.term(read.slots);
     replaceRead(stage, read, readWords(stage, Op.URBRead, { handle, slots }, words));
   }
@@ -171,7 +172,7 @@ export function lowerGeometry(stage: Stage): Partial<ShaderState> {
   if (invocations < 1 || invocations > mostInvocations)
     stage.refuse("limit", `a geometry shader has 1 to ${mostInvocations} invocations`);
   const bitsEach = countVertices(stage, outputVertices, outputTopology === "points");
-  const inputs = lowerInputs(stage, inputVertices);
+  const inputs = lowerInputs(stage, inputVertices, invocations);
   const ret = singleExit(stage);
   const [totalRow] = stage.find((op) => op === Op.Output);
   const total = totalRow === undefined ? stage.word(0).value : func.arg(totalRow, 0);
@@ -224,7 +225,6 @@ export function lowerGeometry(stage: Stage): Partial<ShaderState> {
 
   const geometry: GeometryState = {
     ...inputs,
-    invocations,
     topology: outputTopology,
     controlFormat: outputTopology === "points" ? "stream" : "cut",
     controlBytes,

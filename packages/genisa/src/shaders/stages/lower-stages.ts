@@ -4,7 +4,7 @@
  * Needs: each stage in one function.
  * Leaves: ordinary IR for the rest of lowering, among rows that `isStageRow`; and each stage's state.
  */
-import { type Module, Op, SystemValue } from "@spv2gen/ir";
+import { type Module, Op, SystemValue, Type } from "@spv2gen/ir";
 import type { Device, ShaderState } from "@spv2gen/machine";
 import type { ShaderStage, StageContext } from "@spv2gen/stage";
 import { prepareFragment } from "../fragment/prepare.ts";
@@ -44,6 +44,9 @@ export function lowerStages(module: Module, device: Device, context: StageContex
   const entries = module.functions.filter(({ kernel }) => kernel?.shader?.graphics);
   const stages = connect(entries.map((func) => new Stage(func, module, device, context)));
   for (const stage of stages) {
+    stage.supply((which) =>
+      which === SystemValue.SubgroupSize ? stage.term(stage.nullary(Op.SimdSize, Type.I32)) : undefined,
+    );
     checkStage(stage);
     if (stage.name !== "fragment") passView(stage);
   }

@@ -13,6 +13,8 @@ import type { Device } from "@spv2gen/machine";
 import { type Pass, runPasses } from "@spv2gen/optimizer";
 import { type DiagnosticCode, type GraphicsInfo, type ShaderStage, type StageContext, refuse } from "@spv2gen/stage";
 
+export const wordBytes = 4;
+
 export type Word = TermOf<Stage>;
 
 /** A graphics stage's entry point, while its inputs and outputs are lowered. What it emits is lowered later, with the rest. */
@@ -81,6 +83,13 @@ export class Stage extends Builder {
   }
   payloadWord(dword: number, index: Value = this.integer(Type.I32, 0)): Word {
     return this.term(this.emit(Op.PayloadWord, Type.I32, index, noValue, noValue, dword));
+  }
+
+  /** `isShared`: the thread has one primitive or patch, so each vertex has a dword from that register on. */
+  inputHandle(register: number, vertex: Value, isShared: boolean): Word {
+    return isShared
+      ? this.payloadWord((register * this.device.registerBytes) / wordBytes, vertex)
+      : this.payloadLanes(register, vertex);
   }
 
   run(...passes: Pass[]): void {

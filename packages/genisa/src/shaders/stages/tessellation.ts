@@ -5,11 +5,10 @@ import { mostPatchVertices, slotWords } from "@spv2gen/stage";
 import { type Access, type WordWrite, findReads, hullWriteOf, isHullWrite, replaceRead, wordsOf } from "./accesses.ts";
 import { singleExit } from "./exit.ts";
 import { type PatchLayout, type WordMap, inputLayoutOf, patchLayoutOf } from "./layout.ts";
-import type { Stage, Word } from "./stage.ts";
+import { type Stage, type Word, wordBytes } from "./stage.ts";
 import { chunksOf, endWithLastWrite, entryBytesOf, plus, readWords, writeChunk } from "./urb.ts";
 import { writeVertex } from "./vertex-output.ts";
 
-const wordBytes = 4;
 const rowWords = urbRowBytes / wordBytes;
 /** Dwords of `r0`. */
 const [patchHandleWord, primitiveIdWord, instanceWord] = [0, 1, 2];
@@ -117,7 +116,7 @@ const unknownSize = (stage: Stage, option: string): never =>
 
 export function lowerControl(stage: Stage): Partial<ShaderState> {
   const { func, device } = stage;
-  const { hasMultiPatchHull: isMultiPatch, hullInstanceMask, registerBytes } = device;
+  const { hasMultiPatchHull: isMultiPatch, hullInstanceMask } = device;
   const layout = patchLayoutOf(stage);
   const { outputVertices = 0 } = layout.modes;
   const { patchControlPoints } = stage.graphics.pipeline;
@@ -137,9 +136,7 @@ export function lowerControl(stage: Stage): Partial<ShaderState> {
     const inputs = patchControlPoints ?? mostPatchVertices;
     const isOwn = func.op(vertex) === Op.SystemValue && func.immediate(vertex) === (SystemValue.InvocationId as number);
     const index = isOwn && outputVertices <= inputs ? vertex : stage.term(vertex).binary(Op.UMin, inputs - 1).value;
-    return isMultiPatch
-      ? stage.payloadLanes(inputHandles, index)
-      : stage.payloadWord((inputHandles * registerBytes) / wordBytes, index);
+    return stage.inputHandle(inputHandles, index, !isMultiPatch);
   };
 
   const inputWord = inputLayoutOf(stage);

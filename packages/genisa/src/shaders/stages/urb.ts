@@ -3,13 +3,12 @@ import { Op, Type, type Value, noValue, vectorType } from "@spv2gen/ir";
 import { urbChannelMaskShift, urbSlotBytes } from "@spv2gen/machine";
 import { alignUp, slotOf, slotWords } from "@spv2gen/stage";
 import { components } from "./accesses.ts";
-import type { Stage, Word } from "./stage.ts";
+import { type Stage, type Word, wordBytes } from "./stage.ts";
 
 const { I32 } = Type;
 /** An entry's size is a multiple of this. */
 const entryGranule = 64;
 const largestEntry = 32 * 1024;
-const wordBytes = 4;
 
 export function entryBytesOf(stage: Stage, slots: number): number {
   const bytes = alignUp(Math.max(slots, 1) * urbSlotBytes, entryGranule);

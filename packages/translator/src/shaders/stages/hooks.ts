@@ -1,5 +1,5 @@
 /** What the graphics stages add to the translation of a shader. */
-import { ExecutionModel, SpvOp } from "@spv2gen/headers";
+import { ExecutionModel, GlslStd450, SpvOp } from "@spv2gen/headers";
 import { Op, Type, signedValue } from "@spv2gen/ir";
 import type { Hooks, Interceptor, Interceptors } from "../../extensions/extension.ts";
 import { load, store } from "../../instructions/memory-access.ts";
@@ -65,6 +65,17 @@ const endPrimitive: Interceptor = (translator) => {
   translator.builder.nullary(Op.EndPrimitive, Type.Void);
 };
 
+/** For a function whose second operand points to where its second result goes. */
+const throughTemporary: Interceptor = (translator, next) => {
+  const place = placeAt(translator, 1);
+  if (place === undefined) return next(translator);
+  const { type } = place;
+  const value = translator.temporary(type.bytes, type.alignment);
+  const result = translator.asIf(translator.type, [undefined, { type: translator.typeOf(1), value }], next);
+  storePlace(translator, place, load(translator, type, value, type.alignment));
+  return result;
+};
+
 const instructions: Interceptors = {
   [SpvOp.AccessChain]: accessChain,
   [SpvOp.InBoundsAccessChain]: accessChain,
@@ -114,6 +125,7 @@ function initializeOutputs(translator: Translator, variables: readonly Place[]):
 
 const interfaceHooks: Hooks = {
   instructions,
+  instructionSets: { "GLSL.std.450": { [GlslStd450.Modf]: throughTemporary, [GlslStd450.Frexp]: throughTemporary } },
   executionModes: geometryModes,
   constants: {
     [SpvOp.Variable]: (translator, next) =>

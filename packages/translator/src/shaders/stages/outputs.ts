@@ -2,7 +2,7 @@
  * Every stage but tessellation control keeps its outputs in private variables, and hands them on when it ends or emits a
  * vertex. Which words it ever writes is known only once all its functions are translated.
  */
-import { Builder, type Func, Op, Type, type Value, noValue } from "@spv2gen/ir";
+import { Builder, type Func, Op, Type, type Value, mergeReturns, noValue } from "@spv2gen/ir";
 import { VertexWord, refuse, slotOf, slotWords } from "@spv2gen/stage";
 import type { Linker } from "../../linker.ts";
 import type { Translator } from "../../translator.ts";
@@ -68,6 +68,7 @@ export class Outputs {
 function finishFunction({ name, outputs }: Stage, func: Func): void {
   const builder = new Builder(func);
   const placeholder = placeholderOf(func);
+  if (func.kernel) mergeReturns(func);
   for (const block of func.blocks)
     for (let value = func.first(block); value !== noValue; value = func.next(value)) {
       for (let index = 0; index < func.argCount(value); index++)
