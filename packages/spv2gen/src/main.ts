@@ -15,8 +15,11 @@ Forms of --arg, with the types i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64:
   image2d:4x4:rgba:float             an image, which :VALUES or @FILE may follow
   sampler:clamp_edge:nearest         a sampler, which :normalized may follow
 
-Example:
-  spv2gen run examples/saxpy.spvasm --global 4 --arg f32:2 --arg 'f32[]:1,2,3,4' --arg 'f32[4]'`;
+Examples:
+  spv2gen run examples/saxpy.spvasm --global 4 --arg f32:2 --arg 'f32[]:1,2,3,4' --arg 'f32[4]'
+  spv2gen run examples/rings/*.spvasm --vertices 3 --patch-size 1 --depth-test -o rings.png`;
+
+const collect = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
 
 /** Runs a command's work; `subject` is what its diagnostics are about. */
 type Perform = (subject: string | undefined, work: () => Promise<Status | void>) => Promise<void>;
@@ -41,17 +44,29 @@ function defineCommands(program: Command, perform: Perform): void {
   withCompilerFlags(
     program
       .command("run")
-      .description("run a kernel in the simulator, and print its buffers")
-      .argument("<file>", "a zebin, a fat archive, or anything that compile takes")
+      .description("run a kernel or a compute shader in the simulator, or draw with a pipeline")
+      .argument("<file...>", "a zebin, a fat archive, or anything that compile takes; or a pipeline's stages")
       .option("--device <name>", "the GPU to compile for (default: bmg), or the member of an archive")
       .option("--kernel <name>", "needed when there are several")
-      .requiredOption("--global <x,y,z>", "work-items in each dimension", parseSizes)
+      .option("--global <x,y,z>", "run a kernel with so many work-items in each dimension", parseSizes)
       .option("--local <x,y,z>", "the work-group size (default: one that divides --global)", parseSizes)
-      .option("--arg <arg>", "the kernel's next argument", (text, earlier?: string[]) => [...(earlier ?? []), text])
+      .option("--arg <arg>", "the kernel's next argument", collect)
+      .option("--groups <x,y,z>", "dispatch a compute shader with so many work-groups", parseSizes)
+      .option("--bind <set.binding=arg>", "a shader's buffer, image or sampler", collect)
+      .option("--push <arg>", "a shader's next push constants", collect)
+      .option("-o, --output <file>", "draw, and write the picture there as a PNG")
+      .option("--size <width,height>", "of the picture (default: 256,256)", parseSizes)
+      .option("--vertices <n>", "how many to draw (default: as many as the attributes have)", parseCount)
+      .option("--instances <n>", "how many times to draw them", parseCount)
+      .option("--attribute <location:components=arg>", "an input of the vertex shader", collect)
+      .option("--topology <name>", "such as triangle-strip (default: triangle-list, or patch-list)")
+      .option("--patch-size <n>", "the vertices of a patch (default: 3)", parseCount)
+      .option("--samples <n>", "for each pixel: 1, 2, 4, 8 or 16", parseCount)
+      .option("--depth-test", "keep the nearest fragment")
       .option("--json", "print the result as JSON")
       .addHelpText("after", argumentHelp),
-  ).action((file: string, flags: RunFlags) =>
-    perform(file, async () => (await import("./run/run-command.ts")).runCommand(file, flags)),
+  ).action((files: string[], flags: RunFlags) =>
+    perform(files.join(", "), async () => (await import("./run/run-command.ts")).runCommand(files, flags)),
   );
 
   program

@@ -5,6 +5,7 @@ import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
 import { readZebin } from "@spv2gen/binary/read";
 import { assemble } from "@spv2gen/reader";
+import { decode } from "fast-png";
 import { afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { bundleCommand, commandPath, repository } from "../../../tools/bundle/bundle.ts";
 import { Status, failureOf } from "../src/failure.ts";
@@ -53,6 +54,97 @@ test("-g adds the positions that dis and --emit asm show", () => {
   expect(succeed("g.spvasm --device bmg -g --emit asm")).toMatch(store);
   expect(succeed("dis without.bin")).not.toContain("k.cl");
   expect(resultOf("with.bin")).toEqual([12, 24, 36, 48]);
+});
+
+const scale = `OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %id %buffer %constants
+OpExecutionMode %main LocalSize 2 1 1
+OpDecorate %id BuiltIn GlobalInvocationId
+OpDecorate %floats ArrayStride 4
+OpDecorate %Buffer Block
+OpMemberDecorate %Buffer 0 Offset 0
+OpDecorate %buffer DescriptorSet 1
+OpDecorate %buffer Binding 2
+OpDecorate %Constants Block
+OpMemberDecorate %Constants 0 Offset 4
+%void = OpTypeVoid
+%Main = OpTypeFunction %void
+%float = OpTypeFloat 32
+%uint = OpTypeInt 32 0
+%zero = OpConstant %uint 0
+%uint3 = OpTypeVector %uint 3
+%floats = OpTypeRuntimeArray %float
+%Buffer = OpTypeStruct %floats
+%Constants = OpTypeStruct %float
+%toId = OpTypePointer Input %uint3
+%toBuffer = OpTypePointer StorageBuffer %Buffer
+%toConstants = OpTypePointer PushConstant %Constants
+%toFloat = OpTypePointer StorageBuffer %float
+%id = OpVariable %toId Input
+%buffer = OpVariable %toBuffer StorageBuffer
+%constants = OpVariable %toConstants PushConstant
+%main = OpFunction %void None %Main
+%entry = OpLabel
+%ids = OpLoad %uint3 %id
+%x = OpCompositeExtract %uint %ids 0
+%place = OpAccessChain %toFloat %buffer %zero %x
+%pushed = OpLoad %Constants %constants
+%factor = OpCompositeExtract %float %pushed 0
+%old = OpLoad %float %place
+%new = OpFMul %float %old %factor
+OpStore %place %new
+OpReturn
+OpFunctionEnd`;
+
+describe("run of shaders", () => {
+  const stages = ["vert", "tesc", "tese", "frag"].map((stage) => `${stage}.spvasm`);
+  const drawing = "--vertices 3 --patch-size 1 --depth-test --size 32,32";
+  beforeEach(() => {
+    write("scale.spvasm", scale);
+    for (const stage of stages) write(stage, fs.readFileSync(join(repository, "examples/rings", stage)));
+  });
+
+  test("dispatches a compute shader, whose stores past the buffer are dropped", () => {
+    const report = succeed("run scale.spvasm --groups 3 --bind 1.2=f32[]:1,2,3 --push u8:9 --push f32:2");
+    expect(report).toContain("1.2 (f32[3]): 2 4 6\n");
+  });
+
+  test("draws the same picture from sources and from a binary", () => {
+    succeed(`run ${stages.join(" ")} ${drawing} -o a.png`);
+    succeed(`${stages.join(" ")} --link --device bmg -o rings.bin`);
+    succeed(`run rings.bin ${drawing} -o b.png`);
+    expect(read("b.png")).toEqual(read("a.png"));
+    const { width, height, data } = decode(read("a.png"));
+    const strongest = (x, y) => {
+      const [red, green, blue, alpha] = data.subarray(4 * (y * width + x));
+      return alpha === 0 ? "none" : "rgb"[[red, green, blue].indexOf(Math.max(red, green, blue))];
+    };
+    expect([width, height, strongest(0, 0), strongest(15, 3), strongest(3, 20), strongest(28, 19)]).toEqual([
+      32,
+      32,
+      "none",
+      "r",
+      "g",
+      "b",
+    ]);
+  });
+
+  test.each([
+    ["scale.spvasm --groups 1 --push f32:1,2", Status.Refused, "set 1, binding 2"],
+    ["scale.spvasm --global 2", Status.Refused, "is a shader"],
+    ["scale.spvasm --groups 1 --arg f32:1", Status.Usage, "--arg does not go with --groups"],
+    ["scale.spvasm --groups 1 --bind 1=f32[1]", Status.Usage, "--bind is written like"],
+    ["scale.spvasm --groups 1 --bind 1.2=f32[1] --bind 1.2.0=f32[1]", Status.Usage, "given twice"],
+    ["scale.spvasm --vertices 3 -o a.png", Status.Refused, "needs a vertex shader"],
+    ["vert.spvasm -o a.png", Status.Usage, "--vertices"],
+    ["vert.spvasm --vertices 3 -o vert.spvasm", Status.Usage, "is an input"],
+    ["vert.spvasm --vertices 3 --samples 3 -o a.png", Status.Refused, "not 3"],
+    ["vert.spvasm --attribute 0:2=f32[3] -o a.png", Status.Usage, "not whole vertices"],
+  ])("refuses %s", (line, status, message) => {
+    expect(spv2gen(`run ${line}`)).toMatchObject({ status, stderr: expect.stringContaining(message) });
+    expect(list()).not.toContain("a.png");
+  });
 });
 
 describe("run", () => {

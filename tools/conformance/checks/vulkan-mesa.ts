@@ -1,8 +1,9 @@
 import type { Check } from "../check.ts";
 import { pipelineJobs } from "../vulkan/jobs.ts";
 import { captureOf } from "../vulkan/mesa/capture.ts";
+import { excuseFor } from "../vulkan/mesa/excuses.ts";
 import { buildsOf } from "../vulkan/mesa/program.ts";
-import { type Pipeline, corpusPipelines, scenePipelines } from "../vulkan/pipelines.ts";
+import { type Pipeline, testedPipelines } from "../vulkan/pipelines.ts";
 import { type Built, patchSizesOf, problemOfTest } from "../vulkan/runner.ts";
 
 /** The test runs once for each width that Mesa builds the fragment shader at. */
@@ -21,6 +22,5 @@ async function problemOfPipeline(pipeline: Pipeline): Promise<string | undefined
 
 export const check: Check = {
   claim: "Mesa's pipelines give the expected pixels in the simulator",
-  jobs: () =>
-    pipelineJobs([...corpusPipelines().filter(({ hasTest }) => hasTest), ...scenePipelines()], problemOfPipeline),
+  jobs: () => pipelineJobs(testedPipelines(), problemOfPipeline, excuseFor),
 };

@@ -1,7 +1,7 @@
 import { loadProgram } from "@spv2gen/simulator";
 import type { Check } from "../check.ts";
 import { ourPipeline, pipelineJobs } from "../vulkan/jobs.ts";
-import { type Pipeline, corpusPipelines, scenePipelines } from "../vulkan/pipelines.ts";
+import { type Pipeline, testedPipelines } from "../vulkan/pipelines.ts";
 import { type Built, patchSizesOf, problemOfTest } from "../vulkan/runner.ts";
 
 async function problemOfPipeline(pipeline: Pipeline): Promise<string | undefined> {
@@ -13,6 +13,5 @@ async function problemOfPipeline(pipeline: Pipeline): Promise<string | undefined
 
 export const check: Check = {
   claim: "our pipelines give the expected pixels",
-  jobs: () =>
-    pipelineJobs([...corpusPipelines().filter(({ hasTest }) => hasTest), ...scenePipelines()], problemOfPipeline),
+  jobs: () => pipelineJobs(testedPipelines(), problemOfPipeline),
 };

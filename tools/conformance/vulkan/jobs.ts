@@ -7,7 +7,8 @@ import type { Pipeline, PipelineSource } from "./pipelines.ts";
 /** `inspect` gives the first problem that it finds. */
 export function pipelineJobs(
   sources: readonly PipelineSource[],
-  inspect: (pipeline: Pipeline, name: string) => Promise<string | undefined>,
+  inspect: (pipeline: Pipeline) => Promise<string | undefined>,
+  excuseFor?: (name: string, problem: string) => string | undefined,
 ): Job[] {
   return sources.map(({ name, load }) => ({
     name,
@@ -16,10 +17,12 @@ export function pipelineJobs(
       const pipeline = await load();
       if (!device.hasGraphics && (!pipeline.modules.has("comp") || pipeline.test))
         throw new Excused(`${device.name} has no graphics or images`);
-      const detail = await inspect(pipeline, name).catch((error: unknown) => {
+      const detail = await inspect(pipeline).catch((error: unknown) => {
         if (error instanceof CompileError) return error.message;
         throw error;
       });
+      const excuse = detail && excuseFor?.(name, detail);
+      if (excuse) throw new Excused(excuse);
       return [{ name, status: detail === undefined ? "passed" : "failed", detail }];
     },
   }));

@@ -70,3 +70,6 @@ export function scenePipelines(): PipelineSource[] {
     load: () => buildScene(readFileSync(join(folder, file), "utf8")),
   }));
 }
+
+export const testedPipelines = (): PipelineSource[] =>
+  [...corpusPipelines(), ...scenePipelines()].filter(({ hasTest }) => hasTest);

@@ -10,7 +10,7 @@ import {
   renderOperationOf,
 } from "@spv2gen/machine";
 import { alignUp } from "@spv2gen/stage";
-import { lowestLane, maxLanes } from "../execute/lanes.ts";
+import { lowestLane, maskOf, maxLanes } from "../execute/lanes.ts";
 import { fault, unimplemented } from "../fault.ts";
 import type { Registers } from "../registers.ts";
 import { type Fragments, type SamplePlace, pixelCentre } from "../shaders/fragments.ts";
@@ -23,8 +23,9 @@ import { type Handler, type Message, requireSize } from "./payload.ts";
 const fragmentsOf = ({ group }: Thread): Fragments =>
   group.resources.fragments ?? fault("only a fragment shader can send this message");
 
-function attachmentAt({ group }: Thread, binding: number): number {
+function attachmentAt({ group }: Thread, binding: number): number | undefined {
   const entry = group.resources.kernel.shader!.bindingTable[binding];
+  if (entry?.kind === "null-target") return undefined;
   return entry?.kind === "render-target" && entry.index < mostTargets
     ? entry.index
     : fault(`entry ${binding} of the binding table is not a render target`);
@@ -77,29 +78,33 @@ function prepareWrite(message: Message): Handler {
   checkLanes(message, write);
   const { firstLane } = instruction;
   if (write.dualSource && write.firstLane !== firstLane) fault("the write names the wrong eight lanes");
+  const wordOf = (part: number, channel: number, slot: number): number =>
+    byteAt(message, part + 4 * (channel * write.lanes + slot)) / 4;
+  let knownParts: WriteParts | undefined;
   return (thread, enabled) => {
     const fragments = fragmentsOf(thread);
     const { output, state } = fragments;
     const { u8, u16, i32, f32 } = thread.registers;
-    const parts = partsOf(message, write, fragments, thread.registers);
+    // Only a header can change them.
+    const parts = (knownParts =
+      (!write.hasHeader && knownParts) || partsOf(message, write, fragments, thread.registers));
     const headerMask = write.hasHeader ? u16[byteAt(message, renderHeader.pixelMaskByte) / 2]! >> (firstLane % 16) : -1;
     const lanes = ((enabled & headerMask) << firstLane) & fragments.covered;
     const attachment = write.isNull ? undefined : attachmentAt(thread, write.binding);
     if (lanes & output.kept) fault("a render-target write follows the last one for its lanes");
-    if (write.last && !state.kills && lanes !== (fragments.covered & ((-1 >>> (32 - write.lanes)) << firstLane)))
+    if (write.last && !state.kills && lanes !== (fragments.covered & (maskOf(write.lanes) << firstLane)))
       fault("the write leaves out lanes, and the stage's state says that it discards none");
     if (write.last) output.kept |= lanes;
     if (attachment !== undefined) output.written[attachment]! |= lanes;
     for (let rest = lanes; rest !== 0; rest &= rest - 1) {
       const lane = lowestLane(rest);
       const slot = lane - firstLane;
-      const word = (part: number, channel = 0): number =>
-        byteAt(message, part + 4 * (channel * write.lanes + slot)) / 4;
       for (let channel = 0; channel < channelCount && attachment !== undefined; channel++) {
-        output.colors[attachment]![channel * maxLanes + lane] = i32[word(parts.color, channel)]!;
-        if (parts.second >= 0) output.secondColors[channel * maxLanes + lane] = i32[word(parts.second, channel)]!;
+        output.colors[attachment]![channel * maxLanes + lane] = i32[wordOf(parts.color, channel, slot)]!;
+        if (parts.second >= 0)
+          output.secondColors[channel * maxLanes + lane] = i32[wordOf(parts.second, channel, slot)]!;
       }
-      if (parts.depth >= 0) output.depths[lane] = f32[word(parts.depth)]!;
+      if (parts.depth >= 0) output.depths[lane] = f32[wordOf(parts.depth, 0, slot)]!;
       if (parts.stencil >= 0) output.stencils[lane] = u8[byteAt(message, parts.stencil + slot)]!;
       if (parts.mask >= 0)
         output.sampleMasks[lane] = u16[byteAt(message, parts.mask + ((2 * lane) % device.registerBytes)) / 2]!;
@@ -117,7 +122,7 @@ function prepareRead(message: Message): Handler {
   requireSize(dst, 4 * channelCount * read.lanes, "results");
   return (thread, enabled) => {
     const fragments = fragmentsOf(thread);
-    const attachment = fragments.draw.target.colors[attachmentAt(thread, read.binding)];
+    const attachment = fragments.draw.target.colors[attachmentAt(thread, read.binding) ?? mostTargets];
     fragments.askedByPlace = true;
     for (let rest = enabled; rest !== 0; rest &= rest - 1) {
       const slot = lowestLane(rest);

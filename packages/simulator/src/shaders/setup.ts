@@ -102,6 +102,8 @@ function line([from, to]: readonly Homogeneous[]): Shape | undefined {
   if (length === 0 || !Number.isFinite(length)) return undefined;
   const major = Number(Math.abs(dx) < Math.abs(dy));
   const [low, high] = [Math.min(start[major]!, end[major]!), Math.max(start[major]!, end[major]!)];
+  // A sample at the very start is covered, and one at the very end is not.
+  const back = Math.sign(end[major]! - start[major]!) / subpixels / 2;
   const across = cross(start, end);
   const progress = scaled([dx, dy, -dx * start[0] - dy * start[1]], 1 / length);
   const endsOverW = [scaled(complement(progress), 1 / ends[0]![2]), scaled(progress, 1 / ends[1]![2])];
@@ -115,8 +117,8 @@ function line([from, to]: readonly Homogeneous[]): Shape | undefined {
   ];
   return {
     edges: [
-      [1 - major, major, -low],
-      [major - 1, -major, high],
+      [1 - major, major, back - low],
+      [major - 1, -major, high - back],
       combined([across], [1], (high - low) / 2),
       combined([across], [-1], (high - low) / 2),
     ],

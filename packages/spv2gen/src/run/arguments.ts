@@ -19,7 +19,7 @@ export interface ParsedArgument {
 
 const forms = "u32:7, f32:1,2,3,4, f32[]:1,2,3, f32[64], u8[]@FILE, local:BYTES, null, image2d:... and sampler:...";
 
-function choose<Choice>(
+export function choose<Choice>(
   what: string,
   text: string,
   choices: readonly Choice[],
@@ -110,13 +110,13 @@ function parseForm(text: string): ParsedArgument {
   return { argument: { kind: isBuffer ? "buffer" : "value", data: elements.view }, elements };
 }
 
-export function parseArgument(text: string): ParsedArgument {
+export function parseArgument(text: string, option = "--arg"): ParsedArgument {
   try {
     return parseForm(text);
   } catch (error) {
     const longestQuotation = 40;
     const quoted = text.length > longestQuotation ? `${text.slice(0, longestQuotation)}...` : text;
-    throw error instanceof UsageError ? new UsageError(`--arg ${quoted}: ${error.message}`) : error;
+    throw error instanceof UsageError ? new UsageError(`${option} ${quoted}: ${error.message}`) : error;
   }
 }
 

@@ -1,55 +1,124 @@
 import { compile } from "@spv2gen/compiler";
-import { loadProgram } from "@spv2gen/simulator";
+import { type LoadedProgram, type RunResult, loadProgram } from "@spv2gen/simulator";
 import { checkCompiledFor, isCompiled, zebinIn } from "../binaries.ts";
 import { UsageError } from "../failure.ts";
-import { print, printText, printableLines, readInput } from "../files.ts";
+import { identityOf, print, printText, printableLines, readInput, standardStream, writeOutput } from "../files.ts";
 import { type CompilerFlags, checkDevice, compileOptionsOf } from "../options.ts";
-import { paddedToFit, parseArgument } from "./arguments.ts";
+import { type Elements, paddedToFit, parseArgument } from "./arguments.ts";
+import { type DrawFlags, drawPicture } from "./picture.ts";
 import { jsonReport, readableReport } from "./report.ts";
+import { parseBindings, parsePushConstants } from "./shader-inputs.ts";
 
-export interface RunFlags extends CompilerFlags {
+export interface RunFlags extends CompilerFlags, DrawFlags {
   readonly kernel?: string;
-  readonly global: readonly number[];
+  readonly global?: readonly number[];
   readonly local?: readonly number[];
   readonly arg?: readonly string[];
+  readonly groups?: readonly number[];
+  readonly bind?: readonly string[];
+  readonly push?: readonly string[];
+  readonly output?: string;
   readonly json?: boolean;
+}
+
+/** `results` and `names` have an entry for each argument or descriptor. */
+interface Outcome extends RunResult {
+  readonly results: readonly (Elements | undefined)[];
+  readonly names: readonly string[];
 }
 
 const defaultDevice = "bmg";
 
-function binaryOf(input: Uint8Array, flags: RunFlags): Uint8Array {
-  if (!isCompiled(input)) return compile(input, compileOptionsOf(flags, flags.device ?? defaultDevice)).output;
+/** The option that chooses each kind of run, and those that go with it. */
+const kinds: Readonly<Record<"global" | "groups" | "output", readonly (keyof RunFlags)[]>> = {
+  global: ["kernel", "local", "arg"],
+  groups: ["kernel", "bind", "push"],
+  output: [
+    "bind",
+    "push",
+    "size",
+    "vertices",
+    "instances",
+    "attribute",
+    "topology",
+    "patchSize",
+    "samples",
+    "depthTest",
+  ],
+};
+
+function checkKind(flags: RunFlags): void {
+  const chosen = Object.entries(kinds).filter(([key]) => key in flags);
+  if (chosen.length !== 1)
+    throw new UsageError("give one of --global for a kernel, --groups for a compute shader, and -o for a draw");
+  const [kind, allowed] = chosen[0]!;
+  const stray = Object.values(kinds)
+    .flat()
+    .find((key) => key in flags && !allowed.includes(key));
+  if (stray) throw new UsageError(`--${stray.replace(/[A-Z]/, "-$&").toLowerCase()} does not go with --${kind}`);
+}
+
+/** Sources are linked into one binary. Binaries stay apart, as stages that were compiled alone. */
+function binariesOf(inputs: readonly Uint8Array[], flags: RunFlags): Uint8Array[] {
+  if (!inputs.some(isCompiled))
+    return [
+      compile(inputs.length > 1 ? inputs : inputs[0]!, compileOptionsOf(flags, flags.device ?? defaultDevice)).output,
+    ];
+  if (inputs.length > 1 && !(flags.output && inputs.every(isCompiled)))
+    throw new UsageError("only a draw takes several compiled files, and then all must be compiled");
   if (flags.spec ?? flags.O ?? flags.spirvExt ?? flags.stackSize ?? flags.exactDivideSqrt)
     throw new UsageError(
       "--spec, -O, --spirv-ext, --stack-size and --exact-divide-sqrt have no effect on a file that is already compiled",
     );
-  return zebinIn(input, flags.device);
+  return inputs.map((input) => zebinIn(input, flags.device));
 }
 
-export function runCommand(file: string, flags: RunFlags): void {
-  const { device, global, local } = flags;
-  if (device !== undefined) checkDevice(device);
+function load(files: readonly string[], flags: RunFlags): LoadedProgram[] {
+  const programs = binariesOf(files.map(readInput), flags).map(loadProgram);
+  for (const { program } of programs) checkCompiledFor(program.ipVersion, flags.device);
+  return programs;
+}
+
+function runKernel(files: readonly string[], global: readonly number[], flags: RunFlags): Outcome {
+  const { kernel, local } = flags;
   if (local !== undefined && local.length > global.length)
     throw new UsageError("--local has more dimensions than --global");
-  const parsed = (flags.arg ?? []).map(parseArgument);
-  const loaded = loadProgram(binaryOf(readInput(file), flags));
-  const { kernels, ipVersion } = loaded.program;
-  checkCompiledFor(ipVersion, device);
+  const parsed = (flags.arg ?? []).map((text) => parseArgument(text));
+  const loaded = load(files, flags)[0]!;
+  const parameters = loaded.program.kernels.find(({ name }) => name === (kernel ?? name))?.argumentInfo ?? [];
+  const given = parsed.map((argument, index) => paddedToFit(argument, parameters[index]?.size));
+  return {
+    ...loaded.run({ kernel, global, local, arguments: given }),
+    results: parsed.map(({ argument, elements }) => (argument.kind === "value" ? undefined : elements)),
+    names: parsed.map((_, index) => parameters[index]?.name || `argument ${index}`),
+  };
+}
 
-  const parameters = kernels.find(({ name }) => name === (flags.kernel ?? name))?.argumentInfo ?? [];
-  const { statistics, printed } = loaded.run({
-    kernel: flags.kernel,
-    global,
-    local,
-    arguments: parsed.map((argument, index) => paddedToFit(argument, parameters[index]?.size)),
-  });
+function runShaders(files: readonly string[], flags: RunFlags): Outcome {
+  const { groups, output } = flags;
+  if (output === standardStream)
+    throw new UsageError("the picture cannot go to standard output, where the report does");
+  if (output && files.map(identityOf).includes(identityOf(output))) throw new UsageError(`${output} is an input`);
+  const bound = parseBindings(flags.bind ?? []);
+  const pushConstants = flags.push && parsePushConstants(flags.push);
+  const bindings = { descriptors: bound.map(({ descriptor }) => descriptor), pushConstants };
+  const shown = { results: bound.map(({ elements }) => elements), names: bound.map(({ place }) => place) };
+  const programs = load(files, flags);
+  if (groups) return { ...shown, ...programs[0]!.dispatch({ ...bindings, shader: flags.kernel, groups }) };
+  const { png, statistics } = drawPicture(programs, bindings, flags);
+  writeOutput(output!, png);
+  return { ...shown, statistics, printed: "" };
+}
 
-  const results = parsed.map(({ argument, elements }) => (argument.kind === "value" ? undefined : elements));
+export function runCommand(files: readonly string[], flags: RunFlags): void {
+  const { device, global } = flags;
+  if (device !== undefined) checkDevice(device);
+  checkKind(flags);
+  const { results, names, statistics, printed } = global ? runKernel(files, global, flags) : runShaders(files, flags);
   if (flags.json) {
     process.stderr.write(printableLines(printed));
     for (const piece of jsonReport(results, statistics)) print(piece);
     return;
   }
-  const names = results.map((_, index) => parameters[index]?.name || `argument ${index}`);
   printText(printed.replace(/(?<=[^\n])$/, "\n") + readableReport(results, names, statistics));
 }

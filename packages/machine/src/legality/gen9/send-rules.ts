@@ -8,7 +8,8 @@ import { type Rule, bytesOf } from "../rule.ts";
 import { overlap } from "../send-rules.ts";
 
 const mostResultRegisters = 16;
-const endingUnits = [SharedFunction.ThreadSpawner, SharedFunction.Urb, SharedFunction.RenderCache];
+const drawingUnits = [SharedFunction.Urb, SharedFunction.RenderCache];
+const endingUnits = [SharedFunction.ThreadSpawner, ...drawingUnits];
 
 /** A length that is in a register is at least 1. */
 const src0LengthIn = ({ options, descriptor }: Instruction): number =>
@@ -54,12 +55,12 @@ export const gen9SendRules: readonly Rule[] = [
   },
   {
     name: "last-send",
-    says: "the send that ends a thread has no predicate, and goes to the thread spawner, the URB or the render cache",
+    says: "the send that ends a thread goes to the URB or the render cache, or with no predicate to the thread spawner",
     source: "IGC's and Mesa's output",
     formats: [Format.Send],
     isBroken: ({ instruction: { options, predicate, subfunction } }) =>
       (options & InstructionOption.EndOfThread) !== 0 &&
-      (predicate !== Predicate.None || !endingUnits.includes(subfunction)),
+      ((predicate !== Predicate.None && !drawingUnits.includes(subfunction)) || !endingUnits.includes(subfunction)),
   },
   {
     name: "send-types",
