@@ -25,6 +25,7 @@ const steps: readonly Step[] = [
     files: ["setup-mesa", "anv-compile.c", "anv-submit.h", "fake-xe.c"],
     product: "bin/anv-compile",
   },
+  { interpreter: "bash", files: ["setup-lavapipe", "lavapipe-run.c"], product: "bin/lavapipe-run" },
   { interpreter: process.execPath, files: ["corpus-vulkan.cjs"], product: "corpus/vulkan/ggml" },
 ];
 

@@ -27,7 +27,8 @@ export class Bindings {
   readonly isShader: boolean;
   /** Whether there is an image that a fence may have to order. */
   readonly hasImages: boolean;
-  usesMotionEstimator = false;
+  /** The entries that the motion estimator reads, which need a surface state of its own kind. */
+  readonly mediaImages: Set<number> = new Set();
   /** The entries whose surfaces the driver must measure in dwords, as it does for IGC's media blocks. */
   readonly mediaBlockImages: Set<number> = new Set();
   readonly #inlineBits: number[] = [];

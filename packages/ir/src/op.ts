@@ -386,7 +386,8 @@ export enum Op {
   /** Takes the dwords of a phase from lanes 0 to 7. */
   SetMessagePhase,
 
-  // VME. Operands: the source image, and a block of phases. The result is a block whose last phase is undefined.
+  // VME. Operands: the source image; a block of phases; and the reference images, which the driver must set up as it does
+  // the source. The result is a block whose last phase is undefined.
   /** From 3 elements to 4, with one more for each reference that streams in or out. */
   VmeSendIME,
   VmeSendFBR,

@@ -48,7 +48,9 @@ export type BindingTableEntry =
   | ({ readonly kind: "descriptor" } & DescriptorPlace)
   /** A buffer with an entry for each descriptor, by its number: a buffer's address in 64 bits, then its size in 32; or an `ImageView`'s words. */
   | { readonly kind: "descriptor-table" }
-  | { readonly kind: "render-target"; readonly index: number };
+  | { readonly kind: "render-target"; readonly index: number }
+  /** A null surface of the framebuffer's size, for a write that has no colour. */
+  | { readonly kind: "null-target" };
 
 /** Bytes of a buffer that arrive in registers. Both numbers are multiples of `pushGranule`; past the buffer's end are zeros. */
 export interface PushedRange extends DescriptorPlace {

@@ -28,9 +28,13 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   "kernels-igc": () => import("./kernels-igc.ts"),
   "matrix-slots": () => import("./matrix-slots.ts"),
   extensions: () => import("./extensions.ts"),
+  media: () => import("./media.ts"),
   vulkan: () => import("./vulkan.ts"),
   "vulkan-code": () => import("./vulkan-code.ts"),
   "vulkan-mesa": () => import("./vulkan-mesa.ts"),
+  rows: () => import("./rows.ts"),
+  textures: () => import("./textures.ts"),
+  "textures-mesa": () => import("./textures-mesa.ts"),
   apps: () => import("./apps.ts"),
   "apps-igc": () => import("./apps-igc.ts"),
 };

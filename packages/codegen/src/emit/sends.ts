@@ -50,6 +50,8 @@ export interface Row {
   readonly elementBytes: number;
   /** The message takes the two dwords of each element as elements of their own. */
   readonly inDwords: boolean;
+  /** It takes the low half of each dword, packed, with a register for each element. */
+  readonly inWords?: boolean;
 }
 
 export const rowOf = (register: number, length: number, elementBytes: number, inDwords = false): Row => ({
@@ -81,6 +83,7 @@ export function emitInParts(
     let free = plan.staging;
     const place = (row: Row, isResult: boolean): number => {
       if (row.register === noRegister) return noRegister;
+      if (row.inWords) return packWords(emitter, row, (free += row.length) - row.length, lane, partLanes);
       if (!isStaged(row)) return row.register + (lane * row.elementBytes) / device.registerBytes;
       const first = free;
       free += (row.length * row.elementBytes * Math.max(partLanes, device.simdWidths[0]!)) / device.registerBytes;
@@ -96,6 +99,19 @@ export function emitInParts(
     stream.add(send);
     if (results !== noRegister && isStaged(dst)) stage(emitter, dst, results, lane, partLanes, true);
   }
+}
+
+/** Gives the first register back. */
+function packWords(emitter: Emitter, row: Row, staging: number, lane: number, lanes: number): number {
+  const { plan, device, stream } = emitter;
+  for (let element = 0; element < row.length; element++) {
+    const move = emitter.begin(Opcode.Mov, Mode.None, lanes, lane);
+    const byte = row.register * device.registerBytes + (element * plan.lanes + lane) * row.elementBytes;
+    move.dst = general(staging + element, 0, DataType.UW, packed);
+    move.src0 = emitter.at(byte, DataType.UW, region(2, 1, 0));
+    stream.addInPieces(move);
+  }
+  return staging;
 }
 
 /** Copies one part of a row to or from the staging registers. */

@@ -1,4 +1,4 @@
-import { Op, Rounding, type Value, isMediaRow, opName } from "@spv2gen/ir";
+import { Op, Rounding, type Value, isMediaRow, isSamplerRow, opName } from "@spv2gen/ir";
 import { DataType, MathFunction, Opcode } from "@spv2gen/machine";
 import { InternalError } from "@spv2gen/stage";
 import type { Flow } from "../flow/flow.ts";
@@ -320,6 +320,8 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.Call:
       return selectCall(selector, value);
     default:
+      if (isSamplerRow(op)) return selectSamplerRead(selector, value);
+      if (isSamplerRow(op)) return selectSamplerRead(selector, value);
       if (isMediaRow(op)) return selectMediaRow(selector, value);
       throw new InternalError(`lowering left ${opName(op)} in ${func.name}, which selection does not know`);
   }

@@ -12,11 +12,13 @@ import {
   lscOperationOf,
   memoryBytes,
 } from "@spv2gen/machine";
+import { unpackSamplerForm } from "./sampler-use.ts";
 
 const narrowLanes = 8;
 
 /** The most lanes in one send of a `Message` step, whose unit and descriptor are those of the load-store cache. */
 export function messageLanes(device: Device, unit: SharedFunction, descriptor: number): number {
+  if (unit === SharedFunction.Sampler && unpackSamplerForm(descriptor).isNarrow) return device.simdWidths[0]!;
   if (unit === SharedFunction.Tgm && device.hasDataPort) return narrowLanes;
   if (unit !== SharedFunction.Ugm || device.hasLoadStoreCache) return device.maxMessageLanes;
   const isFlatAtomic = isLscAtomic(lscOperationOf(descriptor)) && lscAddressSizeOf(descriptor) === AddressSize.A64;
@@ -36,6 +38,8 @@ export class StagingNeeds {
   readonly #device: Device;
   /** By the lanes of a part. */
   readonly #dwords = new Map<number, number>();
+  /** For 16-bit parameters, which are always packed there. */
+  #wordRegisters = 0;
 
   constructor(device: Device) {
     this.#device = device;
@@ -47,6 +51,10 @@ export class StagingNeeds {
     this.#dwords.set(partLanes, Math.max(this.#dwords.get(partLanes) ?? 0, elements * elementDwords));
   }
 
+  noteWords(parameters: number): void {
+    this.#wordRegisters = Math.max(this.#wordRegisters, parameters);
+  }
+
   registersFor(lanes: number): number {
     const { registerBytes, hasLoadStoreCache, workarounds } = this.#device;
     // The data port moves 64 bits of local or scratch memory as two dwords, and four dwords at most.
@@ -54,6 +62,6 @@ export class StagingNeeds {
     let bytes = !hasLoadStoreCache ? widest * 16 : workarounds.separateSendResult ? 2 * registerBytes : 0;
     for (const [partLanes, dwords] of this.#dwords)
       if (partLanes < lanes) bytes = Math.max(bytes, partLanes * dwords * 4);
-    return bytes / registerBytes;
+    return bytes / registerBytes + this.#wordRegisters;
   }
 }

@@ -1,11 +1,23 @@
-import { type Func, ImageProperty, Op, Type, type Value, bitsOf, hasValidImageOperands, ImageShape, imageOperandsOf, isPointer, lengthOf, takesSampler } from "@spv2gen/ir";
+import {
+  type Func,
+  ImageProperty,
+  Op,
+  Type,
+  type Value,
+  bitsOf,
+  hasValidImageOperands,
+  ImageShape,
+  imageOperandsOf,
+  isPointer,
+  lengthOf,
+  takesSampler,
+} from "@spv2gen/ir";
 import { checkLimit } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import { elementsOf } from "../memory/access.ts";
-import { wordBytes } from "../memory/layout.ts";
 import { among } from "../origins.ts";
 import type { Term } from "../term.ts";
-import { type HandleKind, anyBindless, choicesOf, isHandle, isInLibrary } from "./handles.ts";
+import { type HandleKind, anyBindless, choicesOf, isHandle } from "./handles.ts";
 import { sample } from "./sampling.ts";
 import { lowerShaderImageOperation } from "../shaders/images/lower.ts";
 import { bindingTableSize } from "../shaders/resources.ts";
@@ -21,22 +33,12 @@ export function lowerImageOperation(emitter: Emitter, value: Value): Value {
   const type = func.type(value);
   const immediate = func.immediate(value);
   if (!movesTexels(func, value)) emitter.refuse(op, "a texel must be four numbers of 32 bits");
-  if (!isMediaBlock(op) && !hasValidImageOperands(func, value)) emitter.refuse(op, "the row cannot have these operands");
+  if (!isMediaBlock(op) && !hasValidImageOperands(func, value))
+    emitter.refuse(op, "the row cannot have these operands");
   if (emitter.resources) return lowerShaderImageOperation(emitter, value);
   if (op === Op.SamplerLoadMultisample) emitter.refuse(op, "a multisampled image cannot be read");
   if (isForShaders(func, value)) emitter.refuse(op, "only a shader can use an image in this way");
   const operands = Array.from({ length: func.argCount(value) }, (_, index) => emitter.term(func.arg(value, index)));
-  const mayBeBindless = emitter.origins.get(value)![0]?.some(({ base }) => isBindless(func, base));
-  if (
-    op === Op.ImageProperty &&
-    !mayBeBindless &&
-    isInLibrary(emitter) &&
-    !emitter.module.functions.some(({ kernel }) => kernel)
-  ) {
-    // A library's caller passes the address of the image's properties, a word for each.
-    const properties = operands[0]!.cast(Op.IntToPtr, Type.ConstantPointer).value;
-    return emitter.load(type, emitter.offset(properties, immediate * wordBytes), wordBytes);
-  }
   const choices = handleKinds(func, value).map((kind, index) =>
     choicesOf(emitter, op, emitter.origins.get(value)![index], kind),
   );

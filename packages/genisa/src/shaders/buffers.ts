@@ -15,7 +15,7 @@ import type { ResourceTable } from "./resources.ts";
 const wordBytes = 4;
 const sizeByte = 8;
 
-const tableOf = (emitter: Emitter): ResourceTable =>
+export const tableOf = (emitter: Emitter): ResourceTable =>
   emitter.resources ?? emitter.refuse(Op.GetBufferPtr, "only a shader has descriptors");
 
 /** The descriptor's number and the offset. */
@@ -33,7 +33,7 @@ export function rewriteGetBufferPtr(emitter: Emitter, element: Value, resource: 
   return bufferPointer(emitter.term(element).mul(step).add(first), emitter.number(Type.I32, 0));
 }
 
-function loadEntry(descriptor: Term, type: Type, byte: number): Value {
+export function loadEntry(descriptor: Term, type: Type, byte: number): Value {
   const { emitter } = descriptor;
   const offset = descriptor.mul(descriptorEntryBytes).add(byte);
   const entry = pointerAt(emitter, boundPointer(tableOf(emitter).descriptorTable), offset.value);

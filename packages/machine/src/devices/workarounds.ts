@@ -16,6 +16,7 @@ export const workaroundSources = {
   clearAccumulatorBeforeEnd: "14010017096, SWWA.cpp",
   nopAfterEnd: "16013338947, SWWA.cpp",
   agreeInHighHalves: "14010595310, and IGC's EmitVISAPass.cpp",
+  countSingleLayers: "1806565034, and Mesa's intel_nir_clamp_image_1d_2d_array_sizes.c",
   guardNoMask: "1808850743, SWWA.cpp",
   fenceUncachedWritesBeforeEnd: "22013689345, PrologEpilog.cpp",
   selectBeforeEnd: "14016880151, SWWA.cpp",

@@ -234,10 +234,12 @@ export const sendRules: readonly Rule[] = [
     "sampler-message",
     "a sampler message has the width that its descriptor names, and at least one parameter unless it asks for the samples",
     "IGA tryDecodeSMPL",
-    (instruction) => unitOf(instruction) === SharedFunction.Sampler,
+    (instruction) =>
+      unitOf(instruction) === SharedFunction.Sampler && !isMediaMessage(unitOf(instruction), instruction.descriptor),
     ({ descriptor, src1Length }, { device, lanes, instruction }) =>
       samplerLanesOf(device, descriptor) !== Math.max(lanes, device.simdWidths[0]!) ||
-      (src0LengthOf(descriptor) + src1Length <= Number(samplerHasHeader(descriptor) && samplerOperationOf(descriptor) !== SamplerOperation.QuerySamples) &&
+      (src0LengthOf(descriptor) + src1Length <=
+        Number(samplerHasHeader(descriptor) && samplerOperationOf(descriptor) !== SamplerOperation.QuerySamples) &&
         !hasSrc1LengthInRegister(instruction)),
   ),
   sendRule(

@@ -18,6 +18,7 @@ export enum Cache1Type {
   Atomic = 0x02,
   WordAtomic = 0x03,
   TypedRead = 0x05,
+  TypedAtomic = 0x06,
   UntypedWrite = 0x09,
   TypedWrite = 0x0d,
   FlatScatteredRead = 0x10,

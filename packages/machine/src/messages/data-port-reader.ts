@@ -150,6 +150,10 @@ function readCache1(descriptor: number): DataPortAccess | undefined {
     case Cache1Type.TypedRead:
     case Cache1Type.TypedWrite:
       return access(descriptor, type === Cache1Type.TypedWrite, { shape: DataPortShape.Typed, lanes: 8, elements });
+    case Cache1Type.TypedAtomic: {
+      const atomic = readAtomic(descriptor, false, false, 4);
+      return atomic && { ...atomic, shape: DataPortShape.Typed, lanes: 8 };
+    }
     case Cache1Type.FlatScatteredRead:
     case Cache1Type.FlatScatteredWrite:
       return readFlatScattered(descriptor, type === Cache1Type.FlatScatteredWrite);
@@ -174,7 +178,7 @@ function readCache1(descriptor: number): DataPortAccess | undefined {
   }
 }
 
-/** Undefined for what is not known here: media blocks, typed atomics, counters, dual blocks and status returns. */
+/** Undefined for what is not known here: media blocks, counters, dual blocks and status returns. */
 export function readDataPortMessage(unit: SharedFunction, descriptor: number): DataPortAccess | undefined {
   if (unit === SharedFunction.DataCache1) return readCache1(descriptor);
   const found = readCache0(descriptor);

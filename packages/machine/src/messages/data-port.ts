@@ -138,6 +138,17 @@ export function dataPortTyped(writes: boolean, binding: number, mask: number, co
   return toCache1(writes ? Cache1Type.TypedWrite : Cache1Type.TypedRead, binding, control, coordinates);
 }
 
+/** On 32-bit integers, with coordinates as `dataPortTyped` has them. */
+export function dataPortTypedAtomic(
+  operation: LscOperation,
+  binding: number,
+  returns: boolean,
+  coordinates: number,
+): DataPortMessage {
+  const code = placed(field.atomicOperation, field.integerAtomics.indexOf(operation));
+  return toCache1(Cache1Type.TypedAtomic, binding, code | placed(field.answers, Number(returns)), coordinates);
+}
+
 /** It reads a copy of r0, and writes one register when it is done. The surface is local memory, or else 0. */
 export function dataPortFence(surface: number, flush: DataPortFlush): DataPortMessage {
   return toCache0(Cache0Type.Fence, surface, withHeader | placed(field.answers, 1) | placed(field.fenceFlush, flush));

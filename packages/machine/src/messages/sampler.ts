@@ -2,29 +2,26 @@ import type { Device } from "../device.ts";
 import { bits, placed, valueIn } from "../encoding/field.ts";
 import { withLengths } from "./descriptor.ts";
 
-/** Each takes its parameters one after another, each padded to whole registers. Missing last ones read as zero. */
+/** Each takes its `samplerParameters` one after another, each padded to whole registers. Missing last ones read as zero. */
 export enum SamplerOperation {
-  /** u, v, r, array index. */
   Sample = 0,
   SampleBias = 1,
-  /** Level, u, v, r, array index. */
   SampleLevel = 2,
   SampleCompare = 3,
   SampleGradients = 4,
   SampleBiasCompare = 5,
   SampleLevelCompare = 6,
-  /** Integer u, v, level, r. */
   Load = 7,
   Gather = 8,
   QueryLevel = 9,
   QuerySize = 10,
   QuerySamples = 11,
   GatherCompare = 16,
+  GatherOffsets = 17,
+  GatherOffsetsCompare = 18,
   SampleGradientsCompare = 20,
-  /** u, v, r, array index. */
   SampleLevelZero = 24,
   SampleCompareLevelZero = 25,
-  /** Integer u, v, r. */
   LoadLevelZero = 26,
   LoadMultisample = 28,
   LoadMultisampleControl = 29,
@@ -39,8 +36,10 @@ const parameterRegisters = bits(18, 17);
 const hasHeader = bits(19);
 const halfParameters = bits(29);
 const halfResults = bits(30);
+/** The sixth bit of the operation, from Xe2. */
+const highOperation = bits(31);
 
-/** With 32-bit parameters and results. Add `withLengths`; src0 is the header, if there is one. */
+/** With 32-bit results, and parameters too unless it `isShort`. Add `withLengths`; src0 is the header, if there is one. */
 export function samplerDescriptor(
   device: Device,
   kind: SamplerOperation,
@@ -48,13 +47,15 @@ export function samplerDescriptor(
   bindingIndex: number,
   samplerIndex: number,
   header: boolean,
+  isShort = false,
 ): number {
   return (
     placed(binding, bindingIndex) |
     placed(sampler, samplerIndex) |
     placed(operation, kind) |
     placed(parameterRegisters, Math.ceil((lanes * 4) / device.registerBytes)) |
-    placed(hasHeader, Number(header))
+    placed(hasHeader, Number(header)) |
+    placed(halfParameters, Number(isShort))
   );
 }
 
@@ -65,7 +66,8 @@ export const samplerFlushDescriptor: number = withLengths(
   1,
 );
 
-export const samplerOperationOf = (descriptor: number): SamplerOperation => valueIn(descriptor, operation);
+export const samplerOperationOf = (descriptor: number): SamplerOperation =>
+  valueIn(descriptor, operation) | (valueIn(descriptor, highOperation) << operation.width);
 export const samplerBindingOf = (descriptor: number): number => valueIn(descriptor, binding);
 export const samplerIndexOf = (descriptor: number): number => valueIn(descriptor, sampler);
 export const samplerHasHeader = (descriptor: number): boolean => valueIn(descriptor, hasHeader) !== 0;
@@ -77,7 +79,13 @@ export const samplerLanesOf = (device: Device, descriptor: number): number =>
 /** The dword of the header that holds texel offsets and the channels to leave out. */
 export const samplerHeaderControlDword = 2;
 const skippedChannels = bits(15, 12);
+const gatheredChannel = bits(17, 16);
+/** Where it holds the offsets along u, v and r, each signed. */
+export const samplerOffsetShifts: readonly number[] = [8, 4, 0];
+export const samplerOffsetBits = 4;
 
 /** That dword, for a message that returns only `channels` (bit 0 is red), one after another. */
-export const samplerHeaderControl = (channels: number): number => placed(skippedChannels, ~channels);
+export const samplerHeaderControl = (channels: number, gathered = 0): number =>
+  placed(skippedChannels, ~channels) | placed(gatheredChannel, gathered);
+export const samplerGatheredChannelOf = (control: number): number => valueIn(control, gatheredChannel);
 export const samplerChannelsOf = (control: number): number => valueIn(~control, skippedChannels);

@@ -26,8 +26,11 @@ export interface Channel {
   readonly bytes: number;
   /** What a kernel's registers hold for it. */
   readonly held: "float" | "signed" | "unsigned";
-  readonly read: (view: DataView, at: number) => number;
-  readonly write: (view: DataView, at: number, value: number) => void;
+  readonly isNormalized?: boolean;
+  /** If this many channels share its bytes, each access says which one it means. */
+  readonly packedChannels?: number;
+  readonly read: (view: DataView, at: number, channel: number) => number;
+  readonly write: (view: DataView, at: number, value: number, channel: number) => void;
 }
 
 export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
@@ -51,9 +54,10 @@ function normalized(code: number, bits: 8 | 16, signed: boolean): Channel {
   return {
     ...stored,
     held: "float",
-    read: (view, at) => Math.max(stored.read(view, at) / one, -1),
+    isNormalized: true,
+    read: (view, at) => Math.max(stored.read(view, at, 0) / one, -1),
     write: (view, at, value) =>
-      stored.write(view, at, roundToInteger(clamp(value || 0, -1, 1) * one, Rounding.NearestEven)),
+      stored.write(view, at, roundToInteger(clamp(value || 0, -1, 1) * one, Rounding.NearestEven), 0),
   };
 }
 

@@ -7,7 +7,8 @@ import type { Sampler } from "../images/sampling.ts";
 import { Surface, asBits, asLayers } from "../images/surface.ts";
 import { bytesOf } from "../launch.ts";
 import { type AddressSpace, Region, RobustRegion } from "../memory.ts";
-import type { Bindings, Descriptor } from "./requests.ts";
+import { attachmentsFor, isTileImage } from "./attachments.ts";
+import type { Bindings, Descriptor, Target } from "./requests.ts";
 import { bindlessHandleOf } from "../driver/handles.ts";
 
 export interface BoundDescriptors extends Omit<BoundArguments, "values"> {
@@ -20,7 +21,7 @@ const nothing = new Uint8Array();
 
 class Binder {
   readonly #kernel: Kernel;
-  readonly #bindings: Bindings;
+  readonly #bindings: Bindings & { readonly target?: Target };
 
   constructor(kernel: Kernel, bindings: Bindings) {
     this.#kernel = kernel;
@@ -30,6 +31,8 @@ class Binder {
   nameOf({ resource, element }: DescriptorPlace): string {
     const { kind, set, binding, count } = this.#kernel.shader!.resources[resource]!;
     if (kind === "push-constants") return "the push constants";
+    if (kind === "color-attachment") return `colour attachment ${binding + element}`;
+    if (isTileImage(this.#kernel.shader!.resources[resource]!)) return `the ${kind.replace("-", " ")}`;
     return `set ${set}, binding ${binding}${count === 1 ? "" : `, element ${element}`}`;
   }
 
@@ -40,7 +43,9 @@ class Binder {
 
   givenFor(resource: number): Descriptor[] {
     const { kind, set, binding } = this.#kernel.shader!.resources[resource]!;
-    const { descriptors = [], pushConstants: data } = this.#bindings;
+    const { descriptors = [], pushConstants: data, target } = this.#bindings;
+    const described = this.#kernel.shader!.resources[resource]!;
+    if (isTileImage(described)) return target ? attachmentsFor(target, described) : [];
     if (kind === "push-constants") return data ? [{ set, binding, kind: "buffer", data }] : [];
     return descriptors.filter((given) => given.set === set && given.binding === binding);
   }

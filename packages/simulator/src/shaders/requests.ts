@@ -1,6 +1,7 @@
 /** What Vulkan's commands and pipeline state would say. Defaults are Vulkan's. */
-import type { SamplerState } from "@spv2gen/machine";
 import type { ShaderStage } from "@spv2gen/stage";
+import type { Comparison } from "../images/comparisons.ts";
+import type { Sampler } from "../images/sampling.ts";
 import type { Image, RunOptions, Statistics } from "../launch.ts";
 import type { LoadedProgram } from "../loaded-program.ts";
 import type { topologies } from "./assembly.ts";
@@ -9,7 +10,7 @@ import type { topologies } from "./assembly.ts";
 export type Descriptor = { readonly set: number; readonly binding: number; readonly element?: number } & (
   | { readonly kind: "buffer"; readonly data: ArrayBufferView }
   /** An image, a sampler, or both. */
-  | { readonly kind: "image"; readonly image?: Image; readonly sampler?: SamplerState }
+  | { readonly kind: "image"; readonly image?: Image; readonly sampler?: Sampler }
 );
 
 export interface Bindings extends RunOptions {
@@ -64,16 +65,6 @@ export interface Viewport extends Rectangle {
   readonly minDepth?: number;
   readonly maxDepth?: number;
 }
-
-export type Comparison =
-  | "never"
-  | "less"
-  | "equal"
-  | "less-or-equal"
-  | "greater"
-  | "not-equal"
-  | "greater-or-equal"
-  | "always";
 
 export type StencilOperation = "keep" | "zero" | "replace" | "increment" | "decrement" | "invert";
 

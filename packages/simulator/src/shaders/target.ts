@@ -1,7 +1,8 @@
 /** The attachments, and what hardware does between a fragment and them: the tests, blending and conversion. */
 import { checkLimit, refuse } from "@spv2gen/stage";
 import { samplePlacesOf } from "./rasteriser.ts";
-import type { BlendFactor, ColorTarget, Comparison, Draw, StencilOperation, Target } from "./requests.ts";
+import { comparisons } from "../images/comparisons.ts";
+import type { BlendFactor, ColorTarget, Draw, StencilOperation, Target } from "./requests.ts";
 
 export const channelCount = 4;
 export const mostTargets = 8;
@@ -53,17 +54,6 @@ export function checkTarget({ target, depthTest, stencilTest }: Draw): void {
 /** Of the pixel's first sample. */
 export const sampleIndexOf = ({ width, height, samples = 1 }: Target, layer: number, x: number, y: number): number =>
   ((layer * height + y) * width + x) * samples;
-
-const comparisons: Readonly<Record<Comparison, (given: number, stored: number) => boolean>> = {
-  never: () => false,
-  less: (given, stored) => given < stored,
-  equal: (given, stored) => given === stored,
-  "less-or-equal": (given, stored) => given <= stored,
-  greater: (given, stored) => given > stored,
-  "not-equal": (given, stored) => given !== stored,
-  "greater-or-equal": (given, stored) => given >= stored,
-  always: () => true,
-};
 
 const stencilOperations: Readonly<Record<StencilOperation, (stored: number, reference: number) => number>> = {
   keep: (stored) => stored,

@@ -65,8 +65,7 @@ function memoryOf(translator: Translator): number {
 /** Operands 0, 1 and 2 of every atomic are its pointer, scope and semantics. `orders` are those that it can have. */
 function ordered(translator: Translator, orders: number, work: () => Value, moreSemantics = 0): Value {
   const semantics = semanticsAt(translator, 2) | moreSemantics;
-  const reach =
-    scopeAt(translator, 1) | (semantics & everyMemory) | memoryOf(translator);
+  const reach = scopeAt(translator, 1) | (semantics & everyMemory) | memoryOf(translator);
   fence(translator, reach | (semantics & orders & Fence.Release));
   const result = work();
   fence(translator, reach | (semantics & orders & Fence.Acquire));
@@ -98,7 +97,13 @@ function access(translator: Translator, op: Op, pointer: Value, x: Value, y = no
   if (texel === undefined) return builder.emit(op, type, pointer, x, y, operation);
   if (bitsOf(type) !== 32) translator.unsupported("an atomic on an image must have 32 bits");
   const operands = { ...texel.operands, x, y, operation: builder.integer(Type.I32, operation) };
-  return emitImageRow(builder, op === Op.Atomic ? Op.AtomicTyped : Op.CompareExchangeTyped, type, texel.shape, operands);
+  return emitImageRow(
+    builder,
+    op === Op.Atomic ? Op.AtomicTyped : Op.CompareExchangeTyped,
+    type,
+    texel.shape,
+    operands,
+  );
 }
 
 /** Loads, stores and exchanges only move bits, so they take a float as an integer. */

@@ -88,7 +88,14 @@ export function findResources(unit: Unit): ModuleResources {
     const name = spirv.name(id) || (spirv.name(spirv.words[inner.at + 1]!) ?? "");
     numbers.set(id, list.length);
     if (kind === "color-attachment") list.push({ kind, name, set: 0, binding: locationOf(unit, at, count), count });
-    else list.push({ kind, name, set: decorated(Decoration.DescriptorSet), binding: decorated(Decoration.Binding), count });
+    else
+      list.push({
+        kind,
+        name,
+        set: decorated(Decoration.DescriptorSet),
+        binding: decorated(Decoration.Binding),
+        count,
+      });
     const isShared = [id, spirv.words[inner.at + 1]!].some((each) =>
       spirv
         .decorations(each)

@@ -1,0 +1,71 @@
+/** Lowers a shader's image rows: handles become table entries or bindless words, and each row one that has a message. */
+import {
+  type ImageOperandName,
+  Op,
+  Type,
+  type Value,
+  dimensionsOf,
+  hasLayers,
+  imageOperandsOf,
+  isCube,
+  isZero,
+  takesSampler,
+} from "@spv2gen/ir";
+import type { Emitter } from "../../emitter.ts";
+import type { Term } from "../../term.ts";
+import { tableOf } from "../buffers.ts";
+import { type ImageAccess, type Terms, fourWords, withDescriptors } from "./access.ts";
+import { lowerSampling } from "./sampling.ts";
+import { lowerTypedAtomic, lowerTypedTransfer } from "./storage.ts";
+
+function loadSample(access: ImageAccess, type: Type, terms: Terms): Term[] {
+  const [low, high] = access.send(Op.SamplerLoadMcs, fourWords, terms) as [Term, Term];
+  if (!access.emitter.device.hasShortMultisampleLoads)
+    return access.send(Op.SamplerLoadMultisample, type, { ...terms, control0: low, control1: high });
+  const halves = { control0: low, control1: low.lshr(16), control2: high, control3: high.lshr(16) };
+  return access.send(Op.SamplerLoadMultisample16, type, { ...terms, ...halves });
+}
+
+/** The hardware's sizes of later levels are not to be trusted (Wa_14012320009). */
+function querySize(access: ImageAccess, level: Term): Term[] {
+  const { emitter, shape } = access;
+  const dimensions = isCube(shape) ? 2 : dimensionsOf(shape);
+  return access.send(Op.QuerySize, fourWords, {}).map((size, axis) => {
+    if (axis < dimensions) return isZero(emitter.func, level.value) ? size : size.lshr(level).max(1);
+    return axis === dimensions && hasLayers(shape) && emitter.device.workarounds.countSingleLayers ? size.max(1) : size;
+  });
+}
+
+function lowerAccess(access: ImageAccess, op: Op, type: Type, terms: Terms): Term[] {
+  if (takesSampler(op))
+    return lowerSampling(access, type, { op, terms }, tableOf(access.emitter).shader.stage === "fragment");
+  switch (op) {
+    case Op.TypedRead:
+    case Op.TypedWrite:
+      return lowerTypedTransfer(access, op, type, terms);
+    case Op.AtomicTyped:
+    case Op.CompareExchangeTyped:
+      return lowerTypedAtomic(access, op, type, terms);
+    case Op.SamplerLoadMultisample:
+      return loadSample(access, type, terms);
+    case Op.QuerySize:
+      return querySize(access, terms.level!);
+    case Op.SamplerLoad:
+    case Op.QuerySamples:
+      return access.send(op, type, terms);
+    default:
+      return access.emitter.refuse(op, "a shader cannot have this row before it is lowered");
+  }
+}
+
+export function lowerShaderImageOperation(emitter: Emitter, value: Value): Value {
+  const { func } = emitter;
+  const type = func.type(value);
+  const terms: Terms = {};
+  for (const [name, operand] of Object.entries(imageOperandsOf(func, value)))
+    terms[name as ImageOperandName] = emitter.term(operand);
+  const results = withDescriptors(func.immediate(value), terms, (access) =>
+    lowerAccess(access, func.op(value), type, terms),
+  );
+  return type === Type.Void ? emitter.nothing() : emitter.vector(results.map((result) => result.value));
+}

@@ -1,0 +1,153 @@
+/** Brings a sample or a gather to a form for which the device has a message. */
+import {
+  ImageShape,
+  Op,
+  Type,
+  coordinateNames,
+  dimensionsOf,
+  floatValue,
+  hasLayers,
+  isCube,
+  isGather,
+  offsetNames,
+  signedValue,
+  slopeNames,
+  takesDerivatives,
+  vectorType,
+} from "@spv2gen/ir";
+import { packedLayerMask, samplerOffsetBits, samplerOffsetShifts } from "@spv2gen/machine";
+import { forEachDistinct } from "../../groups/distinct.ts";
+import type { Term } from "../../term.ts";
+import type { ImageAccess, Terms } from "./access.ts";
+
+/** What is sent, as each step changes it. */
+export interface Sampling {
+  op: Op;
+  readonly terms: Terms;
+}
+
+const offsetReach = 2 ** (samplerOffsetBits - 1);
+
+const isHeaderOffset = ({ isConstant, emitter, value }: Term): boolean =>
+  isConstant && signedValue(emitter.func, value) >= -offsetReach && signedValue(emitter.func, value) < offsetReach;
+const isZeroLevel = ({ isConstant, emitter, value }: Term): boolean =>
+  isConstant && floatValue(emitter.func, value) === 0;
+const squaredLength = (vector: readonly Term[]): Term =>
+  vector.slice(1).reduce((sum, part) => part.fma(part, sum), vector[0]!.mul(vector[0]!));
+const coordinatesOf = (terms: Terms): Term[] => coordinateNames.map((name) => terms[name]!);
+
+/** The slopes on the face that the direction points at, which spans 1. */
+function faceSlopes(terms: Terms, slopes: readonly Term[][]): Term[][] {
+  const direction = coordinatesOf(terms);
+  const [u, v, r] = direction.map((part) => part.abs()) as [Term, Term, Term];
+  const [isAlongR, isAlongV] = [r.ge(u.max(v)), v.ge(u)];
+  const majorLast = ([x, y, z]: readonly Term[]): [Term, Term, Term] => {
+    const [minor, major] = [isAlongV.select(x!, y!), isAlongV.select(y!, x!)];
+    return [minor, isAlongR.select(major, z!), isAlongR.select(z!, major)];
+  };
+  const [first, second, major] = majorLast(direction);
+  const inverse = major.unary(Op.Reciprocal);
+  const [half, onFace] = [inverse.mul(0.5), [first.mul(inverse).neg(), second.mul(inverse).neg()]];
+  return slopes.map(majorLast).map((slope) => onFace.map((at, axis) => at.fma(slope[2], slope[axis]!).mul(half)));
+}
+
+function levelFromSlopes(access: ImageAccess, terms: Terms): Term {
+  const { shape } = access;
+  const given = slopeNames.map((names) => names.slice(0, dimensionsOf(shape)).map((name) => terms[name]!));
+  const extents = access.extents();
+  const [alongX, alongY] = (isCube(shape) ? faceSlopes(terms, given) : given).map((slopes) =>
+    squaredLength(slopes.map((slope, axis) => slope.mul(extents[axis] ?? extents[0]!))),
+  );
+  return alongX!.max(alongY!).unary(Op.Log2).mul(0.5);
+}
+
+function useLevel(sampling: Sampling, level: Term): void {
+  const { terms } = sampling;
+  sampling.op = terms.reference ? Op.SampleLC : Op.SampleL;
+  terms.level = terms.minLevel ? level.max(terms.minLevel) : level;
+  terms.minLevel = undefined;
+}
+
+function queriedLevel(access: ImageAccess, terms: Terms): Term {
+  const { u, v, r, level: bias } = terms;
+  const level = access.send(Op.QueryLod, vectorType(Type.F32, 4), { u, v, r })[1]!;
+  return bias ? level.add(bias) : level;
+}
+
+/** The sampler takes the face's coordinates as they are, so the largest must be 1. */
+function normalizeDirection(terms: Terms): void {
+  const largest = coordinatesOf(terms)
+    .map((part) => part.abs())
+    .reduce((most, part) => most.max(part));
+  const inverse = largest.unary(Op.Reciprocal);
+  for (const name of coordinateNames) terms[name] = terms[name]!.mul(inverse);
+}
+
+function packLayer(terms: Terms, given: Term): void {
+  const layer = given.unary(Op.RoundEven).cast(Op.FPToUI, Type.I32).binary(Op.UMin, packedLayerMask);
+  terms.level = terms.level!.cast(Op.BitCast, Type.I32).and(~packedLayerMask).or(layer).cast(Op.BitCast, Type.F32);
+  terms.layer = undefined;
+}
+
+function placeGatherOffsets(access: ImageAccess, sampling: Sampling, fitsHeader: boolean): void {
+  const { terms } = sampling;
+  const isProgrammed = !fitsHeader && access.emitter.device.hasGatherOffsets;
+  if (terms.reference) sampling.op = isProgrammed ? Op.Gather4POC : Op.Gather4C;
+  else sampling.op = isProgrammed ? Op.Gather4PO : Op.Gather4;
+  if (fitsHeader || isProgrammed) return;
+  access.extents().forEach((extent, axis) => {
+    const [coordinate, offset] = [coordinateNames[axis]!, offsetNames[axis]!];
+    terms[coordinate] =
+      terms[offset]?.cast(Op.SIToFP, Type.F32).fma(extent.unary(Op.Reciprocal), terms[coordinate]!) ??
+      terms[coordinate];
+    terms[offset] = undefined;
+  });
+}
+
+/** Nothing if they are all 0. */
+function takeHeaderOffsets(terms: Terms): Term | undefined {
+  let packed: Term | undefined;
+  offsetNames.forEach((name, axis) => {
+    const field = terms[name]?.and(2 * offsetReach - 1).shl(samplerOffsetShifts[axis]!);
+    packed = packed && field ? packed.or(field) : (packed ?? field);
+    terms[name] = undefined;
+  });
+  return packed;
+}
+
+/** `hasQuads` says whether the lanes are pixels, with neighbours. */
+export function lowerSampling(access: ImageAccess, type: Type, sampling: Sampling, hasQuads: boolean): Term[] {
+  const { emitter, shape } = access;
+  const { device } = emitter;
+  const { terms } = sampling;
+  const zero = emitter.number(Type.F32, 0);
+  if (sampling.op === Op.QueryLod && !hasQuads)
+    emitter.refuse(sampling.op, "only a fragment shader can ask for a level");
+  const offsets = offsetNames.flatMap((name) => terms[name] ?? []);
+  const fitsHeader = offsets.every(isHeaderOffset);
+  if (isGather(sampling.op)) placeGatherOffsets(access, sampling, fitsHeader);
+  else if (offsets.some((offset) => offset.isConstant && !isHeaderOffset(offset)))
+    emitter.refuse(sampling.op, `a texel offset must be from ${-offsetReach} to ${offsetReach - 1}`);
+
+  if (sampling.op === Op.SampleD || sampling.op === Op.SampleDC) {
+    const isDeep = shape === ImageShape.Volume || hasLayers(shape);
+    if (isCube(shape) || terms.minLevel || (isDeep && !device.hasVolumeGradients))
+      useLevel(sampling, levelFromSlopes(access, terms));
+  }
+  if (isCube(shape)) normalizeDirection(terms);
+  if (takesDerivatives(sampling.op)) {
+    if (!hasQuads) useLevel(sampling, terms.level ?? zero);
+    // A loop over the offsets would part the pixels of a quad.
+    else if (!fitsHeader || (sampling.op === Op.SampleBC && terms.minLevel))
+      useLevel(sampling, queriedLevel(access, terms));
+  }
+  const isExplicit = sampling.op === Op.SampleL || sampling.op === Op.SampleLC;
+  if (terms.level && isExplicit && isZeroLevel(terms.level)) terms.level = zero;
+  else if (terms.level && shape === ImageShape.CubeArray && device.packsCubeLayers)
+    packLayer(terms, terms.layer ?? zero);
+
+  const { op } = sampling;
+  const headerOffsets = op === Op.Gather4PO || op === Op.Gather4POC ? undefined : takeHeaderOffsets(terms);
+  if (headerOffsets?.isConstant !== false) return access.send(op, type, { ...terms, headerOffsets });
+  return forEachDistinct([headerOffsets], ([shared]) => access.send(op, type, { ...terms, headerOffsets: shared }));
+}
