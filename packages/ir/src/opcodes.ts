@@ -1,8 +1,9 @@
 import type { Op } from "./op.ts";
-import { opcodeTable } from "./opcode-table.ts";
+import { type OpcodeRow, opcodeTable } from "./opcode-table.ts";
 import { Immediate, Trait } from "./traits.ts";
+import { type FoldFlag, foldLimitsOf } from "./fold-limits.ts";
 
-const rows = Object.values(opcodeTable);
+const rows: readonly OpcodeRow[] = Object.values(opcodeTable);
 const traits = Int32Array.from(rows, (row) => row[1]);
 
 export const opCount: number = rows.length;
@@ -38,6 +39,8 @@ export interface OpcodeDescription {
   readonly mathIntrinsic: boolean;
   readonly atomicIntrinsic: boolean;
   readonly regioning: boolean;
+  /** For each flag that is set and whose fold cannot be made, the reason. */
+  readonly limits: Partial<Record<FoldFlag, string>>;
 }
 
 export function describeOpcodes(): OpcodeDescription[] {
@@ -52,5 +55,6 @@ export function describeOpcodes(): OpcodeDescription[] {
     mathIntrinsic: hasTrait(op, Trait.Math),
     atomicIntrinsic: hasTrait(op, Trait.Atomic),
     regioning: hasTrait(op, Trait.Regioning),
+    limits: foldLimitsOf(op),
   }));
 }

@@ -126,7 +126,7 @@ export function emitMultiply(emitter: Emitter, step: Step): void {
   // A result from the accumulator must start a register, so a scalar may have to pass through the temporary.
   const detours = emitter.byteOf(dst) % emitter.device.registerBytes !== 0;
   for (let lane = 0; lane < emitter.lanesOf(mode); lane += lanes) {
-    const start = emitter.begin(Opcode.Mul, mode | Mode.AllLanes, lanes, lane);
+    const start = emitter.begin(Opcode.Mul, Mode.AllLanes, lanes, lane);
     start.dst = accumulator(type);
     start.src0 = emitter.source(dst + 1, lane);
     start.src1 = emitter.source(dst + 2, lane, UW);

@@ -7,11 +7,14 @@ import { Mode, flagMode } from "../virtual/step.ts";
 import type { Emitter } from "./emitter.ts";
 import { emitActiveLanes } from "./shuffles.ts";
 
-/** The mode of a one-lane step, with a guard if its block needs one. The last flag is kept for this. */
+/** The mode of a step that ignores the mask, with a guard if its block needs one. The last flag is kept for this. */
 export function guardAgainstNoLanes(emitter: Emitter, mode: number): number {
   if (!emitter.mayHaveNoLanes) return mode;
   const flag = emitter.plan.flagCount;
+  const { ignoresMask } = emitter.stream;
+  emitter.stream.ignoresMask = false;
   if (!emitter.knowsActiveLanes) emitActiveLanes(emitter, flag);
+  emitter.stream.ignoresMask = ignoresMask;
   emitter.knowsActiveLanes = true;
   return mode | Mode.Guarded | Mode.AnyLane | flagMode(flag);
 }

@@ -17,6 +17,7 @@ import { Mode, conditionMode, flagMode } from "../virtual/step.ts";
 import { type Emitter, packed } from "./emitter.ts";
 import { flagOperand } from "./shuffles.ts";
 import { Label } from "./stream.ts";
+import { guardAgainstNoLanes } from "./fused.ts";
 
 const { UD } = DataType;
 
@@ -25,6 +26,7 @@ export function emitByHighHalves(emitter: Emitter, addresses: number, send: (gua
   const { stream, plan, device } = emitter;
   const flag = plan.flagCount;
   const guard = Mode.Guarded | flagMode(flag);
+  if (stream.ignoresMask) return emitLaneByLane(emitter, () => send(guard));
   const high = addresses * device.registerBytes + 4;
   const compare = emitter.begin(Opcode.Cmp, flagMode(flag) | conditionMode(Condition.Equal), plan.lanes, 0);
   compare.dst = architecture(ArchitectureRegister.Null, 0, UD, packed);
@@ -48,4 +50,19 @@ export function emitByHighHalves(emitter: Emitter, addresses: number, send: (gua
   stream.place(done);
   stream.jump(emitter.begin(Opcode.Join, Mode.None, plan.lanes, 0), after, after);
   stream.place(after);
+}
+
+/** A `goto` cannot hold back lanes that ignore the mask, so in an unmasked region each lane has its own message. */
+function emitLaneByLane(emitter: Emitter, send: () => void): void {
+  const { stream, plan } = emitter;
+  const [bit, setBit] = [emitter.temporary(0, UD, scalarRegion), emitter.temporary(0, UD, packed)];
+  const first = emitter.begin(Opcode.Mov, guardAgainstNoLanes(emitter, Mode.Scalar), 1, 0);
+  [first.dst, first.src0, first.immediate] = [setBit, immediate(UD), 1];
+  stream.unmasked(Opcode.Mov, 1, setBit, immediate(UD));
+  stream.add(first);
+  emitter.knowsActiveLanes = false;
+  for (let lane = 0; lane < plan.lanes; lane++) {
+    stream.unmasked(Opcode.Shl, 1, flagOperand(emitter, plan.flagCount, packed), bit, immediate(UD), lane);
+    send();
+  }
 }

@@ -119,7 +119,7 @@ export function emitMessage(emitter: Emitter, step: Step): void {
       emitAccess(emitter, code.detail(step), guard, descriptor, 0, dst, addresses, data),
     );
   }
-  const guarded = mode & Mode.Scalar ? guardAgainstNoLanes(emitter, mode) : mode;
+  const guarded = mode & Mode.Scalar || emitter.stream.ignoresMask ? guardAgainstNoLanes(emitter, mode) : mode;
   emitAccess(
     emitter,
     code.detail(step),

@@ -2,7 +2,7 @@ import { Trait, Type, type Value, hasTrait, isFloat } from "@spv2gen/ir";
 import { Condition, DataType, Opcode } from "@spv2gen/machine";
 import { type Ref, noRef, refTo, tempOf, viewType } from "../virtual/ref.ts";
 import { type Guard, Mode, type Step, conditionOfMode, noStep } from "../virtual/step.ts";
-import { absorbableStep, repeatStep } from "./absorb.ts";
+import { absorbableStep, repeatStep, rowOf } from "./absorb.ts";
 import { guardFor, noteGuardUse } from "./conditions.ts";
 import { type Selector, floatTypeFor, isWide } from "./selector.ts";
 import { floatSource } from "./sources.ts";
@@ -66,12 +66,12 @@ function predicateOverwrite(selector: Selector, value: Value, guard: Guard): boo
 const retargeted = (view: Ref, model: Ref): Ref => refTo(tempOf(model), viewType(view));
 
 function predicableStep(selector: Selector, choice: Value, arm: Value): Step {
-  const { func, code } = selector;
+  const { code } = selector;
   const fits =
     selector.isFoldable(arm) &&
-    hasTrait(func.op(arm), Trait.Predicate) &&
+    hasTrait(rowOf(selector, arm), Trait.Predicate) &&
     selector.diverges(arm) === selector.diverges(choice);
-  const step = fits ? absorbableStep(selector, arm) : noStep;
+  const step = fits ? absorbableStep(selector, arm, true) : noStep;
   if (step === noStep) return noStep;
   // One lane of an Align16 instruction is one of a vector of four, and would test that lane's flag.
   if (selector.device.hasAlign16Ternary && code.sourceCount(step) === 3 && !selector.diverges(choice)) return noStep;

@@ -3,9 +3,11 @@
  * defined, and a flag where one is needed; what goes unread is removed later.
  */
 import {
+  Flag,
   FloatPredicate,
   IntPredicate,
   Op,
+  Rounding,
   Trait,
   Type,
   type Value,
@@ -25,12 +27,21 @@ import {
   typeSize,
 } from "@spv2gen/machine";
 import { type Ref, noRef, nullRef, viewType } from "../virtual/ref.ts";
-import { type Guard, Mode, type Step, conditionMode, flagMode, flagOfMode, noStep } from "../virtual/step.ts";
-import { absorbableStep } from "./absorb.ts";
+import {
+  type Guard,
+  Mode,
+  type Step,
+  conditionMode,
+  flagMode,
+  flagOfMode,
+  noStep,
+  roundingMode,
+} from "../virtual/step.ts";
+import { absorbableStep, rowOf } from "./absorb.ts";
 import { Coverage, noGuard } from "./flags.ts";
 import { isNot } from "./logic.ts";
 import { type Selector, floatTypeFor } from "./selector.ts";
-import { floatSource } from "./sources.ts";
+import { floatSource, signedSource } from "./sources.ts";
 
 /** By the relation bits of a predicate. On floats, only `NotEqual` holds for NaN. */
 const conditions = [
@@ -45,6 +56,7 @@ const conditions = [
 ];
 const relationBits = 7;
 const unorderedBit = 8;
+const anyRounding = roundingMode(Rounding.TowardZero);
 /** How many `and`s and `or`s deep a chain of predicated comparisons goes. */
 const chainDepth = 6;
 
@@ -187,7 +199,9 @@ function writeComparison(selector: Selector, value: Value, predicate: number, ds
 function comparisonSource(selector: Selector, comparison: Value, value: Value): Ref {
   const { func } = selector;
   if (func.op(comparison) === Op.ICmp)
-    return selector.as(value, isSignedPredicate(func.immediate(comparison)) ? DataType.D : DataType.UD);
+    return isSignedPredicate(func.immediate(comparison))
+      ? signedSource(selector, comparison, value)
+      : selector.as(value, DataType.UD);
   selector.needs.usesFloats = true;
   return floatSource(selector, comparison, value);
 }
@@ -206,22 +220,45 @@ function absorbComparison(selector: Selector, comparison: Value, predicate: numb
 
 function absorbCondition(selector: Selector, value: Value, condition: Condition, mode: Mode): Guard {
   const { func, code } = selector;
-  if (func.block(value) !== selector.block || !hasTrait(func.op(value), Trait.ConditionModifier)) return noGuard;
+  if (func.block(value) !== selector.block || !hasTrait(rowOf(selector, value), Trait.ConditionModifier))
+    return noGuard;
   const step = absorbableStep(selector, value);
-  if (step === noStep || code.mode(step) !== mode || !setsFlagFromResult(selector, step)) return noGuard;
+  // Sources disagree on whether the flag sees a result before or after its clamp. Both are above zero, or neither.
+  const harmless = condition === Condition.Greater ? anyRounding | Mode.Saturate : anyRounding;
+  if (step === noStep || (code.mode(step) & ~harmless) !== mode || !setsFlagFromResult(selector, value, step))
+    return noGuard;
   const guard = selector.flags.claim(step);
   if (guard !== noGuard) code.addMode(step, flagOnly(guard) | conditionMode(condition));
   return guard;
 }
 
 /** The hardware tests a result before cutting it to the destination's width, so that must make no difference. */
-function setsFlagFromResult(selector: Selector, step: Step): boolean {
-  const { code } = selector;
+function setsFlagFromResult(selector: Selector, value: Value, step: Step): boolean {
+  const { func, code } = selector;
   const opcode = code.operation(step) as Opcode;
   const type = viewType(code.ref(code.resultSlot(step)));
   if (typeSize(type) !== 4) return false;
-  if (isFloatType(type)) return opcode === Opcode.Add;
+  switch (opcode) {
+    case Opcode.Mov:
+      return isFloatType(type) || isFloatType(viewType(code.ref(code.sourceSlot(step))));
+    case Opcode.Mul:
+      return isFloatType(type);
+    case Opcode.Frc:
+    case Opcode.Rndd:
+    case Opcode.Rnde:
+    case Opcode.Rndu:
+    case Opcode.Rndz:
+    case Opcode.Shr:
+    case Opcode.Asr:
+      return true;
+    case Opcode.Shl:
+      return (func.flags(value) & (Flag.NoSignedWrap | Flag.NoUnsignedWrap)) !== 0;
+    case Opcode.Dp4a:
+      return type === DataType.D || isZero(func, func.arg(value, 0));
+    default:
+  }
   if (opcode !== Opcode.Add) return hasOpcodeTrait(opcode, OpcodeTrait.Logic);
+  if (isFloatType(type)) return true;
   const addend = code.ref(code.sourceSlot(step) + 1);
   const isPlain = viewType(code.ref(code.sourceSlot(step))) === DataType.D && viewType(addend) === DataType.D;
   return isPlain && selector.isImmediate(addend) && selector.bitsOf(addend) !== 1 << 31;

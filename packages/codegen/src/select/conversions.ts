@@ -4,7 +4,8 @@ import { type Ref, Shape, typed, viewType } from "../virtual/ref.ts";
 import { roundingMode } from "../virtual/step.ts";
 import { selectNarrowRead } from "./integer.ts";
 import { type Selector, floatTypeFor, isWide } from "./selector.ts";
-import { extensionSource, floatSource } from "./sources.ts";
+import { extensionSource, floatSource, signedSource } from "./sources.ts";
+import { selectSaturatedTruncation } from "./clamps.ts";
 
 export function selectExtension(selector: Selector, value: Value): void {
   const { func } = selector;
@@ -30,7 +31,7 @@ export function selectTruncation(selector: Selector, value: Value): void {
   const source = selector.func.arg(value, 0);
   if (isWide(selector.func.type(source)))
     bindPart(selector, value, selector.part(selector.ref(source), DataType.UD, 0));
-  else selector.bind(value, selector.ref(source));
+  else if (!selectSaturatedTruncation(selector, value)) selector.bind(value, selector.ref(source));
 }
 
 export function selectExtract(selector: Selector, value: Value): void {
@@ -64,7 +65,8 @@ const integerTypeFor = (type: Type, signed: boolean): DataType => {
 export function selectIntegerToFloat(selector: Selector, value: Value, signed: boolean, rounding: Rounding): void {
   const { func } = selector;
   const integer = func.arg(value, 0);
-  const source = selector.as(integer, integerTypeFor(func.type(integer), signed));
+  const type = integerTypeFor(func.type(integer), signed);
+  const source = type === DataType.D ? signedSource(selector, value, integer) : selector.as(integer, type);
   convert(selector, value, floatTypeFor(func.type(value)), source, rounding);
 }
 

@@ -1,11 +1,12 @@
 /** Arithmetic and shifts on 32-bit and 64-bit integers. */
-import { Op, type Value } from "@spv2gen/ir";
+import { Op, Trait, type Value, hasTrait } from "@spv2gen/ir";
 import { Condition, DataType, MathFunction, Modifier, Opcode, typeSize } from "@spv2gen/machine";
 import { type Ref, modified, noRef, typed, viewType } from "../virtual/ref.ts";
 import { Mode, Pseudo, conditionMode } from "../virtual/step.ts";
 import { upperBound } from "./ranges.ts";
 import { type Selector, isWide } from "./selector.ts";
-import { integerSource, narrowView, wideSource } from "./sources.ts";
+import { integerSource, isNegation, narrowView, wideSource } from "./sources.ts";
+import { selectNonNegative } from "./clamps.ts";
 
 const { D, UD, Q, UQ, UW, W } = DataType;
 
@@ -123,13 +124,16 @@ export function selectDivision(selector: Selector, value: Value): void {
 }
 
 /** The hardware takes a count modulo the width, so a mask that keeps those bits is dropped. */
-function shiftCount(selector: Selector, count: Value, bits: number): Ref {
+function shiftCount(selector: Selector, shift: Value, count: Value, bits: number): Ref {
   const { func } = selector;
   const constant = selector.smallConstant(count);
   if (constant !== undefined) return selector.immediate(UD, constant & (bits - 1));
   const mask = func.op(count) === Op.And ? selector.smallConstant(func.arg(count, 1)) : undefined;
   const isRedundant = mask !== undefined && (~mask & (bits - 1)) === 0 && func.block(count) === selector.block;
-  return selector.part(selector.ref(isRedundant ? func.arg(count, 0) : count), UD, 0);
+  const bare = isRedundant ? func.arg(count, 0) : count;
+  if (bits === 32 && isNegation(selector, bare) && hasTrait(func.op(shift), Trait.Modifiers))
+    return selector.negated(selector.as(func.arg(bare, 1), D));
+  return selector.part(selector.ref(bare), UD, 0);
 }
 
 export function selectShift(selector: Selector, value: Value): void {
@@ -142,12 +146,12 @@ export function selectShift(selector: Selector, value: Value): void {
     const isShortLeft = op === Op.Shl && (selector.smallConstant(func.arg(value, 1)) ?? 32) >>> 0 < 32;
     const source =
       isShortLeft && !func.isConstant(shifted) ? wideSource(selector, shifted) : selector.as(shifted, type);
-    selector.alu(opcode, selector.define(value, type), source, shiftCount(selector, func.arg(value, 1), 64));
+    selector.alu(opcode, selector.define(value, type), source, shiftCount(selector, value, func.arg(value, 1), 64));
     return;
   }
   const type = op === Op.LShr ? UD : D;
   const source = integerSource(selector, value, shifted, type);
-  selector.alu(opcode, selector.define(value, type), source, shiftCount(selector, func.arg(value, 1), 32));
+  selector.alu(opcode, selector.define(value, type), source, shiftCount(selector, value, func.arg(value, 1), 32));
 }
 
 export function selectRotation(selector: Selector, value: Value): void {
@@ -156,7 +160,7 @@ export function selectRotation(selector: Selector, value: Value): void {
     Opcode.Rol,
     selector.define(value),
     selector.ref(func.arg(value, 0)),
-    shiftCount(selector, func.arg(value, 2), 32),
+    shiftCount(selector, value, func.arg(value, 2), 32),
   );
 }
 
@@ -176,6 +180,7 @@ export function selectBound(selector: Selector, dst: Ref, left: Ref, right: Ref,
 export function selectIntegerBound(selector: Selector, value: Value): void {
   const { func } = selector;
   const op = func.op(value);
+  if (op === Op.SMax && selectNonNegative(selector, value)) return;
   const type = op === Op.SMin || op === Op.SMax ? D : UD;
   const left = selector.as(func.arg(value, 0), type);
   selectBound(

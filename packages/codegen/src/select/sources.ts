@@ -1,5 +1,5 @@
 /** Folds the instructions that make a source into the operand itself, as far as the user's row allows. */
-import { Op, SystemValue, Trait, Type, type Value, bitsOf, hasTrait, isZero } from "@spv2gen/ir";
+import { Flag, Op, SystemValue, Trait, Type, type Value, bitsOf, hasTrait, isZero } from "@spv2gen/ir";
 import { DataType, Modifier } from "@spv2gen/machine";
 import { type Ref, Shape, modified, noRef, refTo } from "../virtual/ref.ts";
 import { type Selector, floatTypeFor, isWide } from "./selector.ts";
@@ -16,6 +16,7 @@ export function floatSource(selector: Selector, user: Value, value: Value): Ref 
     if (func.op(source) === Op.FAbs) {
       modifier |= Modifier.Absolute;
       source = func.arg(source, 0);
+      if (func.op(source) === Op.FNeg) source = func.arg(source, 0);
     }
   }
   const ref = selector.as(source, floatTypeFor(func.type(value)));
@@ -31,16 +32,26 @@ export function integerSource(selector: Selector, user: Value, value: Value, typ
     const narrow = narrowView(selector, value);
     if (narrow !== noRef) return narrow;
   }
-  // Sources disagree on how the hardware negates the most negative number. A wrapping sum is right either way.
-  if (hasTrait(userOp, Trait.Modifiers) && (userOp === Op.Add || userOp === Op.Sub)) {
+  // Sources disagree on how the hardware negates the most negative number. What wraps is right either way.
+  if (hasTrait(userOp, Trait.Modifiers) && (userOp === Op.Add || userOp === Op.Sub || userOp === Op.Shl)) {
     const op = func.op(value);
-    if (op === Op.Sub && isZero(func, func.arg(value, 0)))
-      return selector.negated(selector.as(func.arg(value, 1), type));
+    if (isNegation(selector, value)) return selector.negated(selector.as(func.arg(value, 1), type));
     if (op === Op.ZExt && func.type(func.arg(value, 0)) === Type.I1)
       return selector.negated(selector.as(func.arg(value, 0), type));
     if (op === Op.Abs) return modified(selector.inRegister(selector.as(func.arg(value, 0), type)), Modifier.Absolute);
   }
-  return selector.as(value, type);
+  return userOp === Op.AShr ? signedSource(selector, user, value) : selector.as(value, type);
+}
+
+export const isNegation = ({ func, block }: Selector, value: Value): boolean =>
+  func.op(value) === Op.Sub && func.block(value) === block && isZero(func, func.arg(value, 0));
+
+/** A signed dword whose sign matters to its user, so that a negation is folded only if it cannot wrap. */
+export function signedSource(selector: Selector, user: Value, value: Value): Ref {
+  const { func } = selector;
+  const folds =
+    isNegation(selector, value) && func.flags(value) & Flag.NoSignedWrap && hasTrait(func.op(user), Trait.Modifiers);
+  return folds ? selector.negated(selector.as(func.arg(value, 1), DataType.D)) : selector.as(value, DataType.D);
 }
 
 /** A 32-bit value that is a byte or word of another, read in place; or `noRef`. */
@@ -74,7 +85,7 @@ export function narrowView(selector: Selector, value: Value): Ref {
   }
 }
 
-function narrowType(bits: number, signed: boolean): DataType {
+export function narrowType(bits: number, signed: boolean): DataType {
   if (bits === 8) return signed ? DataType.B : DataType.UB;
   return signed ? DataType.W : DataType.UW;
 }
@@ -115,5 +126,5 @@ export function extensionSource(selector: Selector, extension: Value): Ref {
   const source = func.arg(extension, 0);
   const isLocalId = func.op(source) === Op.SystemValue && func.immediate(source) < SystemValue.GroupId;
   if (isLocalId) return narrowView(selector, source);
-  return selector.as(source, func.op(extension) === Op.SExt ? DataType.D : DataType.UD);
+  return func.op(extension) === Op.SExt ? signedSource(selector, extension, source) : selector.as(source, DataType.UD);
 }

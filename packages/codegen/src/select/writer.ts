@@ -54,7 +54,7 @@ export class StepWriter {
   begin(operation: Operation, mode: number = Mode.None, detail = 0): Step {
     const step = this.code.addStep(operation, mode, detail);
     this.code.sequence.push(step);
-    if (operation === Pseudo.Label) this.#blockStart = step;
+    if (operation === Pseudo.Label || operation === Pseudo.Unmask) this.#blockStart = step;
     return step;
   }
   result(step: Step, ref: Ref): void {

@@ -20,7 +20,8 @@ export function removeDeadSteps(code: VirtualCode): void {
     if (!isNeeded(code, step, read)) {
       if (!writesFlag || !(liveFlags & flag)) continue;
       const slot = code.resultSlot(step);
-      code.setRef(slot, nullRef(viewType(code.ref(slot))));
+      // An instruction with three sources must have a register as its destination.
+      if (code.sourceCount(step) < 3) code.setRef(slot, nullRef(viewType(code.ref(slot))));
     }
     if (mode & Mode.Guarded) liveFlags |= flag;
     else if (writesFlag) liveFlags &= ~flag;

@@ -37,6 +37,7 @@ export function shuffle(own: Term, lane: Term): Term {
 
 export function combineLanes(op: Op, combiner: Combiner, own: Term, size: Value): Term {
   const { emitter, type } = own;
+  if (op === Op.QuadPrefix) return scanQuad(combiner, own);
   if (isNativeAcrossLanes(emitter.device, op, type, combiner)) return acrossLanes(op, combiner, own, size);
   if (isFloat(type)) return byShuffles(op, combiner, own, size);
   if (combiner === Combiner.Add) {
@@ -85,4 +86,21 @@ function byShuffles(op: Op, combiner: Combiner, own: Term, size: Value): Term {
   });
   if (op !== Op.WavePrefix) return shuffle(inclusive, highestLane(peers));
   return previous.ge(0).select(shuffle(inclusive, previous), identity);
+}
+
+const quadLanes = 4;
+
+/** Each lane takes in those of its quad's first three lanes that are active and below it. */
+function scanQuad(combiner: Combiner, own: Term): Term {
+  const { emitter } = own;
+  const identity = identityLike(own, combiner);
+  const lane = laneId(emitter);
+  const first = lane.and(-quadLanes);
+  const below = ballot(emitter.number(Type.I1, 1)).and(lane.like(-1).shl(lane).not()).lshr(first);
+  const part = (place: number): Term =>
+    below
+      .and(1 << place)
+      .ne(0)
+      .select(shuffle(own, first.or(place)), identity);
+  return part(0).binary(combinerOps[combiner], part(1)).binary(combinerOps[combiner], part(2));
 }

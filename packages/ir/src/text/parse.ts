@@ -1,8 +1,8 @@
 import { CompileError, checkLimit } from "@spv2gen/stage";
 import { Func, type Value } from "../func.ts";
 import { addHints, wholeFunction } from "../hints.ts";
-import type { Global, GlobalPointer, KernelArgument, KernelInfo, Linkage, Module } from "../module.ts";
-import { AddressSpace, Type, addressSpaceOf, byteSizeOf, isPointer, typeName } from "../types.ts";
+import type { Global, GlobalPointer, KernelInfo, Linkage, Module } from "../module.ts";
+import { AddressSpace } from "../types.ts";
 import { moduleProblems } from "../verify/module.ts";
 import { isUndefined } from "./literals.ts";
 import { BodyParser } from "./parse-body.ts";
@@ -12,6 +12,7 @@ import { parseAddressSpace, parseType, startsType } from "./parse-types.ts";
 import { Scope } from "./parse-values.ts";
 import type { Scanner } from "./scanner.ts";
 import { isReservedName } from "./syntax.ts";
+import { kernelOfParameters } from "../kernel-info.ts";
 
 const plainWords = new Set(
   `dso_local dso_preemptable default hidden protected unnamed_addr local_unnamed_addr spir_func fastcc ccc
@@ -213,26 +214,4 @@ class ModuleParser {
     }
     return name;
   }
-}
-
-/** A kernel without `!kernel` has one argument for each parameter. */
-function kernelOfParameters(func: Func, names: readonly string[]): KernelInfo {
-  const describe = (type: Type, index: number): KernelArgument => {
-    const space = isPointer(type) ? addressSpaceOf(type) : undefined;
-    const pointerKind =
-      space === AddressSpace.Local ? "local" : space === AddressSpace.Constant ? "constant" : "global";
-    return {
-      kind: space === undefined ? "value" : pointerKind,
-      name: names[index]!,
-      typeName: space === undefined ? typeName(type) : "void*",
-      bytes: byteSizeOf(type),
-      alignment: byteSizeOf(type),
-      access: "readwrite",
-      qualifiers: [],
-    };
-  };
-  return {
-    arguments: func.parameters.map((parameter, index) => describe(func.type(parameter), index)),
-    pieces: func.parameters.map((_, argument) => ({ argument, offset: 0 })),
-  };
 }

@@ -20,6 +20,7 @@ import {
   typeName,
   vectorType,
 } from "../types.ts";
+import { AtomicOperation } from "../immediates.ts";
 
 type Fault = string | undefined;
 
@@ -48,7 +49,8 @@ export function instructionFault(func: Func, value: Value, module: Module): Faul
   if (!operands.every(isValueType)) return "an operand has no value";
   const signature = signatureFor(op, immediate);
   if (signature === undefined) return specialFault(func, value, operands, module);
-  if (fits(op, signature, type, operands)) return conversionFault(op, type, operands[0]!);
+  if (fits(op, signature, type, operands))
+    return conversionFault(op, type, operands[0]!) ?? bufferFault(op, type, operands, immediate);
   return `${typeName(type)}(${operands.map(typeName).join(", ")}) does not fit its signature, ${signature.text}`;
 }
 
@@ -105,6 +107,31 @@ function conversionFault(op: Op, to: Type, from: Type): Fault {
     case Op.StackAllocate:
     case Op.StackSave:
       return unless(to === Type.PrivatePointer, "the result must be a private pointer");
+    default:
+      return undefined;
+  }
+}
+
+/** What the raw and structured rows move. */
+function bufferFault(op: Op, result: Type, operands: readonly Type[], operation: AtomicOperation): Fault {
+  const moved = result === Type.Void ? operands.at(-1)! : result;
+  switch (op) {
+    case Op.LoadRaw:
+    case Op.StoreRaw:
+      return unless(!isVector(moved), "it moves a scalar");
+    case Op.LoadRawVector:
+    case Op.StoreRawVector:
+      return unless(isVector(moved), "it moves a vector");
+    case Op.LoadStructured:
+      return unless(bitsOf(moved) === 32 && lengthOf(moved) <= 4, "it gives one to four 32-bit numbers");
+    case Op.StoreStructured1:
+    case Op.StoreStructured2:
+    case Op.StoreStructured3:
+    case Op.StoreStructured4:
+      return unless(bitsOf(moved) === 32 && !isVector(moved), "it stores 32-bit scalars");
+    case Op.AtomicRaw:
+    case Op.AtomicStructured:
+      return unless(operation < AtomicOperation.FAdd, "its operation must be one on integers");
     default:
       return undefined;
   }
