@@ -4,7 +4,13 @@ import { isBlockMessage } from "../messages/block-2d.ts";
 import { dstLengthOf, src0LengthOf } from "../messages/descriptor.ts";
 import { GatewayOperation, gatewayOperationOf } from "../messages/gateway.ts";
 import * as lsc from "../messages/lsc.ts";
-import { SamplerOperation, samplerHasHeader, samplerLanesOf, samplerOperationOf } from "../messages/sampler.ts";
+import {
+  SamplerOperation,
+  samplerFlushDescriptor,
+  samplerHasHeader,
+  samplerLanesOf,
+  samplerOperationOf,
+} from "../messages/sampler.ts";
 import { Format } from "../opcode-table.ts";
 import { SharedFunction } from "../opcodes.ts";
 import { type Operand, byteOf, isGeneral, isNull, registerOf } from "../operand.ts";
@@ -235,7 +241,9 @@ export const sendRules: readonly Rule[] = [
     "a sampler message has the width that its descriptor names, and at least one parameter unless it asks for the samples",
     "IGA tryDecodeSMPL",
     (instruction) =>
-      unitOf(instruction) === SharedFunction.Sampler && !isMediaMessage(unitOf(instruction), instruction.descriptor),
+      unitOf(instruction) === SharedFunction.Sampler &&
+      !isMediaMessage(unitOf(instruction), instruction.descriptor) &&
+      instruction.descriptor !== samplerFlushDescriptor,
     ({ descriptor, src1Length }, { device, lanes, instruction }) =>
       samplerLanesOf(device, descriptor) !== Math.max(lanes, device.simdWidths[0]!) ||
       (src0LengthOf(descriptor) + src1Length <=
