@@ -295,9 +295,9 @@ test.each([
     kernelText(Object.fromEntries(Array.from({ length: 241 }, (_, index) => [`%i${index}`, "image2d_t"])), ""),
   ],
   [
-    /library's function can use an image only when it is linked/,
-    `define ${floats} @corner(i64 %in) {
-      %texel = ${fetch("%in", "0, 0, 0, 0")}
+    /library's function can use this sampler only when it is linked/,
+    `define ${floats} @corner(i64 %in, i64 %s) {
+      %texel = ${sample("%in, %s", "0.0, 0.0, 0.0, 0.0")}
       ret ${floats} %texel
     }`,
   ],

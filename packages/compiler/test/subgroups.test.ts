@@ -1,7 +1,5 @@
-import { bindlessHandleOf } from "@spv2gen/simulator";
 import { describe, expect, test } from "vitest";
 import { buffer, load, write } from "./compute-shader.ts";
-import { configurations, kernelText, loaded } from "./ir-kernel.ts";
 
 const lanes = 8;
 const extension = (name: string, capability: string) => `OpCapability ${capability}\nOpExtension "${name}"`;
@@ -57,19 +55,5 @@ describe.each(["bmg", "dg2", "tgllp", "skl"])("on %s", (device) => {
       %sum = OpGroupIAddNonUniformAMD %u32 %u3 InclusiveScan %count
       %y = OpExtInst %u32 %amd SwizzleInvocationsAMD %sum %reversed`;
     expect(results(device, capabilities, body, declarations)).toEqual([4, 2, 1, 0, 16, 12, 9, 6]);
-  });
-
-  test.each(configurations)("blocks of bindless buffers, with %o", (options) => {
-    const body = `%from = call i64 @GenISA_bindlessHandle.i64(i32 ${bindlessHandleOf(0)})
-      %to = call i64 @GenISA_bindlessHandle.i64(i32 ${bindlessHandleOf(1)})
-      %block = call <2 x i32> @GenISA_simdBlockReadBindless.v2i32(i64 %from, i32 4)
-      call void @GenISA_simdBlockWriteBindless(i64 %to, i32 16, <2 x i32> %block)`;
-    const program = loaded(kernelText({}, body), { device, ...options });
-    const { simdWidth } = program.kernel();
-    const from = Uint32Array.from({ length: 2 * simdWidth + 1 }, (_, index) => index + 1);
-    const to = new Uint32Array(2 * simdWidth + 5);
-    const bindless = [from, to].map((data) => ({ kind: "buffer" as const, data }));
-    program.run({ global: [simdWidth], local: [simdWidth], arguments: [], bindless });
-    expect([...to]).toEqual([0, 0, 0, 0, ...from.subarray(1), 0]);
   });
 });

@@ -58,7 +58,7 @@ export function numberHandles(func: Func, device: Device): void {
 }
 
 /** Whether the function being lowered may be called from outside, where no kernel's arguments say what a handle is. */
-export const isInLibrary = ({ func, module }: Emitter): boolean =>
+const isInLibrary = ({ func, module }: Emitter): boolean =>
   !func.kernel && module.functions.some(({ linkage, kernel }) => linkage === "export" && !kernel);
 
 /** The handles that an operand could hold. */
@@ -67,8 +67,11 @@ export function choicesOf(emitter: Emitter, op: Op, origins: Origins, kind: Hand
   if (!device.hasImages) emitter.refuse(op, `${device.name} has no images or samplers`);
   const bindless = origins?.filter(({ base }) => isBindless(func, base)).length;
   if (bindless && bindless === origins!.length) return [anyBindless];
-  if (isInLibrary(emitter))
-    emitter.refuse(op, "a library's function can use an image only when it is linked with a kernel");
+  if (isInLibrary(emitter)) {
+    // With no kernel there is no binding table, so a caller can pass only bindless images.
+    if (kind === "image" && !module.functions.some(({ kernel }) => kernel)) return [anyBindless];
+    emitter.refuse(op, `a library's function can use this ${kind} only when it is linked with a kernel`);
+  }
   const choices = origins
     ? origins.filter(({ base }) => isHandle(func, base, kind)).map(({ base }) => func.immediate(base))
     : everyHandle(func.kernel ? [func] : module.functions, kind);

@@ -26,16 +26,16 @@ export function prepareMediaBlock(message: Message): Handler | undefined {
     if (!block.writes) requireSize(dst, pitch * height, "results");
     const start = block.writes ? sentAt(message, device.registerBytes, pitch * height, "data") : dst.start;
     i32.fill(poison, dst.start / 4, (dst.start + dst.size) / 4);
-    const { pixels, pixelBytes } = image.plane;
+    const { view, pixelBytes } = image;
     const [columns = 0, rows = 0] = image.size;
     for (let row = 0; row < height; row++)
       for (let byte = 0; byte < width; byte++) {
         const column = Math.floor((x + byte) / pixelBytes);
         const pixel = clamp(y + row, rows) * columns + clamp(column, columns);
         const at = pixel * pixelBytes + x + byte - column * pixelBytes;
-        if (!block.writes) u8[start + row * pitch + byte] = pixels[at]!;
+        if (!block.writes) u8[start + row * pitch + byte] = view.getUint8(at);
         else if (column === clamp(column, columns) && y + row === clamp(y + row, rows))
-          pixels[at] = u8[start + row * pitch + byte]!;
+          view.setUint8(at, u8[start + row * pitch + byte]!);
       }
   };
 }

@@ -38,7 +38,7 @@ const handles = (indices: readonly number[]): BigUint64Array =>
 /** The body gets `%handle`, which is its work-item's, and `%at`, the pixel `id % width`. Its `%color` is stored. */
 function bindless(
   name: string,
-  kernel: Pick<KernelText, "parameters" | "body" | "capabilities">,
+  kernel: Pick<KernelText, "parameters" | "variables" | "body" | "capabilities">,
   rest: Partial<ExtensionCase>,
 ): ExtensionCase {
   return {
@@ -51,6 +51,7 @@ function bindless(
         %sampler = OpTypeSampler
         %sampled = OpTypeSampledImage %readable
         ${builtInText("SubgroupLocalInvocationId")}`,
+      variables: kernel.variables ?? "",
       parameters: { handles: "global_u64", out: "global_f32x4", ...kernel.parameters },
       body: `%handleOwn = OpPtrAccessChain %global_u64 %handles %id
         %handle = OpLoad %u64 %handleOwn
@@ -131,6 +132,27 @@ export const cases: readonly ExtensionCase[] = [
           sampler: clamping(number === 1 ? "nearest" : "linear"),
         })),
         arguments: [byLane, colors((id) => filtered(id % images, id, id % images !== 1))],
+      }),
+    },
+  ),
+  bindless(
+    "a sampled image in a variable",
+    {
+      parameters: {},
+      variables: "%kept = OpVariable %private_sampled Function",
+      body: `${threeQuartersIn}
+        %made = OpConvertHandleToSampledImageINTEL %sampled %handle
+        OpStore %kept %made
+        %both = OpLoad %sampled %kept
+        %color = OpImageSampleExplicitLod %f32x4 %both %place Lod %f32_0`,
+    },
+    {
+      // Optimization would remove the variable.
+      options: { optimize: false },
+      launch: () => ({
+        global: [items],
+        bindless: range(images).map((number) => ({ ...picture(number), sampler: clamping("linear") })),
+        arguments: [byLane, colors((id) => filtered(id % images, id, true))],
       }),
     },
   ),
