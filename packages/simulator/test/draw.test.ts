@@ -3,7 +3,7 @@ import { writeZebin } from "@spv2gen/binary";
 import * as machine from "@spv2gen/machine";
 import { describe, expect, test } from "vitest";
 import { type Draw, loadProgram, newTarget } from "../src/index.ts";
-import { assembleText } from "./assembly.ts";
+import { assembleText, lsc } from "./assembly.ts";
 
 const noResources = { resources: [], bindingTable: [], samplerTable: [], pushed: [] };
 const repeat = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("; ");
@@ -218,6 +218,30 @@ describe("the rasteriser", () => {
       { ...strip, target },
     );
     expect(red.map((value) => Math.round(value - red[0]))).toEqual(red.map((_, at) => at));
+  });
+
+  test("faults a store that the stage's state does not declare", () => {
+    const descriptor = machine.lscDescriptor(
+      machine.LscOperation.Store,
+      machine.AddressModel.BindingTable,
+      machine.AddressSize.A32,
+      machine.DataSize.D32,
+    );
+    const store = `mov (16) r30:d 0:w; ${lsc("ugm", 16, "null", "r30", "r120", descriptor, 1 << 24)}`;
+    const data = new Float32Array(1);
+    const run = (hasSideEffects) => {
+      const { shader, ...kernel } = fragment(true, { hasSideEffects }, store);
+      const resources = [{ kind: "storage-buffer", name: "", set: 0, binding: 0, count: 1 }];
+      const bindingTable = [...shader.bindingTable, { kind: "descriptor", resource: 0, element: 0 }];
+      const descriptors = [{ set: 0, binding: 0, kind: "buffer", data }] as const;
+      draw([vertex(), { ...kernel, shader: { ...shader, resources, bindingTable } }], square, ones, {
+        descriptors,
+        regions: hasSideEffects ? [] : undefined,
+      });
+    };
+    expect(() => run(false)).toThrow("has no side effects");
+    run(true);
+    expect(data[0]).toBe(1);
   });
 
   test.each([

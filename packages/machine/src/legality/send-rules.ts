@@ -1,6 +1,7 @@
 /** A send's operands against its descriptors. */
 import { type Instruction, InstructionOption, isGatherSend } from "../instruction.ts";
 import { isBlockMessage } from "../messages/block-2d.ts";
+import { DataPortShape, isDataPortUnit, readDataPortMessage } from "../messages/data-port-reader.ts";
 import { dstLengthOf, src0LengthOf } from "../messages/descriptor.ts";
 import { GatewayOperation, gatewayOperationOf } from "../messages/gateway.ts";
 import * as lsc from "../messages/lsc.ts";
@@ -108,7 +109,8 @@ function hasWrongAddress(instruction: Instruction, { device }: Subject): boolean
 function lacksMessage(instruction: Instruction, { device, lanes }: Subject): boolean {
   const unit = unitOf(instruction);
   const { descriptor } = instruction;
-  if (lanes > device.maxMessageLanes) return true;
+  if (lanes > device.maxMessageLanes)
+    return !isDataPortUnit(unit) || readDataPortMessage(unit, descriptor)?.shape !== DataPortShape.Block;
   if (isMediaMessage(unit, descriptor)) return !device.hasMediaSampler;
   if (unit === SharedFunction.Sampler || unit === SharedFunction.Tgm) return !device.hasImages && !isFence(instruction);
   if (!lsc.isLscUnit(unit)) return false;

@@ -118,7 +118,7 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
   const first = addresses.start / addresses.bytes;
   const loads = verb === "load";
 
-  const place = (lane: number, region: Region, offset: number, isBound: boolean): void => {
+  const place = (thread: Thread, lane: number, region: Region, offset: number, isBound: boolean): void => {
     const { length } = region.bytes;
     // A compiler may widen a load, as from three elements to four. That is harmless within a cache line.
     if ((offset < 0 || offset + bytes > length) && !(region instanceof RobustRegion))
@@ -130,6 +130,9 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
         lane,
       );
     if (!loads && !region.writable) fault(`${verb} to ${region.name}, which is read-only`, lane);
+    const { fragments } = thread.group.resources;
+    if (!loads && fragments && !fragments.state.hasSideEffects && !thread.scratch.includes(region))
+      fault(`${verb} to ${region.name}, and the stage's state says that it has no side effects`, lane);
     laneRegions[lane] = region;
     laneOffsets[lane] = Math.min(offset, length);
   };
@@ -142,7 +145,7 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
       const mask = region === thread.group.localMemory ? localAddressMask : -1;
       for (let rest = enabled; rest !== 0; rest &= rest - 1) {
         const lane = lowestLane(rest);
-        place(lane, region, (((values[first + lane]! * unit + offset) & mask) >>> 0) - start, isBound);
+        place(thread, lane, region, (((values[first + lane]! * unit + offset) & mask) >>> 0) - start, isBound);
       }
     };
 
@@ -163,7 +166,7 @@ export function prepareAddressing(addresses: Addresses, { verb, bytes, alignment
           `out of bounds: ${verb} of ${bytes} bytes at ${hex(joinAddress(high, low))}, where nothing is mapped${stopNote(high, low)}`,
           lane,
         );
-      place(lane, region, (high - region.high) * twoTo32 + low - region.low, false);
+      place(thread, lane, region, (high - region.high) * twoTo32 + low - region.low, false);
     }
   };
 }
