@@ -4,6 +4,7 @@ import type { CorpusModule } from "../peers/corpus.ts";
 import { type CodeResults, codeTables, measureCode } from "./code.ts";
 import { type DeviceResults, devicesTable, measureDevice } from "./devices.ts";
 import { type Growth, growthTables, measureGrowth } from "./growth.ts";
+import { type ParallelRun, measureParallel, parallelTable } from "./parallel.ts";
 import type { Setting } from "./processes.ts";
 import { type KernelSpills, measureSpills, spillTables } from "./spills.ts";
 import { type Start, type StartResults, measureEmpty, measureSmall, startTable } from "./start.ts";
@@ -12,7 +13,7 @@ import { timeTables } from "./time-tables.ts";
 import { type LeaveOut, type SuiteTimes, measureSuite } from "./time.ts";
 import { type Pipeline, type PipelineResult, measureShaders, shaderTables } from "./shaders.ts";
 
-export const parts = ["time", "start", "growth", "code", "spills", "devices", "shaders"] as const;
+export const parts = ["time", "start", "growth", "code", "spills", "devices", "shaders", "parallel"] as const;
 export type Part = (typeof parts)[number];
 
 export interface Plan {
@@ -31,6 +32,7 @@ export interface Results {
   readonly leftOut: readonly { readonly part: Part; readonly name: string; readonly reason: string }[];
   readonly time?: readonly SuiteTimes[];
   readonly start?: StartResults;
+  readonly parallel?: readonly ParallelRun[];
   readonly growth?: readonly Growth[];
   readonly code?: CodeResults;
   readonly spills?: readonly KernelSpills[];
@@ -64,6 +66,7 @@ export async function measurePlan(plan: Plan, setting: Setting): Promise<Results
         .filter(({ length }) => length > 0)
         .map((own) => measureSuite(own, empty().ocloc, setting, leaveOut)),
     ),
+    parallel: await ifPlanned("parallel", () => measureParallel(apps, setting)),
     growth: await ifPlanned("growth", (leaveOut) =>
       plan.shapes.map((shape) => measureGrowth(shape, empty(), setting, leaveOut)),
     ),
@@ -87,6 +90,7 @@ export function reportOf(results: Results, shown: readonly Part[] = parts): stri
   const tables: Record<Part, readonly Table[]> = {
     time: timeTables(time ?? []),
     start: start ? [startTable(start)] : [],
+    parallel: [parallelTable(results.parallel ?? [])],
     growth: growthTables(growth ?? []),
     code: code ? codeTables(code) : [],
     spills: spillTables(spills ?? []),

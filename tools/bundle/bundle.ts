@@ -1,5 +1,6 @@
 /** Bundles the command from source, which lets every enum and constant be inlined, and saves a V8 code cache for it. */
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -86,9 +87,12 @@ export async function bundleCommand(): Promise<void> {
   mkdirSync(folder, { recursive: true });
   // V8 matches a cache to its source by length alone, so an old one must not outlive the old bundle.
   rmSync(cachePath, { force: true });
-  for (const chunk of output.filter((file) => file.type === "chunk")) {
+  const chunks = output.filter((file) => file.type === "chunk");
+  // The key of a cached result names the build that made it.
+  const buildHash = chunks.reduce((hash, { code }) => hash.update(code), createHash("sha256")).digest("hex");
+  for (const chunk of chunks) {
     // The loader calls this function.
-    const source = `(function (module, exports, require, __dirname) {${chunk.code}\n})`;
+    const source = `(function (module, exports, require, __dirname) {${chunk.code.replace("<spv2gen build>", buildHash)}\n})`;
     replaceFile(join(folder, chunk.fileName), asciiOf(source));
   }
   const warmUp = fileURLToPath(new URL("warm-up.cjs", import.meta.url));

@@ -12,8 +12,11 @@ export interface GeneratedProgram extends Program {
   readonly statistics: readonly KernelStatistics[];
 }
 
-/** Each kernel's code holds the functions that it calls, compiled for its SIMD width and register plan. */
-export function generate(options: CodegenOptions = {}): Stage<GenIsaModule, GeneratedProgram> {
+/**
+ * Each kernel's code holds the functions that it calls, compiled for its SIMD width and register plan. `takes` is asked
+ * about each kernel by number, and then about the library, and may leave it to another thread.
+ */
+export function generate(options: CodegenOptions = {}, takes: (unit: number) => boolean = () => true): Stage<GenIsaModule, GeneratedProgram> {
   return defineStage("codegen", ({ device, module, kernels }, { verify = false }) => {
     const { symbolNames, ...sections } = layOutData(module.globals);
     const flows: Flow[] = [];
@@ -21,15 +24,15 @@ export function generate(options: CodegenOptions = {}): Stage<GenIsaModule, Gene
       (flows[index] ??= analyzeFlow(module.functions[index]!, device.hasFusedUnits));
     const context: ModuleContext = { ...options, device, verify, symbolNames, sourceLines: module.sourceLines, flowOf };
     const indices = new Map(module.functions.map((func, index) => [func, index]));
-    const generated = kernels.map((kernel) =>
-      withTemporaryTables(() => generateKernel(kernel, indices.get(kernel.func)!, context)),
+    const generated = kernels.flatMap((kernel, unit) =>
+      takes(unit) ? [withTemporaryTables(() => generateKernel(kernel, indices.get(kernel.func)!, context))] : [],
     );
     return {
       ipVersion: device.ipVersion,
       productFamily: device.productFamily,
       kernels: generated.map(([kernel]) => kernel),
       statistics: generated.map(([, statistics]) => statistics),
-      functions: generateLibrary(module, context),
+      functions: takes(kernels.length) ? generateLibrary(module, context) : undefined,
       ...sections,
     };
   });

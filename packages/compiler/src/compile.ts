@@ -1,6 +1,6 @@
 import { writeArchive, zebinStage } from "@spv2gen/binary";
-import { type KernelStatistics, generate } from "@spv2gen/codegen";
-import { isLowered, lower } from "@spv2gen/genisa";
+import { type GeneratedProgram, type KernelStatistics, generate } from "@spv2gen/codegen";
+import { type GenIsaModule, isLowered, lower } from "@spv2gen/genisa";
 import { type Module, printModule } from "@spv2gen/ir";
 import { saveSnapshot } from "@spv2gen/ir/snapshot";
 import { type Device, findDevice, programText } from "@spv2gen/machine";
@@ -86,20 +86,67 @@ function optimizedModule(input: Input | readonly Input[], options: FrontEndOptio
   return isLowered(read) ? read : optimize({ level: options.optimize === false ? 0 : 1 }).run(read, options);
 }
 
-function compileModule(module: Module, device: Device, options: CompileOptions): Compiled {
-  const { emit = "zebin", optimize: optimizes = true, stackBytes } = options;
-  if (emit === "ir") return { output: bytesOf(printModule(module)), kernels: [] };
-  if (emit === "snapshot") return { output: saveSnapshot(module), kernels: [] };
-  const lowered = withSourceLines(module, () =>
-    lower(device, { optimize: optimizes, stackBytes }).run(module, options),
-  );
-  if (emit === "genisa") return { output: bytesOf(printModule(lowered.module)), kernels: [] };
-  const { simd, registerBudget, lineTable, estimateCycles } = options;
-  const program = withSourceLines(lowered.module, () =>
-    generate({ simd, registerBudget, lineTable, estimateCycles }).run(lowered, options),
-  );
+function loweredModule(module: Module, device: Device, options: CompileOptions): GenIsaModule {
+  const { optimize: optimizes = true, stackBytes } = options;
+  return withSourceLines(module, () => lower(device, { optimize: optimizes, stackBytes }).run(module, options));
+}
+
+function programOf(lowered: GenIsaModule, options: CompileOptions, takes?: (unit: number) => boolean): GeneratedProgram {
+  return withSourceLines(lowered.module, () => generate(options, takes).run(lowered, options));
+}
+
+function outputOf(program: GeneratedProgram, options: CompileOptions): Compiled {
   return {
-    output: emit === "asm" ? bytesOf(programText(program)) : zebinStage.run(program, options),
+    output: options.emit === "asm" ? bytesOf(programText(program)) : zebinStage.run(program, options),
     kernels: program.statistics,
   };
+}
+
+function compileModule(module: Module, device: Device, options: CompileOptions): Compiled {
+  const { emit } = options;
+  if (emit === "ir") return { output: bytesOf(printModule(module)), kernels: [] };
+  if (emit === "snapshot") return { output: saveSnapshot(module), kernels: [] };
+  const lowered = loweredModule(module, device, options);
+  if (emit === "genisa") return { output: bytesOf(printModule(lowered.module)), kernels: [] };
+  return outputOf(programOf(lowered, options), options);
+}
+
+/** One thread's part of a module's machine code. It is plain data. */
+export interface Share {
+  /** The number of each of the program's kernels in the whole module. */
+  readonly numbers: readonly number[];
+  readonly program: GeneratedProgram;
+}
+
+/**
+ * Runs the stages before code generation on the whole module, and generates the units that `takes` accepts. It is asked
+ * about 0, 1, 2 and so on; among the threads that share a module, exactly one must accept each.
+ */
+export function compileShare(
+  input: Input | readonly Input[],
+  options: CompileOptions & { readonly device: string },
+  takes: (unit: number) => boolean,
+): Share {
+  checkOptions(options);
+  const device = findDevice(options.device);
+  const lowered = loweredModule(optimizedModule(input, { ...options, target: device }), device, options);
+  const numbers: number[] = [];
+  const program = programOf(lowered, options, (unit) => takes(unit) && numbers.push(unit) > 0);
+  return { numbers, program };
+}
+
+/** The zebin or the assembly text that `compile` would have given. */
+export function joinShares(shares: readonly Share[], options: CompileOptions): Compiled {
+  const units = shares
+    .flatMap(({ numbers, program }) =>
+      program.kernels.map((kernel, at) => ({ number: numbers[at]!, kernel, statistics: program.statistics[at]! })),
+    )
+    .sort((a, b) => a.number - b.number);
+  const whole = {
+    ...shares[0]!.program,
+    kernels: units.map(({ kernel }) => kernel),
+    statistics: units.map(({ statistics }) => statistics),
+    functions: shares.find(({ program }) => program.functions)?.program.functions,
+  };
+  return outputOf(whole, options);
 }

@@ -45,7 +45,7 @@ import { moveSurplusArguments } from "./surplus-arguments.ts";
 import { Survey } from "./survey.ts";
 import { Walk } from "./walk.ts";
 import { resourceTables } from "./shaders/resources.ts";
-import { expandBufferRows } from "./memory/buffer-rows.ts";
+import { expandRows } from "./expand-rows.ts";
 import { closeUnmaskedRegions } from "./unmasked.ts";
 
 export interface LowerOptions {
@@ -137,7 +137,7 @@ function prepare(func: Func, module: Module, context: StageContext): Survey {
   if (func.blocks.length > 1) runPasses(func, module, [pruneBlocks], context);
   const survey = new Survey(func);
   const passes: Pass[] = [];
-  if (survey.hasBufferRows) passes.push(expandBufferRows);
+  if (survey.hasExpandedRows) passes.push(expandRows);
   if (survey.hasVectorOperations) passes.push(scalarize, deadCode);
   if (survey.hasSwitch) passes.push(lowerSwitches, pruneBlocks);
   if (func.blocks.length > 2 && graphOf(func).loops.irreducible) passes.push(makeReducible);

@@ -15,7 +15,7 @@ import {
   noValue,
 } from "@spv2gen/ir";
 import { isImageOp } from "@spv2gen/optimizer";
-import { isBufferRow } from "./memory/buffer-rows.ts";
+import { isExpandedRow } from "./expand-rows.ts";
 
 const integerTypes = new Set([Type.I1, Type.I8, Type.I16, Type.I32, Type.I64]);
 
@@ -41,7 +41,7 @@ export class Survey {
   /** The largest alignment of its arrays of run-time length; 0 if it neither has any nor saves the stack. */
   arrayAlignment = 0;
   hasSwitch = false;
-  hasBufferRows = false;
+  hasExpandedRows = false;
   hasUnmaskedRegions = false;
   hasBindlessHandles = false;
   hasGroupOperations = false;
@@ -65,7 +65,7 @@ export class Survey {
     else if (op === Op.BindlessHandle) this.hasBindlessHandles = true;
     else if (op === Op.Switch) this.hasSwitch = true;
     else if (op === Op.UnmaskedRegionBegin || op === Op.UnmaskedRegionEnd) this.hasUnmaskedRegions = true;
-    else if (isBufferRow(op)) this.hasBufferRows = true;
+    else if (isExpandedRow(op)) this.hasExpandedRows = true;
     else if (op >= Op.WorkgroupAll && op <= Op.WorkgroupBroadcast) this.hasGroupOperations = true;
     else if (op >= Op.MatrixLoad && op <= Op.RequireLanes) this.matrixLanes.add(func.immediate(value));
     else if (op >= Op.TypedRead && (op === Op.Printf || isImageOp(op))) this.traced.push(value);

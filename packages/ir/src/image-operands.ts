@@ -80,6 +80,7 @@ function namesOf(op: Op): Names {
     [Op.SamplerLoadMcs]: ["image", ...coordinateNames],
     [Op.QueryLod]: sampled(),
     [Op.Sample]: sampled(),
+    [Op.SampleKillPix]: sampled(),
     [Op.SampleB]: sampled("level"),
     [Op.SampleL]: sampled("level"),
     [Op.SampleD]: sampled(...slopeNames.flat()),
@@ -99,11 +100,11 @@ function namesOf(op: Op): Names {
 }
 
 export const isSamplerRow = (op: Op): boolean =>
-  op >= Op.SamplerLoad && op <= Op.QuerySamples && op !== Op.ReadSurfaceInfo;
+  op >= Op.SampleKillPix && op <= Op.QuerySamples && op !== Op.ReadSurfaceInfo;
 /** Whether the row finds its level from the other pixels of a quad. */
-export const takesDerivatives = (op: Op): boolean => (op >= Op.QueryLod && op <= Op.SampleC) || op === Op.SampleBC;
+export const takesDerivatives = (op: Op): boolean => (op >= Op.QueryLod && op <= Op.SampleC) || op === Op.SampleBC || op === Op.SampleKillPix;
 export const isGather = (op: Op): boolean => op >= Op.Gather4 && op <= Op.Gather4POC;
-export const takesSampler = (op: Op): boolean => op >= Op.QueryLod && op <= Op.Gather4POC;
+export const takesSampler = (op: Op): boolean => (op >= Op.QueryLod && op <= Op.Gather4POC) || op === Op.SampleKillPix;
 
 const optionalType = (name: ImageOperandName): Type => (name === "layer" || name === "minLevel" ? Type.F32 : Type.I32);
 

@@ -271,6 +271,10 @@ export enum Op {
   WorkgroupBroadcast,
 
   // Sampler. See image-operands.ts for the operands.
+  /**
+   * `Sample`, with a fifth word: all ones unless a texel that it read matches the sampler's chroma key. Once lowered, that
+   * word has a bit for each lane of the message instead.
+   */
   SampleKillPix,
   /** Image, three coordinates, level; gives four components. A layer follows the other coordinates, and the rest are 0. */
   SamplerLoad,
@@ -294,6 +298,7 @@ export enum Op {
   SamplerLoadMultisample,
   SamplerLoadMultisample16,
   SamplerLoadMcs,
+  /** The first eight of `ImageProperty`, for a kernel's image. */
   ReadSurfaceInfo,
   /** Image, level; gives the size along each coordinate, then the number of levels last. */
   QuerySize,

@@ -338,7 +338,7 @@ export const opcodeTable = {
     "any(any, i32)",
   ],
   // Sampler
-  [Op.SampleKillPix]: ["GenISA_sampleKillPix", T.None],
+  [Op.SampleKillPix]: sampling("GenISA_sampleKillPix", "", T.Convergent),
   [Op.SamplerLoad]: imageRead("GenISA_ldptr", "any(i64, i32, i32, i32, i32)"),
   [Op.QueryLod]: sampling("GenISA_lodptr", "", T.Convergent),
   [Op.Sample]: sampling("GenISA_sampleptr", "", T.Convergent),
@@ -356,7 +356,7 @@ export const opcodeTable = {
   [Op.SamplerLoadMultisample]: imageRead("GenISA_ldmsptr", "any(i64, i32, i32, i32, i32, ...)"),
   [Op.SamplerLoadMultisample16]: imageRead("GenISA_ldmsptr16bit", "any(i64, i32, i32, i32, i32, i32, i32, i32, i32)"),
   [Op.SamplerLoadMcs]: imageRead("GenISA_ldmcsptr", "4*i32(i64, i32, i32, i32)"),
-  [Op.ReadSurfaceInfo]: ["GenISA_readsurfaceinfoptr", T.None],
+  [Op.ReadSurfaceInfo]: ["GenISA_readsurfaceinfoptr", T.None, "8*i32(i64)", Immediate.ImageShape],
   [Op.QuerySize]: imageRead("GenISA_resinfoptr", "4*i32(i64, i32)"),
   [Op.QuerySamples]: imageRead("GenISA_sampleinfoptr", "4*i32(i64)"),
   [Op.ImageProperty]: ["GenISA_imageProperty", T.None, "i32(i64)", Immediate.ImageProperty],

@@ -62,6 +62,7 @@ export const placeOfPixelWord = (word: number): number => word & 0xffff;
 export enum TargetWrite {
   Target = 7,
   Last = 1 << 3,
+  /** The hardware may ignore its colour, alpha too. */
   NoColor = 1 << 4,
   Alpha = 1 << 5,
   Mask = 1 << 6,

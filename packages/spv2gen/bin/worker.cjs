@@ -1,1 +1,3 @@
-module.exports = require("./load.cjs").command.compileFile;
+const { performShare, performTask } = require("./load.cjs").command;
+
+module.exports = { performShare, performTask };

@@ -1,4 +1,5 @@
 import { CompileError, formatDiagnostic, printable } from "@spv2gen/stage";
+import { printError } from "./terminal.ts";
 
 /** A run of several files ends with the highest of their statuses. */
 export enum Status {
@@ -32,7 +33,9 @@ export function failureOf(error: unknown, subject = "spv2gen"): Failure {
   return { status: Status.Bug, lines: [heading, ...trace.split("\n").map(printable)] };
 }
 
+export const warn = (message: string): void => printError(`spv2gen: warning: ${printable(message)}\n`);
+
 export function report({ status, lines }: Failure): Status {
-  process.stderr.write(`${lines.join("\n")}\n`);
+  printError(`${lines.join("\n")}\n`);
   return status;
 }

@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { type Stats, mkdirSync, readFileSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { checkLimit, printable } from "@spv2gen/stage";
-import { FileError, Status } from "./failure.ts";
+import { checkLimit } from "@spv2gen/stage";
+import { FileError, UsageError } from "./failure.ts";
+import { isCapturing, print, printText } from "./terminal.ts";
 
 /** In place of a path: standard input or standard output. */
 export const standardStream = "-";
@@ -15,12 +16,46 @@ function withFile<Result>(verb: string, path: string, work: () => Result): Resul
   }
 }
 
+let standardInput: Uint8Array | undefined;
+
 export function readInput(path: string): Uint8Array {
+  if (path === standardStream && isCapturing()) throw new UsageError("a persistent worker has no standard input");
   return withFile("read", path, () => {
-    if (path === standardStream) return readFileSync(0);
+    if (path === standardStream) return (standardInput ??= readFileSync(0));
     checkLimit("inputBytes", statSync(path).size);
     return readFileSync(path);
   });
+}
+
+/** Whoever reads the path reports what is wrong with it. */
+function statusOf(path: string): Stats | undefined {
+  try {
+    return path === standardStream ? undefined : statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** 0 for anything but a regular file. */
+export function sizeOfFile(path: string): number {
+  const status = statusOf(path);
+  return status?.isFile() ? status.size : 0;
+}
+
+export const isFolder = (path: string): boolean => statusOf(path)?.isDirectory() === true;
+
+/** The SPIR-V files at any depth, sorted, by their paths from the folder. Hidden entries and links to folders are passed over. */
+export function modulesIn(folder: string): string[] {
+  const [found, folders]: [string[], string[]] = [[], [""]];
+  for (const inner of folders) {
+    const path = join(folder, inner);
+    for (const entry of withFile("read", path, () => readdirSync(path, { withFileTypes: true }))) {
+      if (entry.name.startsWith(".")) continue;
+      if (entry.isDirectory()) folders.push(join(inner, entry.name));
+      else if (/\.spv(asm)?$/i.test(entry.name)) found.push(join(inner, entry.name));
+    }
+  }
+  return found.sort();
 }
 
 function followLinks(path: string): string | undefined {
@@ -57,25 +92,4 @@ export function writeOutput(path: string, content: Uint8Array | string): void {
       throw error;
     }
   });
-}
-
-function stopPrinting(error: NodeJS.ErrnoException): never {
-  // A reader that has had enough, such as `head`, is no failure.
-  if (error.code === "EPIPE") process.exit();
-  process.stderr.write(`spv2gen: cannot write to standard output: ${error.message}\n`);
-  process.exit(Status.Refused);
-}
-
-export function print(content: Uint8Array | string): void {
-  if (!process.stdout.listeners("error").includes(stopPrinting)) process.stdout.on("error", stopPrinting);
-  process.stdout.write(content);
-}
-
-/** Lines of text that may hold names from a module. */
-export function printableLines(text: string): string {
-  return text.replaceAll(/[^\t\n -~]+/g, printable);
-}
-
-export function printText(text: string): void {
-  print(printableLines(text));
 }

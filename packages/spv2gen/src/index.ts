@@ -1,2 +1,2 @@
-export { compileFile } from "./compile/compile-file.ts";
+export { performShare, performTask } from "./compile/task.ts";
 export { main } from "./main.ts";

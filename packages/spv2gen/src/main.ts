@@ -1,7 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { type CompileFlags, compileCommand, outputKinds } from "./compile/compile-command.ts";
 import { Status, failureOf, report } from "./failure.ts";
-import { print, printableLines } from "./files.ts";
+import { print, printError } from "./terminal.ts";
 import { parseCount, parseSizes, withCompilerFlags } from "./options.ts";
 import type { RunFlags } from "./run/run-command.ts";
 import type { AsmFlags, DisFlags } from "./text-commands.ts";
@@ -30,7 +30,7 @@ function defineCommands(program: Command, perform: Perform): void {
     program
       .command("compile", { isDefault: true })
       .description("compile modules to binaries (the default command)")
-      .argument("<file...>", "SPIR-V (binary or text), IR text or a snapshot; - is standard input")
+      .argument("<file...>", "SPIR-V (binary or text), IR text, a snapshot or a folder; - is standard input")
       .option("--device <name,...>", 'the GPU to compile for, or several for a fat archive; see "spv2gen devices"')
       .addOption(new Option("-o, --output <file>", "where to write; - is standard output").conflicts("outDir"))
       .option("--out-dir <folder>", "write BASENAME.bin there for each file")
@@ -38,7 +38,8 @@ function defineCommands(program: Command, perform: Perform): void {
       .option("-g", "add a line table, from the source positions that the module has")
       .option("--link", "link the SPIR-V modules into one output")
       .option("--stats <file>", "write each kernel's statistics as JSON")
-      .option("--jobs <n>", "compile this many files at a time", parseCount, 1),
+      .option("--jobs <n>", "compile on this many threads", parseCount, 1)
+      .option("--cache <folder>", "keep results there, and reuse them"),
   ).action((files: string[], flags: CompileFlags) => perform(undefined, () => compileCommand(files, flags)));
 
   withCompilerFlags(
@@ -109,7 +110,8 @@ export async function main(args: readonly string[]): Promise<Status> {
     .addHelpText("after", "\nFor the options of a command: spv2gen COMMAND --help")
     .configureOutput({
       writeOut: print,
-      outputError: (text, write) => write(printableLines(text.replace(/^error/, "spv2gen"))),
+      writeErr: printError,
+      outputError: (text, write) => write(text.replace(/^error/, "spv2gen")),
     })
     .exitOverride();
   defineCommands(program, async (subject, work) => {

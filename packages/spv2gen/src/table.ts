@@ -1,4 +1,4 @@
-import { print } from "./files.ts";
+import { print } from "./terminal.ts";
 
 export type Cell = string | number | boolean | null | undefined | readonly (string | number)[];
 

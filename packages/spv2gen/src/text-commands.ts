@@ -6,7 +6,8 @@ import { programText } from "@spv2gen/machine";
 import { assemble, disassemble } from "@spv2gen/reader";
 import { checkCompiledFor, isCompiled, zebinIn } from "./binaries.ts";
 import { planOutputs } from "./compile/outputs.ts";
-import { printText, readInput, writeOutput } from "./files.ts";
+import { readInput, writeOutput } from "./files.ts";
+import { printText } from "./terminal.ts";
 import { checkDevice } from "./options.ts";
 
 export interface DisFlags {

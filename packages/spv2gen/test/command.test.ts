@@ -1,48 +1,13 @@
-/** Runs the bundled command as a user does. */
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import { devNull, tmpdir } from "node:os";
+import { devNull } from "node:os";
 import { join } from "node:path";
-import { readZebin } from "@spv2gen/binary/read";
-import { assemble } from "@spv2gen/reader";
 import { decode } from "fast-png";
-import { afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { bundleCommand, commandPath, repository } from "../../../tools/bundle/bundle.ts";
+import { describe, expect, test } from "vitest";
+import { repository } from "../../../tools/bundle/bundle.ts";
 import { Status, failureOf } from "../src/failure.ts";
+import { folder, kernelsOf, launch, list, named, read, resultOf, saxpy, spv2gen, succeed, useCommand, write } from "./harness.ts";
 
-const saxpy = fs.readFileSync(join(repository, "examples/saxpy.spvasm"), "utf8");
-const launch = "--global 4 --arg f32:2 --arg f32[]:1,2,3,4 --arg f32[]:10,20,30,40";
-let folder;
-
-function write(name, content) {
-  fs.mkdirSync(join(folder, name, ".."), { recursive: true });
-  fs.writeFileSync(join(folder, name), content);
-}
-const read = (name, encoding) => fs.readFileSync(join(folder, name), encoding);
-const list = (name = ".") => fs.readdirSync(join(folder, name)).sort();
-const kernelsOf = (name) => readZebin(read(name)).kernels.map((kernel) => kernel.name);
-const named = (kernel) => saxpy.replace('"saxpy"', `"${kernel}"`);
-const spv2gen = (line, input) =>
-  spawnSync(process.execPath, [commandPath, ...line.split(" ").filter(Boolean)], {
-    cwd: folder,
-    input,
-    encoding: "utf8",
-  });
-
-function succeed(line, input) {
-  const { status, stdout, stderr } = spv2gen(line, input);
-  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-  return stdout;
-}
-const resultOf = (file, flags = "") => JSON.parse(succeed(`run ${file} ${launch} --json ${flags}`)).args[2];
-
-beforeAll(bundleCommand, 60_000);
-beforeEach(() => {
-  folder = fs.mkdtempSync(join(tmpdir(), "spv2gen-test-"));
-  write("k.spvasm", saxpy);
-  write("k.spv", assemble(saxpy));
-});
-afterEach(() => fs.rmSync(folder, { recursive: true }));
+useCommand();
 
 test("-g adds the positions that dis and --emit asm show", () => {
   const named = saxpy.replace(/^\s*Op(Name|Decorate) /m, '%file = OpString "k.cl"\n$&');
@@ -303,7 +268,7 @@ test.each([
   ["run k.spv --global 4 --local 2,2", Status.Usage, "more dimensions"],
   ["run k.spv --global 4 --arg float:2", Status.Usage, "--arg float:2"],
   ["k.spv --device bmg -o missing/k.bin", Status.Refused, "cannot write missing/k.bin"],
-  [". --device bmg", Status.Refused, "cannot read ."],
+  ["dis .", Status.Refused, "cannot read ."],
   ["run k.spv --global 4", Status.Refused, "3 arguments"],
   [`run k.spv ${launch} --kernel other`, Status.Refused, "saxpy"],
   [`run k.spv ${launch} --global 4096`, Status.Refused, "fault"],

@@ -4,6 +4,8 @@ export interface FragmentFacts {
   readonly attributes: readonly { readonly slot: number; readonly flat: boolean }[];
   /** The binding table starts with this many render targets. */
   readonly targets: number;
+  /** Without a colour to write, a null target follows them. */
+  readonly writesColor: boolean;
   readonly perSample: boolean;
   readonly runsHelpers: boolean;
   readonly kills: boolean;

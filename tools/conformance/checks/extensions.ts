@@ -7,7 +7,7 @@ import { checkedDevice } from "../binaries.ts";
 import type { Check, Outcome } from "../check.ts";
 import type { ExtensionCase } from "../extensions/case.ts";
 import { loadCases } from "../extensions/load.ts";
-import { checkLaunches, checkOurs, devicesOf, spirvOf } from "../extensions/run.ts";
+import { checkLaunches, checkOurs, isShaderCase, devicesOf, spirvOf } from "../extensions/run.ts";
 import { problemOfBinary } from "../machine/soundness.ts";
 import { problemOfValidating } from "../validate.ts";
 
@@ -40,7 +40,9 @@ async function igcOutcome(name: string, subject: ExtensionCase, device: Device):
 async function outcomesOf(name: string, subject: ExtensionCase, device: Device): Promise<Outcome[]> {
   let binary: Uint8Array | undefined;
   const outcomes = [attempt(name, () => (binary = checkOurs(subject, device)))];
-  if (binary !== undefined && device.name === checkedDevice) {
+  // Neither ocloc nor the OpenCL driver takes a shader.
+  const isKernel = !isShaderCase(subject, device);
+  if (isKernel && binary !== undefined && device.name === checkedDevice) {
     const detail = await (subject.isForLevelZero
       ? problemOfValidating(binary)
       : problemOfBinary(binary, readZebin(binary).kernels.length));
@@ -49,7 +51,7 @@ async function outcomesOf(name: string, subject: ExtensionCase, device: Device):
   if (subject.launch === undefined) return outcomes;
   outcomes.push(attempt(`${name} -O0`, () => checkOurs(subject, device, false)));
   // IGC cannot be given our options, which may change the values.
-  if (subject.options === undefined) outcomes.push(await igcOutcome(`${name} IGC`, subject, device));
+  if (isKernel && subject.options === undefined) outcomes.push(await igcOutcome(`${name} IGC`, subject, device));
   return outcomes;
 }
 

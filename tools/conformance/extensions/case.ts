@@ -1,7 +1,7 @@
 /** How a test of an extension is written. Each file in `cases` exports `cases`. */
 import type { CompileOptions } from "@spv2gen/compiler";
 import type { Device } from "@spv2gen/machine";
-import type { Argument, Launch } from "@spv2gen/simulator";
+import type { Argument, Draw, Launch } from "@spv2gen/simulator";
 
 export type Numbers =
   | Int8Array
@@ -31,6 +31,12 @@ export interface CaseLaunch extends Omit<Launch, "arguments"> {
   readonly verify?: () => void;
 }
 
+/** For a graphics stage, whose results are in the target. */
+export interface CaseDraw {
+  readonly draw: Draw;
+  readonly verify: () => void;
+}
+
 /** Text must match each pattern of `has`, and none of `lacks`. */
 export interface TextCheck {
   readonly has?: readonly (RegExp | string)[];
@@ -48,7 +54,7 @@ export interface ExtensionCase {
   readonly hardware?: (device: Device) => boolean;
   readonly options?: Omit<CompileOptions, "device">;
   /** Made anew for each run. Several are run in turn on one loaded program. */
-  readonly launch?: (device: Device) => CaseLaunch | readonly CaseLaunch[];
+  readonly launch?: (device: Device) => CaseLaunch | CaseDraw | readonly CaseLaunch[];
   /** The IR as it is translated, and the compiler's text forms. */
   readonly translated?: TextCheck;
   readonly ir?: TextCheck;

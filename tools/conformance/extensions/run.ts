@@ -19,11 +19,14 @@ const defaultMinorVersion = 2;
 const textOf = ({ source }: ExtensionCase, device: Device): string =>
   typeof source === "string" ? source : source(device);
 
+export const isShaderCase = (subject: ExtensionCase, device: Device): boolean =>
+  textOf(subject, device).includes("OpCapability Shader");
+
 export function spirvOf(subject: ExtensionCase, device: Device): Uint8Array {
   const text = textOf(subject, device);
   const minor = Number(/; Version: 1\.(\d)/.exec(text)?.[1] ?? defaultMinorVersion);
   const floats = [16, 64].filter((bits) => new RegExp(`[%_]f${bits}`).test(text)).map((bits) => `Float${bits}`);
-  return assemble(moduleText(text, [...commonCapabilities, ...floats]), { version: 0x10000 | (minor << 8) });
+  return assemble(moduleText(text, isShaderCase(subject, device) ? [] : [...commonCapabilities, ...floats]), { version: 0x10000 | (minor << 8) });
 }
 
 const supportByDevice = new Map<Device, ReadonlyMap<string, Support>>();
@@ -87,7 +90,12 @@ function checkArgument(argument: CaseArgument, position: number): void {
 export function checkLaunches(subject: ExtensionCase, device: Device, binary: Uint8Array): void {
   if (subject.launch === undefined) return;
   const loaded = loadProgram(binary);
-  for (const { printed, verify, fault, ...launch } of [subject.launch(device)].flat()) {
+  const given = subject.launch(device);
+  if ("draw" in given) {
+    loaded.draw(given.draw);
+    return given.verify();
+  }
+  for (const { printed, verify, fault, ...launch } of [given].flat()) {
     if (fault !== undefined) {
       assert.throws(() => loaded.run(launch), fault);
       continue;

@@ -71,6 +71,8 @@ export interface Cells {
   readonly isSmall?: boolean;
   /** All floats have this sign, and none is 0. */
   readonly sign?: 1 | -1 | undefined;
+  /** Otherwise a kernel whose results are all 0 is taken to test nothing. */
+  readonly mayGiveZeros?: boolean;
   /** The second input is never 0. */
   readonly divides?: boolean;
   /** The result has the math unit's accuracy, and is open outside the function's domain. */
@@ -102,8 +104,7 @@ export function checkCells(binary: Uint8Array, text: string, cells: Cells): void
   const expected = actual.slice();
   interpret(parseModule(text), workItems, [new Uint32Array(expected.buffer)]);
   loadProgram(binary).run({ global: [workItems], local: [workItems], arguments: [{ kind: "buffer", data: actual }] });
-  assert.ok(
-    expected.some((bits, index) => index % cellsPerItem === 0 && bits !== 0n),
+  assert.ok(cells.mayGiveZeros || expected.some((bits, index) => index % cellsPerItem === 0 && bits !== 0n),
     "every result is 0",
   );
   actual.forEach((bits, index) => {

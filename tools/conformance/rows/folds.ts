@@ -15,6 +15,7 @@ export interface FoldClaim {
 }
 
 const rows = describeOpcodes();
+const sharedItem = 2;
 
 export const foldClaims: readonly FoldClaim[] = requiredRows.flatMap(({ op, name }) =>
   foldFlags.map((flag) => ({ op, name, flag, folds: rows[op]![flag] && rows[op]!.limits[flag] === undefined })),
@@ -23,14 +24,16 @@ export const foldClaims: readonly FoldClaim[] = requiredRows.flatMap(({ op, name
 export const foldCases = (): RowCase[] =>
   foldClaims
     .filter(({ op, folds }) => folds && isArithmetic(op))
-    .map(({ op, name, flag }) => {
+    .flatMap(({ op, name, flag }) => {
       const { text, form } = probeOf(op, flag)!;
-      return {
-        name: `folds/${name} ${flag}`,
+      // With one work-item's cells for all, the row runs in one lane.
+      const uniform = text.replace(/call i32 @GenISA_DCL_SystemValue.*/, `freeze i32 ${sharedItem}`);
+      return [text, uniform].map((source): RowCase => ({
+        name: `folds/${name} ${flag}${source === text ? "" : " in one lane"}`,
         rows: [op],
-        source: text,
+        source,
         options: { optimize: false },
         evidence: "interpreter",
-        check: (binary) => checkCells(binary, text, form),
-      };
+        check: (binary) => checkCells(binary, source, { ...form, mayGiveZeros: source !== text }),
+      }));
     });

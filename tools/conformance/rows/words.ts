@@ -2,19 +2,25 @@
 import { parseModule, printModule } from "@spv2gen/ir";
 import { type Opcode, type Device, type Instruction, decode } from "@spv2gen/machine";
 import { readZebin } from "@spv2gen/binary/read";
-import { loadProgram } from "@spv2gen/simulator";
-import type { ShaderResource } from "@spv2gen/stage";
+import { type Descriptor, loadProgram } from "@spv2gen/simulator";
+import { type ResourceKind, type ShaderResource } from "@spv2gen/stage";
 
 /** What reaches the buffers: a kernel's global pointers, or a shader's descriptors. */
 export type Host = "kernel" | "shader";
 
 const pointerOf = (host: Host): string => `ptr addrspace(${host === "kernel" ? 1 : 5})`;
 
+interface Extras {
+  readonly globals?: string;
+  /** A shader's resources after its two buffers. */
+  readonly more?: readonly ResourceKind[];
+}
+
 /**
  * The body has `%data` and `%out`, its local id in `%id`, and in `%own` the address of its 16 bytes of `%out`.
  * `PTR` stands for those pointers' type.
  */
-export function wordsText(host: Host, items: number, body: string, globals = ""): string {
+export function wordsText(host: Host, items: number, body: string, { globals = "", more = [] }: Extras = {}): string {
   const buffers = ["data", "out"];
   const parameters = host === "kernel" ? buffers.map((name) => `PTR %${name}`) : [];
   const bindings = buffers.map((name, index) => `%${name} = call PTR @GenISA_GetBufferPtr.${index}(i32 0)`);
@@ -30,13 +36,8 @@ export function wordsText(host: Host, items: number, body: string, globals = "")
     }`;
   const module = parseModule(text.replaceAll("PTR", pointerOf(host)));
   if (host === "shader") {
-    const resources = buffers.map((name, binding): ShaderResource => ({
-      kind: "storage-buffer",
-      name,
-      set: 0,
-      binding,
-      count: 1,
-    }));
+    const kinds = [...buffers.map((): ResourceKind => "storage-buffer"), ...more];
+    const resources = kinds.map((kind, binding): ShaderResource => ({ kind, name: "", set: 0, binding, count: 1 }));
     const main = module.functions.find(({ kernel }) => kernel)!;
     const shader = { stage: "compute", resources, keepsDenormals: false } as const;
     main.kernel = { ...main.kernel!, requiredGroupSize: [items, 1, 1], shader };
@@ -47,13 +48,13 @@ export function wordsText(host: Host, items: number, body: string, globals = "")
 const resultWords = 4;
 
 /** Runs one work-group. `data` changes in place. Gives each work-item's words of `%out`, which start as zeros. */
-export function runWords(binary: Uint8Array, host: Host, items: number, data: Uint32Array): number[][] {
+export function runWords(binary: Uint8Array, host: Host, items: number, data: Uint32Array, more: readonly Descriptor[] = []): number[][] {
   const out = new Uint32Array(items * resultWords);
   const buffers = [data, out].map((words) => ({ kind: "buffer", data: words }) as const);
   const loaded = loadProgram(binary);
   if (host === "kernel") loaded.run({ global: [items], local: [items], arguments: buffers });
   else
-    loaded.dispatch({ groups: [1], descriptors: buffers.map((buffer, binding) => ({ ...buffer, set: 0, binding })) });
+    loaded.dispatch({ groups: [1], descriptors: [...buffers.map((buffer, binding) => ({ ...buffer, set: 0, binding })), ...more] });
   return Array.from({ length: items }, (_, item) => [...out.subarray(item * resultWords, (item + 1) * resultWords)]);
 }
 

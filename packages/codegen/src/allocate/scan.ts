@@ -43,6 +43,8 @@ export function allocate(
   const firstAdded = code.stepCount;
   const residence = new Residence(routine, stageBank ? { ...capacity, lanes: stageBank.units } : capacity);
   for (const unit of stageBank?.blocked ?? []) residence.reserve(residence.lanes, unit, 1);
+  // What a callee writes, its caller has to save.
+  if (stageBank && !routine.flow.func.kernel) residence.lanes.promise(0, stageBank.payloadUnits, never);
   new Scan(routine, residence, clobbersOf, stageBank).run();
   code.sequence = residence.output;
   const spillSlots = storeSpills(routine, residence.spilled, firstAdded);
@@ -167,7 +169,7 @@ class Scan {
     const clobbers = this.#clobbersOf(callee);
     const clear = ({ owners }: Bank, written: Uint8Array | undefined): void => {
       for (let unit = 0; unit < owners.length; unit++)
-        if (owners[unit] !== free && written?.[unit] !== 0) residence.evict(owners[unit]! as Temp);
+        if (owners[unit]! > free && written?.[unit] !== 0) residence.evict(owners[unit]! as Temp);
     };
     clear(residence.lanes, clobbers?.laneUnits);
     clear(residence.scalars, clobbers?.scalarUnits);

@@ -52,6 +52,8 @@ export interface Row {
   readonly inDwords: boolean;
   /** It takes the low half of each dword, packed, with a register for each element. */
   readonly inWords?: boolean;
+  /** Its last element is one word in a register, of which each lane is to get a copy. */
+  readonly endsInMask?: boolean;
 }
 
 export const rowOf = (register: number, length: number, elementBytes: number, inDwords = false): Row => ({
@@ -97,6 +99,10 @@ export function emitInParts(
     send.dst = wholeRegisters(results);
     separateAddresses(emitter, send, free);
     stream.add(send);
+    if (dst.endsInMask) {
+      const last = results + dst.length - 1;
+      stream.unmasked(Opcode.Mov, partLanes, general(last, 0, UD, packed), general(last, 0, DataType.UW, scalarRegion));
+    }
     if (results !== noRegister && isStaged(dst)) stage(emitter, dst, results, lane, partLanes, true);
   }
 }

@@ -47,7 +47,9 @@ import { handleSources, surfaceOf } from "./bindless.ts";
 import { atomicOperations } from "./memory.ts";
 import type { Selector } from "./selector.ts";
 
-const components = [0, 1, 2, 3];
+/** The fifth is a chroma key's mask. */
+const components = [0, 1, 2, 3, 4];
+const withKeyMask = 0x1f;
 const everyChannel = 0xf;
 /** A header takes three instructions, which is more than returning one channel for nothing. */
 const fewestSkippedByHeader = 2;
@@ -173,6 +175,7 @@ const samplerOperations: Partial<Record<Op, readonly [SamplerOperation, SamplerO
   [Op.QuerySize]: [SamplerOperation.QuerySize],
   [Op.QuerySamples]: [SamplerOperation.QuerySamples],
   [Op.Sample]: [SamplerOperation.Sample],
+  [Op.SampleKillPix]: [SamplerOperation.SampleKeyed],
   [Op.SampleB]: [SamplerOperation.SampleBias, SamplerOperation.Sample],
   [Op.SampleC]: [SamplerOperation.SampleCompare],
   [Op.SampleBC]: [SamplerOperation.SampleBiasCompare, SamplerOperation.SampleCompare],
@@ -230,7 +233,7 @@ export function selectSamplerRead(selector: Selector, value: Value): void {
   const skips = !needs.payload.bindings.isShader && listOf(leading & ~used).length >= fewestSkippedByHeader;
   const isFar = sampler !== noSampler && sampler >= samplersWithoutHeader;
   const hasHeader = skips || isFar || offsets !== undefined || isGather(op) || sources.length === 0;
-  const channels = isGather(op) ? everyChannel : hasHeader ? used : leading;
+  const channels = op === Op.SampleKillPix ? withKeyMask : isGather(op) ? everyChannel : hasHeader ? used : leading;
   const control =
     samplerHeaderControl(channels, selector.smallConstant(component ?? noValue)) |
     (selector.smallConstant(offsets ?? noValue) ?? 0);

@@ -47,6 +47,7 @@ export interface Routine {
 export function select(flow: Flow, needs: KernelNeeds): Routine {
   const selector = new Selector(flow, needs);
   const { func, layout } = flow;
+  const frame = func.kernel && needs.frame;
   let returnAddress = noRef;
   for (let block = 0; block < layout.blocks.length; block++) {
     selector.block = layout.blocks[block]!;
@@ -55,11 +56,11 @@ export function select(flow: Flow, needs: KernelNeeds): Routine {
     const terminator = func.last(selector.block);
     for (let value = func.first(selector.block); value !== terminator; value = func.next(value)) {
       selector.startValue(value);
-      if (!needs.frame?.select(selector, value)) selectInstruction(selector, value);
+      if (!frame?.select(selector, value)) selectInstruction(selector, value);
     }
     selector.startValue(terminator);
     if (func.op(terminator) === Op.Br) selectBranch(selector, terminator, block);
-    else if (needs.frame) needs.frame.select(selector, terminator);
+    else if (frame) frame.select(selector, terminator);
     else if (func.kernel) selector.begin(Pseudo.EndThread, Mode.Scalar);
     else selectReturn(selector, terminator, returnAddress);
     selector.code.location = 0;
@@ -320,7 +321,6 @@ function selectInstruction(selector: Selector, value: Value): void {
     case Op.Call:
       return selectCall(selector, value);
     default:
-      if (isSamplerRow(op)) return selectSamplerRead(selector, value);
       if (isSamplerRow(op)) return selectSamplerRead(selector, value);
       if (isMediaRow(op)) return selectMediaRow(selector, value);
       throw new InternalError(`lowering left ${opName(op)} in ${func.name}, which selection does not know`);

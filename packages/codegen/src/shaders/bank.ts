@@ -6,6 +6,7 @@ import type { ThreadLayout } from "./frame.ts";
 export interface StageBank {
   readonly layout: ThreadLayout;
   readonly units: number;
+  readonly payloadUnits: number;
   /** The units that hold something else. */
   readonly blocked: readonly number[];
   /** The message that ends the thread has to come from the last registers. */
@@ -45,5 +46,6 @@ export function stageBank(layout: ThreadLayout, request: BankRequest): StageBank
     if (firstFree > temporary) refuse("limit", "the shader's inputs leave too few registers", { function: name });
     return (layout.byteOf(key) / device.registerBytes - firstUnit) / unitRegisters;
   };
-  return { layout, units, blocked, unitOf, endsFromTop: device.endOfThreadRegisters > 0 };
+  const payloadUnits = Math.min(units, Math.ceil((end - firstUnit) / unitRegisters));
+  return { layout, units, payloadUnits, blocked, unitOf, endsFromTop: device.endOfThreadRegisters > 0 };
 }

@@ -89,7 +89,7 @@ export class PixelFrame implements StageFrame {
   }
 
   #attributes(): PixelAttribute[] {
-    const attributes = this.#facts.attributes.map(({ slot, flat }) => ({ varying: varyingOf(slot), flat }));
+    const attributes = this.#facts.attributes.map(({ slot, flat }) => ({ varying: varyingOf(slot), ...(flat && { flat }) }));
     // Gen9 may hang if a thread gets neither attributes nor pushed data.
     const isBare = attributes.length === 0 && this.#shader.layout!.pushed.length === 0;
     return isBare && !this.#device.hasRenderTargetDescriptor ? [{ varying: "header", flat: true }] : attributes;
@@ -147,7 +147,7 @@ export class PixelFrame implements StageFrame {
       (setsFlag ? emitCoveredLanes : emitUnpacking)(emitter, step, layoutOf(emitter));
     } else if (unit === SharedFunction.PixelInterpolator) emitPull(emitter, step);
     else if (code.resultCount(step) > 0) emitTargetRead(emitter, step, this.#facts.perSample);
-    else emitTargetWrite(emitter, step);
+    else emitTargetWrite(emitter, step, this.#facts);
   }
 
   describe(): Partial<ShaderState> {

@@ -19,7 +19,7 @@ import {
   typeSize,
   withLengths,
 } from "@spv2gen/machine";
-import { colorChannels } from "@spv2gen/stage";
+import { type FragmentFacts, colorChannels } from "@spv2gen/stage";
 import { type Emitter, consecutive, packed } from "../emit/emitter.ts";
 import { createSend, noRegister, wholeRegisters } from "../emit/sends.ts";
 import { emitLastMessage } from "../emit/threads.ts";
@@ -85,22 +85,20 @@ export function selectTargetRead(selector: Selector, value: Value): void {
   for (const unit of header) selector.code.addSource(step, unit);
 }
 
-/** Starts a header as the payload's first two registers. Gives its first dword. */
-function copyHeader({ stream }: Emitter, register: number): Operand {
+/** Starts a header as the payload's first two registers, announcing no part. */
+function copyHeader({ stream }: Emitter, register: number): void {
   const header = general(register, 0, UD, packed);
   stream.unmasked(Opcode.Mov, renderHeader.bytes / 4, header, general(0, 0, UD, consecutive));
-  return header;
+  stream.unmasked(Opcode.And, 1, header, general(0, 0, UD, scalarRegion), immediate(UD), ~partBits);
 }
-
-const firstDword = general(0, 0, UD, scalarRegion);
 
 function emitWriteHeader(emitter: Emitter, register: number, write: RenderWrite, mode: number): void {
   const { stream, device } = emitter;
   const field = (byte: number, type: DataType, shape = packed): Operand =>
     emitter.at(register * device.registerBytes + byte, type, shape);
-  const header = copyHeader(emitter, register);
+  copyHeader(emitter, register);
   const parts = (write.hasAlpha ? renderHeader.alphaBit : 0) | (write.hasStencil ? renderHeader.stencilBit : 0);
-  if (parts !== 0) stream.unmasked(Opcode.Or, 1, header, firstDword, immediate(UD), parts);
+  if (parts !== 0) stream.unmasked(Opcode.Or, 1, field(0, UD), field(0, UD, scalarRegion), immediate(UD), parts);
   if (write.target > 0)
     stream.unmasked(Opcode.Mov, 1, field(4 * renderHeader.targetDword, UD), immediate(UD), noOperand, write.target);
   if (!(mode & Mode.Guarded)) return;
@@ -122,14 +120,14 @@ function emitPacking(emitter: Emitter, register: number, slot: number, type: Dat
 }
 
 /** The binding table starts with the targets, in their order. */
-export function emitTargetWrite(emitter: Emitter, step: Step): void {
+export function emitTargetWrite(emitter: Emitter, step: Step, facts: FragmentFacts): void {
   const { code, plan, device } = emitter;
   const form = code.descriptor(step);
   const has = (part: TargetWrite): boolean => (form & part) !== 0;
   const dualSource = code.offset(step) !== 0;
   const target = form & TargetWrite.Target;
   const write: RenderWrite = {
-    binding: target,
+    binding: facts.writesColor ? target : facts.targets,
     target,
     lanes: plan.lanes,
     firstLane: 0,
@@ -166,7 +164,7 @@ export function emitTargetWrite(emitter: Emitter, step: Step): void {
 export function emitTargetRead(emitter: Emitter, step: Step, perSample: boolean): void {
   const { code, plan, stream } = emitter;
   const header = emitter.registerOf(code.sourceSlot(step));
-  stream.unmasked(Opcode.And, 1, copyHeader(emitter, header), firstDword, immediate(UD), ~partBits);
+  copyHeader(emitter, header);
   const read = { binding: code.descriptor(step) & TargetWrite.Target, lanes: plan.lanes, firstLane: 0, perSample };
   const descriptor = withLengths(renderReadDescriptor(read), headerRegisters, colorChannels * plan.unitRegisters);
   const dst = emitter.registerOf(code.resultSlot(step));

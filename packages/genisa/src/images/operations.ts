@@ -32,7 +32,7 @@ export function lowerImageOperation(emitter: Emitter, value: Value): Value {
   const op = func.op(value);
   const type = func.type(value);
   const immediate = func.immediate(value);
-  if (!movesTexels(func, value)) emitter.refuse(op, "a texel must be four numbers of 32 bits");
+  if (!movesTexels(func, value)) emitter.refuse(op, `a texel must be four numbers of 32 bits${op === Op.SampleKillPix ? ", and a fifth must follow" : ""}`);
   if (!isMediaBlock(op) && !hasValidImageOperands(func, value))
     emitter.refuse(op, "the row cannot have these operands");
   if (emitter.resources) return lowerShaderImageOperation(emitter, value);
@@ -109,7 +109,7 @@ function movesTexels(func: Func, value: Value): boolean {
   if (isMediaBlock(op)) return true;
   const type = func.type(op === Op.TypedWrite ? imageOperandsOf(func, value).x! : value);
   const isAtomic = op === Op.AtomicTyped || op === Op.CompareExchangeTyped;
-  const length = op === Op.TypedWrite || op === Op.ImageProperty || isAtomic ? 1 : 4;
+  const length = op === Op.TypedWrite || op === Op.ImageProperty || isAtomic ? 1 : op === Op.SampleKillPix ? 5 : 4;
   return lengthOf(type) === length && bitsOf(type) === 32 && !isPointer(type);
 }
 

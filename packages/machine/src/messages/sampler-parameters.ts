@@ -36,6 +36,7 @@ export function samplerParameters(device: Device, operation: SamplerOperation): 
     : planeGradients;
   switch (operation) {
     case SamplerOperation.Sample:
+    case SamplerOperation.SampleKeyed:
       return [...place, "minLevel"];
     case SamplerOperation.SampleBias:
       return [...leveled, "minLevel"];
@@ -88,5 +89,6 @@ export const needsShortParameters = (device: Device, operation: SamplerOperation
 export function isNarrowSamplerMessage(device: Device, operation: SamplerOperation, parameters: number): boolean {
   if (operation === SamplerOperation.SampleGradients || operation === SamplerOperation.SampleGradientsCompare)
     return true;
+  if (operation === SamplerOperation.SampleKeyed) return true;
   return parameters > mostWideSamplerParameters && !needsShortParameters(device, operation);
 }

@@ -16,6 +16,8 @@ export enum SamplerOperation {
   QueryLevel = 9,
   QuerySize = 10,
   QuerySamples = 11,
+  /** After the channels comes a register whose first word has a bit for each lane that passes the chroma key. */
+  SampleKeyed = 12,
   GatherCompare = 16,
   GatherOffsets = 17,
   GatherOffsetsCompare = 18,

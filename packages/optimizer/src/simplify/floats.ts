@@ -53,6 +53,20 @@ function withAddend(rewriter: Rewriter, sum: Value, addend: Value, depth: number
   return rest && rewriter.make(Op.Fma, func.type(sum), func.arg(sum, 0), func.arg(sum, 1), rest, 0, func.flags(sum));
 }
 
+/** `y * weight + (x - x * weight)` is one of the two if the weight is a choice between 0 and 1. */
+function blendOfChoice(rewriter: Rewriter, y: Value, weight: Value, rest: Value): Value {
+  const { func } = rewriter;
+  if (func.op(rest) !== Op.Fma || func.arg(rest, 1) !== weight) return noValue;
+  const [negated, x] = [func.arg(rest, 0), func.arg(rest, 2)];
+  if (func.op(negated) !== Op.FNeg || func.arg(negated, 0) !== x) return noValue;
+  const end = (arm: Value): Value => {
+    const number = func.isConstant(arm) ? floatValue(func, arm) : NaN;
+    return number === 0 ? x : number === 1 ? y : noValue;
+  };
+  const [yes, no] = [end(func.arg(weight, 1)), end(func.arg(weight, 2))];
+  return yes && no && rewriter.make(Op.Select, func.type(x), func.arg(weight, 0), yes, no);
+}
+
 /** `factor` is `b` if that is a constant. */
 function simplifyFma(rewriter: Rewriter, value: Value, a: Value, b: Value, factor: number): Value {
   const { func } = rewriter;
@@ -65,6 +79,8 @@ function simplifyFma(rewriter: Rewriter, value: Value, a: Value, b: Value, facto
   if (func.isConstant(a) && !func.isConstant(b)) return rewriter.make(Op.Fma, func.type(value), b, a, addend, 0, flags);
   if (!(flags & Flag.NoSignedZeros)) return noValue;
   if (factor === 0 && flags & Flag.NoNaNs) return addend;
+  const choice = flags & Flag.NoNaNs && func.op(b) === Op.Select ? blendOfChoice(rewriter, a, b, addend) : noValue;
+  if (choice !== noValue) return choice;
   if (func.isConstant(addend) && floatValue(func, addend) === 0) return rewriter.binary(Op.FMul, a, b, flags);
   if (!func.isConstant(a) || !(flags & Flag.Reassociate)) return noValue;
   return rewriter.binary(Op.FAdd, addend, rewriter.binary(Op.FMul, a, b, flags), flags);

@@ -26,6 +26,8 @@ export interface Sampler {
   readonly compare?: Comparison;
   /** By default zeros. */
   readonly border?: readonly [number, number, number, number];
+  /** The least and the most of each channel. A keyed sample reports the lanes that read a texel within these. */
+  readonly chromaKey?: readonly [least: readonly number[], most: readonly number[]];
 }
 
 /** What one lane asks for. */
@@ -144,8 +146,11 @@ class Footprint {
     this.#fetch(color);
   }
 
-  addTo(color: Float64Array, share: number): void {
+  /** Says whether a texel that counts matches the chroma key. */
+  addTo(color: Float64Array, share: number): boolean {
     const { dimensions } = this.#surface;
+    const key = this.#sampler.chromaKey;
+    let matches = false;
     for (let corner = 0; corner < (this.#isLinear ? 1 << dimensions : 1); corner++) {
       let weight = share;
       for (let axis = 0; axis < dimensions; axis++)
@@ -153,7 +158,9 @@ class Footprint {
       if (weight === 0) continue;
       this.read(corner, texel);
       for (let channel = 0; channel < color.length; channel++) color[channel]! += weight * texel[channel]!;
+      if (key) matches ||= texel.every((value, channel) => value >= key[0][channel]! && value <= key[1][channel]!);
     }
+    return matches;
   }
 }
 
@@ -174,6 +181,7 @@ export function levelsFor(surface: Surface, sampler: Sampler, level: number, lea
   return [clamp(bounded, 0, surface.levels - 1), biased, bounded];
 }
 
+/** Says whether a texel that counts matches the chroma key. */
 export function sample(
   surface: Surface,
   sampler: Sampler,
@@ -181,14 +189,14 @@ export function sample(
   level: number,
   least: number,
   color: Float64Array,
-): void {
+): boolean {
   const [read, , bounded] = levelsFor(surface, sampler, level, least);
   const isLinear = (bounded > 0 ? (sampler.minFilter ?? sampler.filter) : sampler.filter) === "linear";
   const lower = sampler.mipFilter === "linear" ? Math.floor(read) : Math.ceil(read + 0.5) - 1;
   const share = sampler.mipFilter === "linear" ? read - lower : 0;
   color.fill(-0);
-  new Footprint(surface, sampler, lookup, lower, isLinear).addTo(color, 1 - share);
-  if (share > 0) new Footprint(surface, sampler, lookup, lower + 1, isLinear).addTo(color, share);
+  const matches = new Footprint(surface, sampler, lookup, lower, isLinear).addTo(color, 1 - share);
+  return (share > 0 && new Footprint(surface, sampler, lookup, lower + 1, isLinear).addTo(color, share)) || matches;
 }
 
 /** The corners in the order that a gather gives them. */

@@ -153,7 +153,8 @@ function gradientLevel({ device, parameters, surface }: Request, lane: number): 
   return levelBetween(surface, [origin, step("x"), step("y")]);
 }
 
-function lookUp(request: Request, sampler: Sampler, lane: number): void {
+/** A sample also says whether the chroma key matched. */
+function lookUp(request: Request, sampler: Sampler, lane: number): boolean | void {
   const { device, operation, parameters, surface, control } = request;
   const { names, isShort } = parameters;
   const isPacked = device.packsCubeLayers && surface.isCube && names.includes("level") && !isShort;
@@ -167,7 +168,7 @@ function lookUp(request: Request, sampler: Sampler, lane: number): void {
     ),
     reference: names.includes("reference") ? parameters.float("reference", lane) : undefined,
   };
-  const sampleAt = (level: number): void =>
+  const sampleAt = (level: number): boolean =>
     sample(surface, sampler, lookup, level, parameters.float("minLevel", lane), color);
   switch (operation) {
     case SamplerOperation.Gather:
@@ -178,6 +179,7 @@ function lookUp(request: Request, sampler: Sampler, lane: number): void {
     case SamplerOperation.QueryLevel:
       return color.set(levelsFor(surface, sampler, quadLevel(request, lane)));
     case SamplerOperation.Sample:
+    case SamplerOperation.SampleKeyed:
     case SamplerOperation.SampleBias:
     case SamplerOperation.SampleCompare:
     case SamplerOperation.SampleBiasCompare:
@@ -217,7 +219,8 @@ export function prepareSampler(message: Message): Handler {
     fault(`${name} with ${parameters.count} parameters has no room for ${instruction.lanes} lanes`);
   const resultBytes = samplerReturnsHalves(descriptor) ? 2 : 4;
   const resultStride = componentBytes(message, resultBytes);
-  requireSize(dst, resultStride, "results");
+  const maskBytes = operation === SamplerOperation.SampleKeyed ? device.registerBytes : 0;
+  requireSize(dst, resultStride + maskBytes, "results");
 
   return (thread, enabled) => {
     const { registers } = thread;
@@ -226,7 +229,7 @@ export function prepareSampler(message: Message): Handler {
     const control = parameters.header(samplerHeaderControlDword, 0);
     const request = { device, operation, parameters, surface, control };
     // A short destination drops the last channels.
-    const channels = setBits(samplerChannelsOf(control)).slice(0, dst.size / resultStride);
+    const channels = setBits(samplerChannelsOf(control)).slice(0, (dst.size - maskBytes) / resultStride);
     const answer = withoutSampler[operation];
     const table = parameters.header(samplerTableWord, samplerTableAddress);
     const sampler = answer ? undefined : samplerOf(thread, table, samplerIndexOf(descriptor));
@@ -234,12 +237,14 @@ export function prepareSampler(message: Message): Handler {
 
     // Nothing is written until every lane has read its parameters, which the results may land on.
     const colors: number[][] = [];
+    let passing = enabled;
     for (let rest = enabled; rest !== 0; rest &= rest - 1) {
       const lane = lowestLane(rest);
-      if (sampler) lookUp(request, sampler, lane);
-      else answer!(request, lane);
+      if (!sampler) answer!(request, lane);
+      else if (lookUp(request, sampler, lane)) passing &= ~(1 << lane);
       colors[lane] = [color[0]!, color[1]!, color[2]!, color[3]!];
     }
+    if (maskBytes > 0) registers.u16[(dst.start + channels.length * resultStride) / 2] = passing;
     colors.forEach((values, lane) =>
       channels.forEach((channel, component) => {
         const element = (dst.start + component * resultStride) / resultBytes + lane;

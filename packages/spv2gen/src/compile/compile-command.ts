@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { Compiled, OutputForm } from "@spv2gen/compiler";
+import { dirname } from "node:path";
+import type { OutputForm } from "@spv2gen/compiler";
 import { devices } from "@spv2gen/machine";
-import { type Failure, Status, UsageError, failureOf, report } from "../failure.ts";
+import { Status, UsageError, failureOf, report } from "../failure.ts";
 import { makeFolder, standardStream, writeOutput } from "../files.ts";
 import { type CompilerFlags, checkDevice, compileOptionsOf } from "../options.ts";
-import { type FileJob, compileFile } from "./compile-file.ts";
+import type { BatchFlags } from "./batch.ts";
 import { type Destination, type OutputKind, planOutputs } from "./outputs.ts";
+import { type Outcome, type Task, performTask, readTask, subjectOf } from "./task.ts";
 
 export const outputKinds: Readonly<Record<OutputForm, OutputKind>> = {
   zebin: { extension: ".bin", isText: false },
@@ -16,43 +17,22 @@ export const outputKinds: Readonly<Record<OutputForm, OutputKind>> = {
   snapshot: { extension: ".snapshot", isText: false },
 };
 
-export interface CompileFlags extends CompilerFlags, Destination {
+export interface CompileFlags extends CompilerFlags, Destination, BatchFlags {
   readonly emit: OutputForm;
   readonly g?: boolean;
-  readonly jobs: number;
 }
 
-/**
- * Much of a batch's CPU time is V8's own optimizing, and less inlining and fewer phases save more there than they lose.
- * Changing a flag voids the code caches, so this is not for one file, nor for workers that have yet to start.
- */
-async function tuneForBatch(): Promise<void> {
-  const phases = ["escape", "inline-array-builtins", "loop-peeling", "splitting", "store-elimination"];
-  const flags = ["--max-inlined-bytecode-size-cumulative=200", ...phases.map((phase) => `--no-turbo-${phase}`)];
-  (await import("node:v8")).setFlagsFromString(flags.join(" "));
-}
-
-/** Results in the order of the jobs, whichever thread makes them. */
-async function* compileAll(jobs: readonly FileJob[], threads: number): AsyncGenerator<Compiled | Failure> {
-  // A worker cannot read this thread's standard input.
-  if (threads === 1 || jobs.length <= 1 || jobs.some(({ inputs }) => inputs.includes(standardStream))) {
-    if (jobs.length > 1) await tuneForBatch();
-    for (const job of jobs) yield compileFile(job);
-    return;
-  }
-  const { Tinypool } = await import("tinypool");
-  const size = Math.min(threads, jobs.length);
-  const pool = new Tinypool({
-    filename: join(import.meta.dirname, "../bin/worker.cjs"),
-    minThreads: size,
-    maxThreads: size,
-  });
+async function compileAll(
+  groups: readonly (readonly string[])[],
+  options: Task["options"],
+  flags: BatchFlags,
+): Promise<AsyncIterable<Outcome> | Outcome[]> {
+  if (groups.length !== 1 || flags.jobs > 1 || flags.cache !== undefined)
+    return (await import("./batch.ts")).compileBatch(groups, options, flags);
   try {
-    const run = (job: FileJob): Promise<Compiled | Failure> =>
-      pool.run(job).catch((error: unknown) => failureOf(error, job.inputs.join(" + ")));
-    yield* jobs.map(run);
-  } finally {
-    await pool.destroy();
+    return [performTask(readTask(groups[0]!, options))];
+  } catch (error) {
+    return [failureOf(error, subjectOf(groups[0]!))];
   }
 }
 
@@ -68,21 +48,22 @@ export async function compileCommand(inputs: readonly string[], flags: CompileFl
   const device = requireDevice(inputs, flags.device);
   if (device.includes(",") && flags.emit !== "zebin") throw new UsageError(`--emit ${flags.emit} takes one device`);
   const estimateCycles = flags.stats !== undefined;
-  const options = { ...compileOptionsOf(flags, device), emit: flags.emit, lineTable: flags.g, estimateCycles };
+  const options = { ...compileOptionsOf(flags, device), device, emit: flags.emit, lineTable: flags.g, estimateCycles };
   if (flags.outDir !== undefined) makeFolder(flags.outDir);
   const kind = outputKinds[flags.emit];
   const { files, clashes } = planOutputs(inputs, flags, kind);
   const statuses = clashes.map((clash) => report(failureOf(clash)));
   const statistics: object[] = [];
-  const jobs = files.map((file) => ({ inputs: file.inputs, options }));
+  const groups = files.map((file) => file.inputs);
   let index = 0;
-  for await (const result of compileAll(jobs, flags.jobs)) {
-    const { inputs: sources, output } = files[index++]!;
+  for await (const result of await compileAll(groups, options, flags)) {
+    const { inputs: sources, output, makesFolder } = files[index++]!;
     if ("status" in result) {
       statuses.push(report(result));
       continue;
     }
     try {
+      if (makesFolder) makeFolder(dirname(output));
       writeOutput(output, kind.isText ? new TextDecoder().decode(result.output) : result.output);
       for (const member of result.members ?? [{ device, kernels: result.kernels }])
         statistics.push({ file: sources[0], ...member });

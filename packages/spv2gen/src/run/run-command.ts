@@ -2,7 +2,8 @@ import { compile } from "@spv2gen/compiler";
 import { type LoadedProgram, type RunResult, loadProgram } from "@spv2gen/simulator";
 import { checkCompiledFor, isCompiled, zebinIn } from "../binaries.ts";
 import { UsageError } from "../failure.ts";
-import { identityOf, print, printText, printableLines, readInput, standardStream, writeOutput } from "../files.ts";
+import { identityOf, readInput, standardStream, writeOutput } from "../files.ts";
+import { print, printError, printText } from "../terminal.ts";
 import { type CompilerFlags, checkDevice, compileOptionsOf } from "../options.ts";
 import { type Elements, paddedToFit, parseArgument } from "./arguments.ts";
 import { type DrawFlags, drawPicture } from "./picture.ts";
@@ -116,7 +117,7 @@ export function runCommand(files: readonly string[], flags: RunFlags): void {
   checkKind(flags);
   const { results, names, statistics, printed } = global ? runKernel(files, global, flags) : runShaders(files, flags);
   if (flags.json) {
-    process.stderr.write(printableLines(printed));
+    printError(printed);
     for (const piece of jsonReport(results, statistics)) print(piece);
     return;
   }

@@ -20,6 +20,7 @@ import { pointerFamily } from "./pointers.ts";
 import { promotedFamily } from "./promoted.ts";
 import { subgroupRequirementFamily } from "./subgroup-requirements.ts";
 import { tileImageFamily } from "./tile-image.ts";
+import { mediaFamily } from "./media/family.ts";
 
 /** Where several extensions handle one instruction or type, the later in this list is asked first. */
 const families: readonly (readonly BuiltInExtension[])[] = [
@@ -34,6 +35,7 @@ const families: readonly (readonly BuiltInExtension[])[] = [
   maxErrorFamily,
   numbersFamily,
   matricesFamily,
+  mediaFamily,
   lanesFamily,
   longCompositeFamily,
   tileImageFamily,

@@ -32,7 +32,7 @@ function onlyAttachment(translator: Translator, kind: ResourceKind): Value {
 function colorAttachment(translator: Translator): Value {
   const dim: Dim = translator.words[translator.typeOf(0, SpvOp.TypeImage).at + dimWord]!;
   if (dim !== Dim.TileImageDataEXT) translator.invalid("operand 1 is not a tile image", translator.word(0));
-  return translator.plain(0);
+  return translator.translatedId(translator.word(0)) as Value;
 }
 
 function activate(): Hooks {

@@ -74,7 +74,7 @@ export const cases: RowCase[] = [
          %opposite = sub i32 ${4 * (items - 1)}, %at
          %x = call i32 @GenISA_ldraw_indexed.4(ptr addrspace(3) @shared, i32 %opposite)
          store i32 %x, PTR %own`,
-        `@shared = internal addrspace(3) global [${items} x i32] undef, align 4`,
+        { globals: `@shared = internal addrspace(3) global [${items} x i32] undef, align 4` },
       ),
     evidence: "values",
     check: (binary) =>

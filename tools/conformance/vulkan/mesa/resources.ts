@@ -73,7 +73,7 @@ export class MesaResources {
   #entryOf(state: Buffer): BindingTableEntry {
     const type = state.readUInt32LE(0) >>> 29;
     const [width, height] = [state.readUInt16LE(8), state.readUInt16LE(10)];
-    if (type === surfaceTypes.null) return { kind: "render-target", index: 7 };
+    if (type === surfaceTypes.null) return { kind: "null-target" };
     if (type !== surfaceTypes.buffer && width + 1 >= firstTargetWidth)
       return { kind: "render-target", index: width + 1 - firstTargetWidth };
     if (type !== surfaceTypes.buffer) return { kind: "descriptor", ...this.#placeOf(width) };

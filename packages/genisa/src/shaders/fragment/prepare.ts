@@ -15,6 +15,9 @@ import { Discards } from "./discards.ts";
 import { FragmentSurvey, isPointCoordinate } from "./survey.ts";
 import { writeTargets } from "./targets.ts";
 
+/** Whether the lane was kept travels to the exit as one more output. */
+const keptWord = -1;
+
 export function prepareFragment(stage: Stage): void {
   const { func, graphics } = stage;
   if (func.blocks.length > 1) stage.run(pruneBlocks);
@@ -45,8 +48,10 @@ export function prepareFragment(stage: Stage): void {
   if (guards) discards.guardSideEffects();
 
   stage.at(singleExit(stage));
-  const kept = discards.kept();
-  const targets = writeTargets(stage, takeOutputs(stage).words, kept);
+  if (kills) stage.emitList(Op.Output, Type.Void, [stage.cast(Op.ZExt, Type.I32, discards.kept())], keptWord);
+  const { words } = takeOutputs(stage);
+  const kept = words.has(keptWord) ? stage.term(words.get(keptWord)!).ne(0).value : stage.always;
+  const targets = writeTargets(stage, words, kept);
   if (kills || guards || maskReads.length > 0)
     stage.run(pruneBlocks, promoteAllocas, simplify, deadCode, cleanControlFlow);
 

@@ -17,7 +17,7 @@ const alphaChannel = 3;
 const usualSamples = 4;
 const everySample = 0xffff;
 
-type TargetFacts = Pick<FragmentFacts, "targets" | "writesDepth" | "writesStencil" | "writesSampleMask" | "dualSource">;
+type TargetFacts = Pick<FragmentFacts, "targets" | "writesColor" | "writesDepth" | "writesStencil" | "writesSampleMask" | "dualSource">;
 
 /** The hardware leaves alpha to coverage to a shader that writes the mask. */
 function coverageOf(builder: Builder, alpha: Value, samples: number): Value {
@@ -49,11 +49,12 @@ export function writeTargets(builder: Stage, words: ReadonlyMap<number, Value>, 
   const depth = modes.earlyTests || modes.depthMode === "unchanged" ? undefined : words.get(FragmentWord.Depth);
   const stencil = modes.earlyTests ? undefined : words.get(FragmentWord.Stencil);
 
+  const writesColor = targets.length > 0;
   // A thread ends only by a write. The hardware heeds neither alpha nor the mask in one that has no colour.
-  const noColor = targets.length === 0 && !alpha && !mask ? TargetWrite.NoColor : 0;
-  if (targets.length === 0) targets.push(0);
+  const noColor = !writesColor && !alpha && !mask ? TargetWrite.NoColor : 0;
   const reads = builder.find((op) => op === Op.RTRead).map((read) => builder.func.immediate(read) & TargetWrite.Target);
-  const count = reads.reduce((most, target) => Math.max(most, target), targets.at(-1)!) + 1;
+  const count = reads.reduce((most, target) => Math.max(most, target), targets.at(-1) ?? -1) + 1;
+  if (!writesColor) targets.push(0);
   // The first target needs no header to name it, so it makes the shortest last message.
   if (!builder.device.hasRenderTargetDescriptor) targets.reverse();
   for (const target of targets) {
@@ -70,5 +71,5 @@ export function writeTargets(builder: Stage, words: ReadonlyMap<number, Value>, 
     const operands = [kept, ...parts, depth, stencil].filter((part) => part !== undefined);
     builder.emitList(dualSource ? Op.RTDualBlendSource : Op.RTWrite, Type.Void, operands, immediate);
   }
-  return { targets: count, writesDepth: !!depth, writesStencil: !!stencil, writesSampleMask: !!mask, dualSource };
+  return { targets: count, writesColor, writesDepth: !!depth, writesStencil: !!stencil, writesSampleMask: !!mask, dualSource };
 }

@@ -15,7 +15,7 @@ import type { Emitter } from "../../emitter.ts";
 import type { Term } from "../../term.ts";
 import { tableOf } from "../buffers.ts";
 import { type ImageAccess, type Terms, fourWords, withDescriptors } from "./access.ts";
-import { lowerSampling } from "./sampling.ts";
+import { lowerKeyedSample, lowerSampling } from "./sampling.ts";
 import { lowerTypedAtomic, lowerTypedTransfer } from "./storage.ts";
 
 function loadSample(access: ImageAccess, type: Type, terms: Terms): Term[] {
@@ -37,6 +37,7 @@ function querySize(access: ImageAccess, level: Term): Term[] {
 }
 
 function lowerAccess(access: ImageAccess, op: Op, type: Type, terms: Terms): Term[] {
+  if (op === Op.SampleKillPix) return lowerKeyedSample(access, type, terms);
   if (takesSampler(op))
     return lowerSampling(access, type, { op, terms }, tableOf(access.emitter).shader.stage === "fragment");
   switch (op) {
@@ -53,6 +54,8 @@ function lowerAccess(access: ImageAccess, op: Op, type: Type, terms: Terms): Ter
     case Op.SamplerLoad:
     case Op.QuerySamples:
       return access.send(op, type, terms);
+    case Op.ImageProperty:
+      return access.emitter.refuse(op, "only a kernel can read an image's properties or surface information");
     default:
       return access.emitter.refuse(op, "a shader cannot have this row before it is lowered");
   }

@@ -1,31 +1,30 @@
 /**
- * Turns the rows that name a buffer and a place in it into plain accesses, before anything else looks at memory. On a
- * shader's buffer these then go through the binding table, and are checked against its bounds.
+ * Spells some rows in terms of others, before anything else looks at memory or images. The rows that name a buffer and a
+ * place in it become plain accesses, which on a shader's buffer go through the binding table and within its bounds.
  */
-import { AtomicOperation, Builder, Fence, Op, Type, type Value, noValue } from "@spv2gen/ir";
+import { AtomicOperation, Builder, Fence, Op, Type, type Value, lengthOf, noValue } from "@spv2gen/ir";
 import type { Pass } from "@spv2gen/optimizer";
-import { wordBytes } from "./layout.ts";
+import { wordBytes } from "./memory/layout.ts";
 
 /** An element past this offset stays there, where it would otherwise wrap back into the buffer. */
 const farthestElement = -0x10000;
 const imageFence = Fence.Device | Fence.Acquire | Fence.Release | Fence.Image;
 
-export const isBufferRow = (op: Op): boolean =>
-  op >= Op.LoadStructured &&
-  op <= Op.TypedMemoryFence &&
-  (op <= Op.StoreStructured4 ||
-    (op >= Op.LoadRaw && op <= Op.StoreRawVector) ||
-    (op >= Op.AtomicRaw && op <= Op.CounterDecrement && op !== Op.AtomicTyped && op !== Op.CompareExchangeTyped) ||
-    op === Op.TypedMemoryFence);
+export const isExpandedRow = (op: Op): boolean =>
+  (op >= Op.LoadStructured && op <= Op.StoreStructured4) ||
+  (op >= Op.LoadRaw && op <= Op.StoreRawVector) ||
+  (op >= Op.AtomicRaw && op <= Op.CounterDecrement && op !== Op.AtomicTyped && op !== Op.CompareExchangeTyped) ||
+  op === Op.TypedMemoryFence ||
+  op === Op.ReadSurfaceInfo;
 
-export const expandBufferRows: Pass = {
-  name: "buffer-rows",
+export const expandRows: Pass = {
+  name: "expand-rows",
   run(func) {
     const builder = new Builder(func);
     for (const block of func.blocks)
       for (let value = func.first(block), next = value; value !== noValue; value = next) {
         next = func.next(value);
-        if (isBufferRow(func.op(value))) func.replace(value, expand(builder.at(value), value));
+        if (isExpandedRow(func.op(value))) func.replace(value, expand(builder.at(value), value));
       }
   },
 };
@@ -60,6 +59,10 @@ function expand(builder: Builder, row: Value): Value {
     }
     case Op.TypedMemoryFence:
       return builder.nullary(Op.MemoryFence, Type.Void, imageFence);
+    case Op.ReadSurfaceInfo: {
+      const property = (_: unknown, which: number): Value => builder.emitList(Op.ImageProperty, Type.I32, args, which);
+      return builder.vector(Array.from({ length: lengthOf(type) }, property));
+    }
     default:
       return builder.store(builder.vector(args.slice(4)), structuredPlace(builder, args), wordBytes, flags);
   }

@@ -1,0 +1,20 @@
+/**
+ * A phase is 32 bytes of a message. A block of phases is an i32, or a vector of them, that 16 lanes hold together: each
+ * element is two phases, with lane n holding its dword n. So all 16 lanes must be active wherever a block is live.
+ */
+import { Op } from "./op.ts";
+
+/** The subgroup size of a kernel that has any of these rows. */
+export const mediaLanes = 16;
+export const phaseDwords = 8;
+
+export const isMotionRow = (op: Op): boolean => op === Op.VmeSendIME || op === Op.VmeSendFBR || op === Op.VmeSendSIC;
+
+export const isAnalyticsRow = (op: Op): boolean => op >= Op.VaErode && op <= Op.VaBoolSum;
+
+/** A row of message phases, motion estimation or video analytics. */
+export const isMediaRow = (op: Op): boolean =>
+  (op >= Op.CreateMessagePhases && op <= Op.VaBoolSum) || op === Op.VmeSendSIC;
+
+/** Whether an analytics row's second operand is a sampler, whose state holds the filter. */
+export const takesFilter = (op: Op): boolean => op >= Op.VaErode && op <= Op.VaConvolveGRF16x4;
