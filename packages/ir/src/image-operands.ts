@@ -102,7 +102,8 @@ function namesOf(op: Op): Names {
 export const isSamplerRow = (op: Op): boolean =>
   op >= Op.SampleKillPix && op <= Op.QuerySamples && op !== Op.ReadSurfaceInfo;
 /** Whether the row finds its level from the other pixels of a quad. */
-export const takesDerivatives = (op: Op): boolean => (op >= Op.QueryLod && op <= Op.SampleC) || op === Op.SampleBC || op === Op.SampleKillPix;
+export const takesDerivatives = (op: Op): boolean =>
+  (op >= Op.QueryLod && op <= Op.SampleC) || op === Op.SampleBC || op === Op.SampleKillPix;
 export const isGather = (op: Op): boolean => op >= Op.Gather4 && op <= Op.Gather4POC;
 export const takesSampler = (op: Op): boolean => (op >= Op.QueryLod && op <= Op.Gather4POC) || op === Op.SampleKillPix;
 

@@ -104,7 +104,8 @@ export function checkCells(binary: Uint8Array, text: string, cells: Cells): void
   const expected = actual.slice();
   interpret(parseModule(text), workItems, [new Uint32Array(expected.buffer)]);
   loadProgram(binary).run({ global: [workItems], local: [workItems], arguments: [{ kind: "buffer", data: actual }] });
-  assert.ok(cells.mayGiveZeros || expected.some((bits, index) => index % cellsPerItem === 0 && bits !== 0n),
+  assert.ok(
+    cells.mayGiveZeros || expected.some((bits, index) => index % cellsPerItem === 0 && bits !== 0n),
     "every result is 0",
   );
   actual.forEach((bits, index) => {

@@ -48,13 +48,22 @@ export function wordsText(host: Host, items: number, body: string, { globals = "
 const resultWords = 4;
 
 /** Runs one work-group. `data` changes in place. Gives each work-item's words of `%out`, which start as zeros. */
-export function runWords(binary: Uint8Array, host: Host, items: number, data: Uint32Array, more: readonly Descriptor[] = []): number[][] {
+export function runWords(
+  binary: Uint8Array,
+  host: Host,
+  items: number,
+  data: Uint32Array,
+  more: readonly Descriptor[] = [],
+): number[][] {
   const out = new Uint32Array(items * resultWords);
   const buffers = [data, out].map((words) => ({ kind: "buffer", data: words }) as const);
   const loaded = loadProgram(binary);
   if (host === "kernel") loaded.run({ global: [items], local: [items], arguments: buffers });
   else
-    loaded.dispatch({ groups: [1], descriptors: [...buffers.map((buffer, binding) => ({ ...buffer, set: 0, binding })), ...more] });
+    loaded.dispatch({
+      groups: [1],
+      descriptors: [...buffers.map((buffer, binding) => ({ ...buffer, set: 0, binding })), ...more],
+    });
   return Array.from({ length: items }, (_, item) => [...out.subarray(item * resultWords, (item + 1) * resultWords)]);
 }
 

@@ -1,4 +1,29 @@
-import { AddressModel, DataType, type Instruction, Opcode, SamplerOperation, SharedFunction, bindlessSamplerBit, bindlessSurface, dataPortTyped, dataPortTypedAtomic, general, immediate, isLscAtomic, isLscLoad, lscChannelsOf, lscExtendedDescriptor, lscOperationOf, needsShortParameters, noOperand, samplerDescriptor, samplerHeaderControlDword, scalarRegion, withLengths, withLscAddressModel } from "@spv2gen/machine";
+import {
+  AddressModel,
+  DataType,
+  type Instruction,
+  Opcode,
+  SamplerOperation,
+  SharedFunction,
+  bindlessSamplerBit,
+  bindlessSurface,
+  dataPortTyped,
+  dataPortTypedAtomic,
+  general,
+  immediate,
+  isLscAtomic,
+  isLscLoad,
+  lscChannelsOf,
+  lscExtendedDescriptor,
+  lscOperationOf,
+  needsShortParameters,
+  noOperand,
+  samplerDescriptor,
+  samplerHeaderControlDword,
+  scalarRegion,
+  withLengths,
+  withLscAddressModel,
+} from "@spv2gen/machine";
 import { messageLanes } from "../virtual/message-lanes.ts";
 import {
   type SamplerUse,
@@ -77,7 +102,10 @@ export function emitImageMessage(emitter: Emitter, step: Step): void {
   if (surface === bindlessSurface) aimAtBindless(emitter, send, code.sourceSlot(step));
   const rowAt = (slot: number, count: number): Row => (count > 0 ? rowOf(emitter.registerOf(slot), count, 4) : noRow);
   const rows = [
-    { ...rowAt(code.resultSlot(step), results), endsInMask: samples && unpackSamplerForm(descriptor).operation === SamplerOperation.SampleKeyed },
+    {
+      ...rowAt(code.resultSlot(step), results),
+      endsInMask: samples && unpackSamplerForm(descriptor).operation === SamplerOperation.SampleKeyed,
+    },
     addresses === 0 ? rowOf(plan.temporary, 1, 0) : { ...rowAt(rowsStart, addresses), inWords },
     { ...rowAt(rowsStart + addresses, data), inWords },
   ] as const;

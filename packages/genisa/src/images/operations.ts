@@ -32,7 +32,11 @@ export function lowerImageOperation(emitter: Emitter, value: Value): Value {
   const op = func.op(value);
   const type = func.type(value);
   const immediate = func.immediate(value);
-  if (!movesTexels(func, value)) emitter.refuse(op, `a texel must be four numbers of 32 bits${op === Op.SampleKillPix ? ", and a fifth must follow" : ""}`);
+  if (!movesTexels(func, value))
+    emitter.refuse(
+      op,
+      `a texel must be four numbers of 32 bits${op === Op.SampleKillPix ? ", and a fifth must follow" : ""}`,
+    );
   if (!isMediaBlock(op) && !hasValidImageOperands(func, value))
     emitter.refuse(op, "the row cannot have these operands");
   if (emitter.resources) return lowerShaderImageOperation(emitter, value);

@@ -37,9 +37,22 @@ const keyedCase = (simd: number): RowCase => ({
   evidence: "values",
   restsOn: "IGC's `emitSampleInstruction` and vISA's `sample+killpix`; no peer emits it",
   check(binary) {
-    const image = { type: "image_2d", size: [items, 1], order: "rgba", channelType: "unorm_int8", data: Uint8Array.from(pixels) } as const;
-    const sampler = { addressing: "clamp_edge", filter: "nearest", normalized: true, chromaKey: [green, green] } as const;
-    const results = runWords(binary, "shader", items, new Uint32Array(1), [{ kind: "image", set: 0, binding: 2, image, sampler }]);
+    const image = {
+      type: "image_2d",
+      size: [items, 1],
+      order: "rgba",
+      channelType: "unorm_int8",
+      data: Uint8Array.from(pixels),
+    } as const;
+    const sampler = {
+      addressing: "clamp_edge",
+      filter: "nearest",
+      normalized: true,
+      chromaKey: [green, green],
+    } as const;
+    const results = runWords(binary, "shader", items, new Uint32Array(1), [
+      { kind: "image", set: 0, binding: 2, image, sampler },
+    ]);
     results.forEach((words, item) =>
       assert.deepEqual(words.slice(0, 2), item % 8 < 4 || item % 3 === 0 ? [0, 0] : [oneBits, 0xffffffff]),
     );
@@ -64,7 +77,14 @@ export const cases: RowCase[] = [
     evidence: "values",
     check(binary) {
       const data = new Uint32Array(4);
-      const image = { kind: "image", type: "image_2d", size: [5, 3], order: "rg", channelType: "float", data: new Float32Array(30) } as const;
+      const image = {
+        kind: "image",
+        type: "image_2d",
+        size: [5, 3],
+        order: "rg",
+        channelType: "float",
+        data: new Float32Array(30),
+      } as const;
       loadProgram(binary).run({ global: [1], arguments: [image, { kind: "buffer", data }] });
       assert.deepEqual([...data], [5, 3, floatChannels, redGreen]);
     },

@@ -69,6 +69,19 @@ function useLevel(sampling: Sampling, level: Term): void {
   terms.minLevel = undefined;
 }
 
+function useSlopes(sampling: Sampling, dimensions: number): void {
+  const { terms } = sampling;
+  const scale = terms.level?.unary(Op.Exp2);
+  [Op.GradientX, Op.GradientY].forEach((gradient, side) => {
+    for (let axis = 0; axis < dimensions; axis++) {
+      const slope = terms[coordinateNames[axis]!]!.unary(gradient);
+      terms[slopeNames[side]![axis]!] = scale ? slope.mul(scale) : slope;
+    }
+  });
+  sampling.op = terms.reference ? Op.SampleDC : Op.SampleD;
+  terms.level = undefined;
+}
+
 function queriedLevel(access: ImageAccess, terms: Terms): Term {
   const { u, v, r, level: bias } = terms;
   const level = access.send(Op.QueryLod, vectorType(Type.F32, 4), { u, v, r })[1]!;
@@ -130,6 +143,8 @@ export function lowerSampling(access: ImageAccess, type: Type, sampling: Samplin
   else if (offsets.some((offset) => offset.isConstant && !isHeaderOffset(offset)))
     emitter.refuse(sampling.op, `a texel offset must be from ${-offsetReach} to ${offsetReach - 1}`);
 
+  // A loop over the offsets would part the pixels of a quad.
+  if (!fitsHeader && hasQuads && takesDerivatives(sampling.op)) useSlopes(sampling, dimensionsOf(shape));
   if (sampling.op === Op.SampleD || sampling.op === Op.SampleDC) {
     const isDeep = shape === ImageShape.Volume || hasLayers(shape);
     if (isCube(shape) || terms.minLevel || (isDeep && !device.hasVolumeGradients))
@@ -138,9 +153,7 @@ export function lowerSampling(access: ImageAccess, type: Type, sampling: Samplin
   if (isCube(shape)) normalizeDirection(terms);
   if (takesDerivatives(sampling.op)) {
     if (!hasQuads) useLevel(sampling, terms.level ?? zero);
-    // A loop over the offsets would part the pixels of a quad.
-    else if (!fitsHeader || (sampling.op === Op.SampleBC && terms.minLevel))
-      useLevel(sampling, queriedLevel(access, terms));
+    else if (sampling.op === Op.SampleBC && terms.minLevel) useLevel(sampling, queriedLevel(access, terms));
   }
   const isExplicit = sampling.op === Op.SampleL || sampling.op === Op.SampleLC;
   if (terms.level && isExplicit && isZeroLevel(terms.level)) terms.level = zero;
