@@ -20,6 +20,8 @@ const hooks: InterpreterHooks = {
     if (op === Op.LaneId) return 5n;
     if (op === Op.WaveBallot) return args[0] === 0n ? 0n : 0xfcn;
     if (op === Op.WaveShuffleIndex) return args[1];
+    if (op === Op.SimdShuffleDown) return 5n + args[2]!;
+    if (op === Op.SimdShuffleXor) return 5n ^ args[1]!;
     return op === Op.Builtin ? builtin(immediate, type, args) : undefined;
   },
 };

@@ -8,7 +8,7 @@ import type { Check, Outcome } from "../check.ts";
 import type { ExtensionCase } from "../extensions/case.ts";
 import { loadCases } from "../extensions/load.ts";
 import { checkLaunches, checkOurs, isShaderCase, devicesOf, spirvOf } from "../extensions/run.ts";
-import { problemOfBinary } from "../machine/soundness.ts";
+import { problemOfBinary, problemOfInstructions } from "../machine/soundness.ts";
 import { problemOfValidating } from "../validate.ts";
 
 const longestDetail = 600;
@@ -44,7 +44,7 @@ async function outcomesOf(name: string, subject: ExtensionCase, device: Device):
   const isKernel = !isShaderCase(subject, device);
   if (isKernel && binary !== undefined && device.name === checkedDevice) {
     const detail = await (subject.isForLevelZero
-      ? problemOfValidating(binary)
+      ? problemOfInstructions(binary).then((problem) => problem ?? problemOfValidating(binary))
       : problemOfBinary(binary, readZebin(binary).kernels.length));
     outcomes.push({ name: `${name} loads`, status: detail === undefined ? "passed" : "failed", detail });
   }
