@@ -36,6 +36,15 @@ const replacements: Readonly<Record<string, string>> = {
   "./write-shaders.ts": loadedLate("packages/binary/src/write-shaders.ts", ["writeShaderSection"]),
   "./built-in.ts": loadedLate("packages/translator/src/extensions/built-in.ts", ["builtInExtensions"]),
   "./numbers/rewrite.ts": loadedLate("packages/translator/src/numbers/rewrite.ts", ["rewriteOddNumbers"]),
+  "./motion-estimation.ts": loadedLate("packages/translator/src/extensions/media/motion-estimation.ts", [
+    "motionEstimationHooks",
+  ]),
+  "./media/lower-media.ts": loadedLate("packages/genisa/src/media/lower-media.ts", [
+    "lowerMediaRow",
+    "isLoweredMediaRow",
+  ]),
+  "./media-rows.ts": loadedLate("packages/codegen/src/select/media-rows.ts", ["selectMediaRow"]),
+  "./media-steps.ts": loadedLate("packages/codegen/src/emit/media-steps.ts", ["emitMediaStep"]),
   // Commander needs it only for subcommands that are separate programs.
   "node:child_process": "",
   // msgpackr's optional native addon.

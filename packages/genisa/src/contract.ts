@@ -11,6 +11,7 @@ import {
   type Value,
   bitsOf,
   elementType,
+  isMediaRow,
   isPointer,
   isSamplerRow,
   isVector,
@@ -28,7 +29,7 @@ import { addressType } from "./memory/pointers.ts";
 import { isStageRow } from "./shaders/stages/lower-stages.ts";
 import { isLoweredBlock } from "./groups/blocks.ts";
 import { isLoweredPixelOperation, isPixelOperation } from "./shaders/fragment/operations.ts";
-import { isLoweredMediaRow } from "./media/rows.ts";
+import { isLoweredMediaRow } from "./media/lower-media.ts";
 
 const { I1, I8, I16, I32, I64, F16, F32, F64 } = Type;
 
@@ -86,7 +87,7 @@ export function checkContract(func: Func, device: Device): string[] {
     for (let value = func.first(block); value !== noValue; value = func.next(value)) {
       if (isAccepted(func, value, device, rows)) continue;
       if (isLoweredMatrixRow(device, func, value)) continue;
-      if (isLoweredMediaRow(device, func, value)) continue;
+      if (isMediaRow(func.op(value)) && isLoweredMediaRow(device, func, value)) continue;
       if (func.kernel?.shader?.graphics && isStageRow(func.op(value))) continue;
       if (isNativeAcrossLanes(device, func.op(value), func.type(value), func.immediate(value))) continue;
       const operands = Array.from({ length: func.argCount(value) }, (_, index) =>

@@ -4,5 +4,3 @@ export type { GenIsaModule, LoweredKernel } from "./lowered.ts";
 export { requiredSizeOfExports } from "./matrices/rows.ts";
 export { requestedCaching } from "./hints.ts";
 export { defaultStackBytes } from "./memory/layout.ts";
-export { writtenLane } from "./media/phases.ts";
-export { referencesOf } from "./media/rows.ts";

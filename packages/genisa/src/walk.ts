@@ -36,7 +36,7 @@ import { rewrite } from "./rewrite.ts";
 import { isStageRow } from "./shaders/stages/lower-stages.ts";
 import { lowerBlockAccess } from "./groups/blocks.ts";
 import { isPixelOperation, lowerPixelOperation } from "./shaders/fragment/operations.ts";
-import { lowerMediaRow } from "./media/rows.ts";
+import { lowerMediaRow } from "./media/lower-media.ts";
 
 export class Walk {
   readonly #emitter: Emitter;

@@ -2,6 +2,7 @@
  * A phase is 32 bytes of a message. A block of phases is an i32, or a vector of them, that 16 lanes hold together: each
  * element is two phases, with lane n holding its dword n. So all 16 lanes must be active wherever a block is live.
  */
+import type { Func, Value } from "./func.ts";
 import { Op } from "./op.ts";
 
 /** The subgroup size of a kernel that has any of these rows. */
@@ -18,3 +19,15 @@ export const isMediaRow = (op: Op): boolean =>
 
 /** Whether an analytics row's second operand is a sampler, whose state holds the filter. */
 export const takesFilter = (op: Op): boolean => op >= Op.VaErode && op <= Op.VaConvolveGRF16x4;
+
+/** The lane that a lowered `SetMessagePhaseX` is to. */
+export const writtenLane = (func: Func, write: Value): number =>
+  func.immediate(func.arg(write, 1)) * phaseDwords + func.immediate(func.arg(write, 2));
+
+export const firstReference = 2;
+
+/** The reference images of a message to the motion estimator. Lowering leaves every one that they could be. */
+export const referencesOf = (func: Func, message: Value): Value[] =>
+  Array.from({ length: func.argCount(message) - firstReference }, (_, index) =>
+    func.arg(message, firstReference + index),
+  );

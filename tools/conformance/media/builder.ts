@@ -95,7 +95,9 @@ export class MotionKernel {
     return kernelText({
       extensions: [extension],
       capabilities: [
-        ...["ImageBasic", "LiteralSampler", "Groups"],
+        "ImageBasic",
+        "LiteralSampler",
+        "Groups",
         ...["", "Intra", "Chroma"].map((part) => `SubgroupAvcMotionEstimation${part}INTEL`),
       ],
       declarations: `%image = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly

@@ -17,7 +17,7 @@ import type { Label } from "./stream.ts";
 import { emitBarrier, emitClock, emitEndOfThread, emitFence, emitThreadNumber } from "./threads.ts";
 import { emitMediaBlock, emitSubgroupBlock } from "./blocks.ts";
 import { emitQuad } from "./quads.ts";
-import { emitMediaStep } from "./media.ts";
+import { emitMediaStep } from "./media-steps.ts";
 
 export interface Callee {
   readonly entry: Label;

@@ -25,7 +25,7 @@ import { selectBarrier, selectClock, selectLaneId, selectRuntimeValue, selectSys
 import { selectMediaBlock, selectSubgroupBlock } from "./blocks.ts";
 import { isBareSum } from "./absorb.ts";
 import { selectDerivative } from "./derivatives.ts";
-import { selectMediaRow } from "./media.ts";
+import { selectMediaRow } from "./media-rows.ts";
 
 /** A function on virtual registers. */
 export interface Routine {

@@ -14,6 +14,7 @@ import {
   opName,
   phaseDwords,
   unsignedValue,
+  writtenLane,
 } from "@spv2gen/ir";
 import { refuse } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
@@ -27,10 +28,6 @@ const wordBits = 32;
 const phaseBits = phaseDwords * wordBits;
 /** How many writes a read looks back over for the one that it would see. */
 const longestSearch = 64;
-
-/** The lane that a lowered write is to. */
-export const writtenLane = (func: Func, write: Value): number =>
-  func.immediate(func.arg(write, 1)) * phaseDwords + func.immediate(func.arg(write, 2));
 
 export function isLoweredPhaseWrite(func: Func, write: Value): boolean {
   const isBelow = (index: number, end: number): boolean =>

@@ -1,6 +1,16 @@
 /** Message phases, motion estimation and video analytics. Their kernels have 16 lanes. */
-import { referencesOf, writtenLane } from "@spv2gen/genisa";
-import { Op, Type, type Value, isMotionRow, isZero, lengthOf, opName, takesFilter } from "@spv2gen/ir";
+import {
+  Op,
+  Type,
+  type Value,
+  isMotionRow,
+  isZero,
+  lengthOf,
+  opName,
+  referencesOf,
+  takesFilter,
+  writtenLane,
+} from "@spv2gen/ir";
 import {
   AnalyticsFunction,
   DataType,

@@ -5,11 +5,13 @@ import {
   Type,
   type Value,
   elementType,
+  firstReference,
   isAnalyticsRow,
   isMotionRow,
   isPointer,
   lengthOf,
   opName,
+  referencesOf,
   takesFilter,
 } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
@@ -28,14 +30,6 @@ const searchElements = { payload: 3, reply: 4 };
 const mostReferences = 2;
 
 const handleKinds = (op: Op): HandleKind[] => (takesFilter(op) ? ["image", "sampler"] : ["image"]);
-
-const firstReference = 2;
-
-/** The reference images of a message to the motion estimator. Lowering leaves every one that they could be. */
-export const referencesOf = (func: Func, message: Value): Value[] =>
-  Array.from({ length: func.argCount(message) - firstReference }, (_, index) =>
-    func.arg(message, firstReference + index),
-  );
 
 /** What is wrong with the types that a message's signature leaves open. */
 function problemOfTypes(func: Func, value: Value): string | undefined {
