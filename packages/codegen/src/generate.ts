@@ -16,7 +16,10 @@ export interface GeneratedProgram extends Program {
  * Each kernel's code holds the functions that it calls, compiled for its SIMD width and register plan. `takes` is asked
  * about each kernel by number, and then about the library, and may leave it to another thread.
  */
-export function generate(options: CodegenOptions = {}, takes: (unit: number) => boolean = () => true): Stage<GenIsaModule, GeneratedProgram> {
+export function generate(
+  options: CodegenOptions = {},
+  takes: (unit: number) => boolean = () => true,
+): Stage<GenIsaModule, GeneratedProgram> {
   return defineStage("codegen", ({ device, module, kernels }, { verify = false }) => {
     const { symbolNames, ...sections } = layOutData(module.globals);
     const flows: Flow[] = [];

@@ -91,7 +91,11 @@ function loweredModule(module: Module, device: Device, options: CompileOptions):
   return withSourceLines(module, () => lower(device, { optimize: optimizes, stackBytes }).run(module, options));
 }
 
-function programOf(lowered: GenIsaModule, options: CompileOptions, takes?: (unit: number) => boolean): GeneratedProgram {
+function programOf(
+  lowered: GenIsaModule,
+  options: CompileOptions,
+  takes?: (unit: number) => boolean,
+): GeneratedProgram {
   return withSourceLines(lowered.module, () => generate(options, takes).run(lowered, options));
 }
 

@@ -17,7 +17,7 @@ const filesIn = (name) =>
 const contentsOf = (name) => filesIn(name).map((path) => [path, read(join(name, path), "hex")]);
 
 function writeTree() {
-  for (const [path, kernel] of Object.entries({ "a": "a", "deep/a": "b", "deep/er/c": "c", ".hidden/d": "d" }))
+  for (const [path, kernel] of Object.entries({ a: "a", "deep/a": "b", "deep/er/c": "c", ".hidden/d": "d" }))
     write(`in/${path}.spvasm`, named(kernel));
   write("in/notes.txt", "no module");
 }
@@ -58,7 +58,7 @@ test("a folder without modules is named", () => {
 });
 
 test("the kernels of one module give the same bytes on any thread", () => {
-  const text = largeModule(12);
+  const text = largeModule(14);
   expect(text.length).toBeGreaterThan(1 << 17);
   write("large.spvasm", text);
   succeed("large.spvasm --device bmg -o shared.bin --jobs 2");
@@ -97,7 +97,9 @@ describe("--cache", () => {
     write("k.spv", named("other"));
     succeed(line);
     expect([filesIn("c").length, kernelsOf("k.bin")]).toEqual([5, ["other"]]);
-    expect(fs.readFileSync(join(repository, "packages/spv2gen/bundle/cache.cjs"), "utf8")).toMatch(/["`][\da-f]{64}["`]/);
+    expect(fs.readFileSync(join(repository, "packages/spv2gen/bundle/cache.cjs"), "utf8")).toMatch(
+      /["`][\da-f]{64}["`]/,
+    );
   });
 
   test("a damaged entry is a miss, and is mended", () => {
@@ -121,7 +123,9 @@ describe("--cache", () => {
   test("processes may share it", async () => {
     writeTree();
     const args = (name) => [commandPath, "in", "--device", "bmg", "--cache", "c", "--out-dir", name];
-    await Promise.all(["x", "y", "z"].map((name) => promisify(execFile)(process.execPath, args(name), { cwd: folder })));
+    await Promise.all(
+      ["x", "y", "z"].map((name) => promisify(execFile)(process.execPath, args(name), { cwd: folder })),
+    );
     expect([contentsOf("y"), contentsOf("z"), filesIn("c").length]).toEqual([contentsOf("x"), contentsOf("x"), 3]);
   });
 });

@@ -5,7 +5,20 @@ import { decode } from "fast-png";
 import { describe, expect, test } from "vitest";
 import { repository } from "../../../tools/bundle/bundle.ts";
 import { Status, failureOf } from "../src/failure.ts";
-import { folder, kernelsOf, launch, list, named, read, resultOf, saxpy, spv2gen, succeed, useCommand, write } from "./harness.ts";
+import {
+  folder,
+  kernelsOf,
+  launch,
+  list,
+  named,
+  read,
+  resultOf,
+  saxpy,
+  spv2gen,
+  succeed,
+  useCommand,
+  write,
+} from "./harness.ts";
 
 useCommand();
 

@@ -37,11 +37,11 @@ export const resultOf = (file, flags = "") => JSON.parse(succeed(`run ${file} ${
 let bundled;
 
 export function useCommand() {
-beforeAll(() => (bundled ??= bundleCommand()), 60_000);
-beforeEach(() => {
-  folder = fs.mkdtempSync(join(tmpdir(), "spv2gen-test-"));
-  write("k.spvasm", saxpy);
-  write("k.spv", assemble(saxpy));
-});
-afterEach(() => fs.rmSync(folder, { recursive: true }));
+  beforeAll(() => (bundled ??= bundleCommand()), 60_000);
+  beforeEach(() => {
+    folder = fs.mkdtempSync(join(tmpdir(), "spv2gen-test-"));
+    write("k.spvasm", saxpy);
+    write("k.spv", assemble(saxpy));
+  });
+  afterEach(() => fs.rmSync(folder, { recursive: true }));
 }

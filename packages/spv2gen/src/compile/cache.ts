@@ -39,7 +39,9 @@ export class Cache {
     try {
       const entry = readFileSync(this.#pathOf(key));
       const body = entry.subarray(checksumBytes);
-      return checksum(key, body).equals(entry.subarray(0, checksumBytes)) ? (packr.unpack(body) as Compiled) : undefined;
+      return checksum(key, body).equals(entry.subarray(0, checksumBytes))
+        ? (packr.unpack(body) as Compiled)
+        : undefined;
     } catch {
       return undefined;
     }

@@ -66,7 +66,8 @@ export function planOutputs(
     const place = places.get(input)!;
     const path = output ?? (toStream ? standardStream : join(outDir ?? "", place, parse(input).name + kind.extension));
     const rival = claim(path, `the output of ${input}`);
-    if (rival === undefined) plan.files.push({ inputs: group, output: path, makesFolder: place !== "." && output === undefined && !toStream });
+    if (rival === undefined)
+      plan.files.push({ inputs: group, output: path, makesFolder: place !== "." && output === undefined && !toStream });
     else plan.clashes.push(new FileError(`${input} is left out: its output ${path} would replace ${rival}`));
   }
   return plan;

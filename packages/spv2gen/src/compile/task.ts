@@ -23,7 +23,10 @@ export function readTask(paths: readonly string[], options: Task["options"]): Ta
   return { subject: subjectOf(paths), inputs: paths.map(readInput), options };
 }
 
-function attempt<Result>({ subject, inputs }: Task, work: (input: Uint8Array | Task["inputs"]) => Result): Result | Failure {
+function attempt<Result>(
+  { subject, inputs }: Task,
+  work: (input: Uint8Array | Task["inputs"]) => Result,
+): Result | Failure {
   try {
     return work(inputs.length === 1 ? inputs[0]! : inputs);
   } catch (error) {
