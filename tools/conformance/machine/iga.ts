@@ -1,7 +1,7 @@
 /** Intel's assembler and disassembler, on code of the checked device. */
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Instruction, printInstruction, sizeOf } from "@spv2gen/machine";
+import { type Instruction, InstructionOption, printInstruction, sizeOf } from "@spv2gen/machine";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
 import { device } from "../binaries.ts";
 
@@ -53,6 +53,14 @@ export function textDifference(ours: string, theirs: string): string | undefined
   return undefined;
 }
 
+const gen9UnitByte = 3;
+
+/** Gen9's text does not name the unit of a send whose extended descriptor is in `a0`. We encode it all the same, as Mesa does. */
+function asTextHasIt({ options }: Instruction, bytes: Uint8Array): Uint8Array {
+  if (device.hasSoftwareScoreboard || !(options & InstructionOption.ExtendedDescriptorInRegister)) return bytes;
+  return bytes.map((byte, index) => (index === gen9UnitByte ? byte & 0xf0 : byte));
+}
+
 /** The first of `instructions` for which the two encodings differ. What follows the last is padding. */
 export function byteDifference(
   instructions: readonly Instruction[],
@@ -63,7 +71,7 @@ export function byteDifference(
   for (const instruction of instructions) {
     const end = offset + sizeOf(instruction);
     const [our, their] = [ours.subarray(offset, end), theirs.subarray(offset, end)];
-    if (Buffer.compare(our, their) !== 0) {
+    if (Buffer.compare(asTextHasIt(instruction, our), their) !== 0) {
       const [ourHex, theirHex] = [our, their].map((bytes) => Buffer.from(bytes).toString("hex"));
       return `at byte ${offset} we have ${ourHex}, not ${theirHex}: ${printInstruction(instruction, device)}`;
     }
