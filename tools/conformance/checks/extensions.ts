@@ -37,6 +37,9 @@ async function igcOutcome(name: string, subject: ExtensionCase, device: Device):
     : { name, status: "failed", detail: `it gives the expected values, but the case says: ${excuse}` };
 }
 
+const problemOfLevelZeroBinary = async (binary: Uint8Array): Promise<string | undefined> =>
+  (await problemOfInstructions(binary)) ?? problemOfValidating(binary);
+
 async function outcomesOf(name: string, subject: ExtensionCase, device: Device): Promise<Outcome[]> {
   let binary: Uint8Array | undefined;
   const outcomes = [attempt(name, () => (binary = checkOurs(subject, device)))];
@@ -44,7 +47,7 @@ async function outcomesOf(name: string, subject: ExtensionCase, device: Device):
   const isKernel = !isShaderCase(subject, device);
   if (isKernel && binary !== undefined && device.name === checkedDevice) {
     const detail = await (subject.isForLevelZero
-      ? problemOfInstructions(binary).then((problem) => problem ?? problemOfValidating(binary))
+      ? problemOfLevelZeroBinary(binary)
       : problemOfBinary(binary, readZebin(binary).kernels.length));
     outcomes.push({ name: `${name} loads`, status: detail === undefined ? "passed" : "failed", detail });
   }
