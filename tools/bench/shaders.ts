@@ -67,7 +67,7 @@ function sizesOf({ name, paths }: Pipeline, { programs }: MesaStatistics, { buil
   const compile = loadCompile(build.library);
   const inputs = paths.map((path) => readFileSync(path));
   return [...new Set(programs.map(({ simd }) => simd))].flatMap((simd) => {
-    const { kernels } = compile(inputs, { device, simd });
+    const { kernels } = compile(inputs, { device, simd, pipeline: { samples: 1 } });
     return programs.flatMap(({ stage, simd: lanes, instructions }) => {
       const ours = kernels.find(
         (kernel) => kernel.name.startsWith(`${stageNames[stage]}.`) && kernel.simdWidth === simd,

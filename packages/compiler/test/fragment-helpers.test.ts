@@ -118,7 +118,10 @@ describe.each(settings)("%o", (setting) => {
       ${effects}\n${asFloat("a", "was")}\n${asFloat("b", "is")}
       %all = OpCompositeConstruct %f32x4 %value %a %b %b
       %color = OpDPdxFine %f32x4 %all`;
-    const { colors, words } = run({ ...demotion, capabilities: [...demotion.capabilities, "DerivativeControl"], body }, setting);
+    const { colors, words } = run(
+      { ...demotion, capabilities: [...demotion.capabilities, "DerivativeControl"], body },
+      setting,
+    );
     expect(colors).toEqual(colored((x, y) => x % 2 === 0 && [alongX(x, y), Number(!isInCorner(x + 1, y)), 1, 1]));
     expect(words).toEqual(marked((x) => x % 2 === 0));
   });
@@ -171,7 +174,9 @@ describe.each(settings)("%o", (setting) => {
 
 test("another stage cannot discard or take a derivative", () => {
   for (const body of ["%slope = OpDPdx %f32x4 %given", "OpKill\n%never = OpLabel"])
-    expect(() => compile(vertexText({ body }), { device: "bmg" })).toThrow("only a fragment shader can have this instruction");
+    expect(() => compile(vertexText({ body }), { device: "bmg" })).toThrow(
+      "only a fragment shader can have this instruction",
+    );
 });
 
 test("a device without graphics refuses the stage by name", () => {

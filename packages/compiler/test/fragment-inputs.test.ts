@@ -90,7 +90,9 @@ describe.each(settings)("%o", (setting) => {
         %color = OpVectorShuffle %f32x4 %both %usual 0 1 2 3`,
     };
     // In column 2 it covers only the third sample.
-    const colors = colorsOf(drawWith(parts, setting, { ...triangle([2.25, -30], [2.25, 30], [0, 0]), target: floatTarget(4) }));
+    const colors = colorsOf(
+      drawWith(parts, setting, { ...triangle([2.25, -30], [2.25, 30], [0, 0]), target: floatTarget(4) }),
+    );
     expect(colors.slice((2 * 4 + 2) * 4).slice(0, 4)).toEqual(near([2.125, 2.125, 2.5, 0.5]));
   });
 
@@ -107,7 +109,9 @@ describe.each(settings)("%o", (setting) => {
   test("at a constant sample, and at each lane's own", () => {
     const atSample = (x: number, y: number, id: number) => bothAt(x + samplePlaces[id]![0], y + samplePlaces[id]![1]);
     const draw = (parts: FragmentParts) => colorsOf(drawWith(parts, setting, { ...leaning, target: floatTarget(4) }));
-    expect(draw(interpolated("InterpolateAtSample", "%u32_1"))).toEqual(near(eachSample((x, y) => atSample(x, y, 1), 4)));
+    expect(draw(interpolated("InterpolateAtSample", "%u32_1"))).toEqual(
+      near(eachSample((x, y) => atSample(x, y, 1), 4)),
+    );
     const choice = `${pixelNumbers}\n%sum = OpIAdd %u32 %x %y\n%id = OpBitwiseAnd %u32 %sum %u32_3`;
     expect(draw(interpolated("InterpolateAtSample", "%id", choice))).toEqual(
       near(eachSample((x, y) => atSample(x, y, (x + y) & 3), 4)),
@@ -146,7 +150,10 @@ describe.each(settings)("%o", (setting) => {
   });
 
   test("the place within a point, and the distances", () => {
-    const distances = { clip: ["twoFloats", "BuiltIn ClipDistance"], cull: ["twoFloats", "BuiltIn CullDistance"] } as const;
+    const distances = {
+      clip: ["twoFloats", "BuiltIn ClipDistance"],
+      cull: ["twoFloats", "BuiltIn CullDistance"],
+    } as const;
     const capabilities = ["ClipDistance", "CullDistance"];
     const vertex = vertexText({
       capabilities,
@@ -164,7 +171,9 @@ describe.each(settings)("%o", (setting) => {
     };
     const target = drawWith(parts, setting, { ...triangle([2, 2]), topology: "point-list" }, vertex);
     const inside = (x: number, y: number) => [(x + 0.5) / 4, (y + 0.5) / 4, 2, 3];
-    expect(colorsOf(target)).toEqual(near(eachSample((x, y) => (x < 4 && y < 4 ? inside(x, y) : Array(4).fill(unwritten)))));
+    expect(colorsOf(target)).toEqual(
+      near(eachSample((x, y) => (x < 4 && y < 4 ? inside(x, y) : Array(4).fill(unwritten)))),
+    );
   });
 
   test("each view has its own number", () => {

@@ -14,7 +14,10 @@ import {
   unwritten,
 } from "./fragment-shader.ts";
 
-const always = { depthTest: { compare: "always", write: true }, stencilTest: { compare: "always", pass: "replace" } } as const;
+const always = {
+  depthTest: { compare: "always", write: true },
+  stencilTest: { compare: "always", pass: "replace" },
+} as const;
 const stencilExport = {
   capabilities: ["StencilExportEXT"],
   extensions: ["SPV_EXT_shader_stencil_export"],
@@ -31,7 +34,8 @@ const discardDiagonal = `%same = OpIEqual %bool %x %y
   OpKill
   %after = OpLabel`;
 const stateOf = (parts: FragmentParts, options: Partial<CompileOptions> = {}) =>
-  loadProgram(compile(fragmentText(parts), { device: "bmg", verify: true, ...options }).output).program.kernels[0]!.shader!;
+  loadProgram(compile(fragmentText(parts), { device: "bmg", verify: true, ...options }).output).program.kernels[0]!
+    .shader!;
 
 describe.each(settings)("%o", (setting) => {
   test("several targets, with gaps and of several formats", () => {
@@ -47,34 +51,43 @@ describe.each(settings)("%o", (setting) => {
     expect(fourth!.filter((_, index) => index % 4 < 2)).toEqual(eachSample((x, y) => [x, y]));
   });
 
-  test.each([[0, 1], [1], []])("depth, stencil and the mask go with each write, but not from a discarded lane: %o", (...locations) => {
-    for (const writesStencil of [true, false]) {
-      const colors = Object.fromEntries(locations.map((each) => [`color${each}`, ["f32x4", `Location ${each}`] as const]));
-      const parts: FragmentParts = {
-        ...stencilExport,
-        inputs: pixelInput,
-        outputs: {
-          ...colors,
-          depth: ["f32", "BuiltIn FragDepth"],
-          mask: ["oneWord", "BuiltIn SampleMask"],
-          ...(writesStencil && { stencil: ["u32", "BuiltIn FragStencilRefEXT"] }),
-        },
-        body: `${pixelNumbers}\n${discardDiagonal}\n${depthFromY}
+  test.each([[0, 1], [1], []])(
+    "depth, stencil and the mask go with each write, but not from a discarded lane: %o",
+    (...locations) => {
+      for (const writesStencil of [true, false]) {
+        const colors = Object.fromEntries(
+          locations.map((each) => [`color${each}`, ["f32x4", `Location ${each}`] as const]),
+        );
+        const parts: FragmentParts = {
+          ...stencilExport,
+          inputs: pixelInput,
+          outputs: {
+            ...colors,
+            depth: ["f32", "BuiltIn FragDepth"],
+            mask: ["oneWord", "BuiltIn SampleMask"],
+            ...(writesStencil && { stencil: ["u32", "BuiltIn FragStencilRefEXT"] }),
+          },
+          body: `${pixelNumbers}\n${discardDiagonal}\n${depthFromY}
           ${locations.map((each) => copy(`color${each}`)).join("\n")}
           %stencil = OpIAdd %u32 %y %u32_7
           %mask = OpCompositeConstruct %oneWord %x`,
-      };
-      const target = floatTarget(4, 2);
-      target.depth.fill(1);
-      drawWith(parts, setting, { ...always, target });
-      const passes = (x: number, y: number, sample: number) => x !== y && (x >> sample) & 1;
-      expect([...target.depth]).toEqual(eachSample((x, y, sample) => (passes(x, y, sample) ? y / 8 : 1), 4));
-      expect([...target.stencil]).toEqual(eachSample((x, y, sample) => (writesStencil && passes(x, y, sample) ? y + 7 : 0), 4));
-      const expected = eachSample((x, y, sample) => (passes(x, y, sample) ? coordinates(x, y) : nothing), 4);
-      for (const each of [0, 1])
-        expect([...target.colors[each]!.data]).toEqual(locations.includes(each) ? expected : eachSample(() => nothing, 4));
-    }
-  });
+        };
+        const target = floatTarget(4, 2);
+        target.depth.fill(1);
+        drawWith(parts, setting, { ...always, target });
+        const passes = (x: number, y: number, sample: number) => x !== y && (x >> sample) & 1;
+        expect([...target.depth]).toEqual(eachSample((x, y, sample) => (passes(x, y, sample) ? y / 8 : 1), 4));
+        expect([...target.stencil]).toEqual(
+          eachSample((x, y, sample) => (writesStencil && passes(x, y, sample) ? y + 7 : 0), 4),
+        );
+        const expected = eachSample((x, y, sample) => (passes(x, y, sample) ? coordinates(x, y) : nothing), 4);
+        for (const each of [0, 1])
+          expect([...target.colors[each]!.data]).toEqual(
+            locations.includes(each) ? expected : eachSample(() => nothing, 4),
+          );
+      }
+    },
+  );
 
   test("a second source weighs the first", () => {
     const parts: FragmentParts = {
@@ -92,7 +105,10 @@ describe.each(settings)("%o", (setting) => {
   test("with no output, the depth is still written where nothing is discarded", () => {
     const target = floatTarget();
     target.depth.fill(1);
-    drawWith({ inputs: pixelInput, outputs: {}, body: `${pixelNumbers}\n${discardDiagonal}` }, setting, { ...always, target });
+    drawWith({ inputs: pixelInput, outputs: {}, body: `${pixelNumbers}\n${discardDiagonal}` }, setting, {
+      ...always,
+      target,
+    });
     expect([...target.depth]).toEqual(eachSample((x, y) => (x === y ? 1 : expect.closeTo((x + 0.5) / 32))));
     expect([...target.colors[0]!.data]).toEqual(eachSample(() => nothing));
   });
@@ -119,7 +135,11 @@ describe.each(settings)("%o", (setting) => {
       outputs: { first: ["f32x4", "Location 0"], color: ["f32x4", "Location 1"] },
       body: `%first = OpCompositeConstruct %f32x4 %f32_0 %f32_0 %f32_0 %f32_1\n${copy("color")}`,
     };
-    const { colors } = drawWith(parts, { ...setting, pipeline: { alphaToCoverage: true } }, { target: floatTarget(1, 2) });
+    const { colors } = drawWith(
+      parts,
+      { ...setting, pipeline: { alphaToCoverage: true } },
+      { target: floatTarget(1, 2) },
+    );
     expect([...colors[1]!.data]).toEqual(eachSample(coordinates));
   });
 
@@ -154,7 +174,10 @@ describe("the stage's state", () => {
     [["EarlyFragmentTests"], undefined],
   ])("the depth mode under %o", (modes, computedDepth) => {
     const { pixel } = stateOf(writesDepth(...modes));
-    expect([pixel!.computedDepth, pixel!.earlyTests === true]).toEqual([computedDepth, modes[0] === "EarlyFragmentTests"]);
+    expect([pixel!.computedDepth, pixel!.earlyTests === true]).toEqual([
+      computedDepth,
+      modes[0] === "EarlyFragmentTests",
+    ]);
   });
 
   test("it asks for nothing that the code does not read", () => {
@@ -162,7 +185,9 @@ describe("the stage's state", () => {
   });
 
   test("the pipeline's samples choose the weights", () => {
-    expect(stateOf(plain, { pipeline: { samples: 1, sampleShading: true } }).pixel!.barycentrics).toEqual(["perspective-pixel"]);
+    expect(stateOf(plain, { pipeline: { samples: 1, sampleShading: true } }).pixel!.barycentrics).toEqual([
+      "perspective-pixel",
+    ]);
     expect(stateOf(plain, { pipeline: { samples: 4, sampleShading: true } }).pixel).toMatchObject({
       barycentrics: ["perspective-sample"],
       perSample: true,

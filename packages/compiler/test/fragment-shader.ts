@@ -71,7 +71,9 @@ const passedLocations = 8;
 /** Passes its second attribute to each location; or `extra` says what else it writes, from `%given`. */
 export const vertexText = (extra: Partial<FragmentParts> = {}) => {
   const copies = Array.from({ length: passedLocations }, (_, location) => `copy${location}`);
-  const outputs = Object.fromEntries(copies.map((name, location) => [name, ["f32x4", `Location ${location}`] as const]));
+  const outputs = Object.fromEntries(
+    copies.map((name, location) => [name, ["f32x4", `Location ${location}`] as const]),
+  );
   return moduleText(
     stageText("Vertex", {
       ...extra,
@@ -90,9 +92,18 @@ export type Corner = readonly [x: number, y: number, w?: number];
 
 /** A triangle by its corners in pixels. The depth is x / 32, and the varying is x, y, x * y and 1 at each corner. */
 export function triangle(...corners: Corner[]): Pick<Draw, "vertexCount" | "attributes"> {
-  const places = corners.flatMap(([x, y, w = 1]) => [((2 * x) / size - 1) * w, ((2 * y) / size - 1) * w, (x / 32) * w, w]);
+  const places = corners.flatMap(([x, y, w = 1]) => [
+    ((2 * x) / size - 1) * w,
+    ((2 * y) / size - 1) * w,
+    (x / 32) * w,
+    w,
+  ]);
   const values = corners.flatMap(([x, y]) => [x, y, x * y, 1]);
-  const attributes = [places, values].map((data, location) => ({ location, components: 4, data: Float32Array.from(data) }));
+  const attributes = [places, values].map((data, location) => ({
+    location,
+    components: 4,
+    data: Float32Array.from(data),
+  }));
   return { vertexCount: corners.length, attributes };
 }
 
@@ -111,7 +122,12 @@ export interface Setting extends CompileOptions {
 }
 
 /** Draws with the two stages compiled apart, and gives the target. */
-export function drawWith(parts: FragmentParts, setting: Setting, draw: Partial<Draw> = {}, vertex = vertexText()): Target {
+export function drawWith(
+  parts: FragmentParts,
+  setting: Setting,
+  draw: Partial<Draw> = {},
+  vertex = vertexText(),
+): Target {
   const load = (text: string) => loadProgram(compile(text, { ...setting, verify: true }).output);
   const { target = floatTarget() } = draw;
   load(fragmentText(parts)).draw({ ...wholeTarget, ...draw, target, with: [load(vertex)] });

@@ -14,6 +14,7 @@ import {
 import type { Device } from "@spv2gen/machine";
 import {
   type Pass,
+  cleanControlFlow,
   deadCode,
   graphOf,
   hoistInvariants,
@@ -140,6 +141,7 @@ function prepare(func: Func, module: Module, context: StageContext): Survey {
   if (survey.hasExpandedRows) passes.push(expandRows);
   if (survey.hasVectorOperations) passes.push(scalarize, deadCode);
   if (survey.hasSwitch) passes.push(lowerSwitches, pruneBlocks);
+  if (survey.hasSwitch && func.kernel?.shader) passes.push(cleanControlFlow);
   if (func.blocks.length > 2 && graphOf(func).loops.irreducible) passes.push(makeReducible);
   runPasses(func, module, passes, context);
   const final = passes.length > 0 ? new Survey(func) : survey;

@@ -31,6 +31,7 @@ import { rewriteSystemValue } from "./system-values.ts";
 import { rewriteBufferBytes, rewriteGetBufferPtr } from "./shaders/buffers.ts";
 import { shuffleDown, shuffleXor } from "./groups/shuffles.ts";
 import { markedAsBindless } from "./images/bindless.ts";
+import { maskedConstant } from "./shaders/choices.ts";
 
 /** Lowers one operation whose operands are lowered. Gives `noValue`, and emits nothing, if the device has it as it is. */
 export function rewrite(
@@ -115,7 +116,9 @@ export function rewrite(
     case Op.RoundToTensorFloat:
       return emitter.device.hasTensorFloat32 ? noValue : roundToTensorFloat(emitter.term(a)).value;
     case Op.FlushSampler:
-      return emitter.device.hasImages ? noValue : emitter.refuse(op, `${emitter.device.name} has no images or samplers`);
+      return emitter.device.hasImages
+        ? noValue
+        : emitter.refuse(op, `${emitter.device.name} has no images or samplers`);
     case Op.UavSerializeAll:
     case Op.UavSerializeOnResID:
       if (!emitter.device.hasGraphics) emitter.refuse(op, `${emitter.device.name} has no pixels to put in order`);
@@ -135,6 +138,8 @@ export function rewrite(
   if (op === Op.SplitPair || op === Op.JoinPair) return rewriteConversion(emitter, op, type, a, immediate, b);
   if (op < Op.Select || op > Op.MulPair || signatureOf(op) === undefined)
     return emitter.refuse(op, `${opName(op)} cannot be compiled for ${emitter.device.name} yet`);
+  const masked = op === Op.Select && emitter.resources ? maskedConstant(emitter, type, a, b, c) : noValue;
+  if (masked !== noValue) return masked;
   const operandType = func.type(op === Op.Select ? b : a);
   if (operandType === Type.I32) return rewriteWord(emitter, op, a, b, c);
   if (isFloat(operandType)) return rewriteFloat(emitter, op, operandType, a, b, c, immediate, flags);

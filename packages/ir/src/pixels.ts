@@ -1,4 +1,7 @@
-/** The immediates of the fragment stage's rows. */
+/** The fragment stage's rows, and their immediates. */
+import { Op } from "./op.ts";
+
+export const isDerivative = (op: Op): boolean => op >= Op.GradientX && op <= Op.GradientYfine;
 
 /** What `Op.PixelValue` reads. Each is an i32 unless it says otherwise. */
 export enum PixelValue {

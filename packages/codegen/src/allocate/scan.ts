@@ -236,7 +236,8 @@ class Scan {
       )
         continue;
       donor = source;
-      if (bank.suits(residence.places[source]!, units, residence.position, crossesCall))
+      const isWanted = residence.places[source] === this.#hints.settledPlace(variable, residence.position);
+      if (isWanted || bank.suits(residence.places[source]!, units, residence.position, crossesCall))
         place = residence.places[source]!;
     }
     if (place === noPlace) place = bank.find(units, residence.position, crossesCall);
@@ -261,7 +262,8 @@ class Scan {
     else
       for (let row = 0; row < sourceRows; row++)
         gather(routine, residence, rowStart(code, step, row), rowStart(code, step, row + 1));
-    if (sources - results > 1) scatter(routine, residence, step);
+    if (sources - results > 1)
+      scatter(routine, residence, step, this.#hints.settledPlace(this.#variableAt(results), residence.position));
     else {
       if (sources > results) {
         const variable = this.#variableAt(results);

@@ -45,6 +45,15 @@ export class VectorHints {
       this.#memberships[variableOf[code.tempAt(slot)]!] ||= number * 256 + (slot - first) * size;
   }
 
+  /** Where a variable's vector wants it, if that is settled; or `noPlace`. */
+  settledPlace(variable: Temp, position: number): number {
+    const membership = this.#memberships[variable]!;
+    const vector = membership === 0 ? undefined : this.#vectors[(membership >> 8) - 1]!;
+    return !vector || vector.place === noPlace || vector.position < position
+      ? noPlace
+      : vector.place + (membership & 255);
+  }
+
   /** A free place that suits a variable's vector, or `noPlace`. */
   placeFor(variable: Temp, residence: Residence): number {
     const membership = this.#memberships[variable]!;
@@ -84,10 +93,11 @@ function bestRow({ code, variableOf }: LiveRoutine, residence: Residence, first:
 }
 
 /** Gives some slots a row of registers. Those that are not a variable's own belong to `transient`. */
-function claimRow(routine: LiveRoutine, residence: Residence, first: number, end: number): void {
+function claimRow(routine: LiveRoutine, residence: Residence, first: number, end: number, wanted = noPlace): void {
   const { code, variableOf } = routine;
   const size = code.unitsAt(first);
   let row = bestRow(routine, residence, first, end);
+  if (row === noPlace && residence.lanes.isFree(wanted, (end - first) * size)) row = wanted;
   if (row === noPlace) row = residence.makeRoom(residence.lanes, (end - first) * size, false);
   for (let slot = first; slot < end; slot++) {
     const variable = variableOf[code.tempAt(slot)]! as Temp;
@@ -115,9 +125,9 @@ export function gather(routine: LiveRoutine, residence: Residence, first: number
 }
 
 /** Lines up a message's several results. A variable that has a register already is copied there after the message. */
-export function scatter(routine: LiveRoutine, residence: Residence, message: Step): void {
+export function scatter(routine: LiveRoutine, residence: Residence, message: Step, wanted: number): void {
   const { code, variableOf } = routine;
-  claimRow(routine, residence, code.resultSlot(message), code.sourceSlot(message));
+  claimRow(routine, residence, code.resultSlot(message), code.sourceSlot(message), wanted);
   residence.output.push(message);
   for (let slot = code.resultSlot(message); slot < code.sourceSlot(message); slot++) {
     const variable = variableOf[code.tempAt(slot)]! as Temp;

@@ -13,7 +13,9 @@ export function selectChoice(selector: Selector, value: Value): void {
   const whenTrue = func.arg(value, 1);
   const whenFalse = func.arg(value, 2);
   if (!predicateOverwrite(selector, value, guard)) {
-    const swaps = func.isConstant(whenTrue);
+    // Of two constants the lesser goes to a register, so that choices either way round share it.
+    const isLesser = func.isConstant(whenFalse) && func.immediate(whenTrue) < func.immediate(whenFalse);
+    const swaps = func.isConstant(whenTrue) && !isLesser;
     choose(
       selector,
       value,

@@ -44,6 +44,7 @@ export function selectFloatBinary(
 export function selectFloatSum(selector: Selector, value: Value): void {
   const { func } = selector;
   const subtracts = func.op(value) === Op.FSub;
+  if (selector.needs.frame && func.flags(value) & Flag.Reassociate && selectSumOfProducts(selector, value)) return;
   const fused = isFusable(selector, value, func.arg(value, 0))
     ? 0
     : isFusable(selector, value, func.arg(value, 1))
@@ -60,9 +61,64 @@ export function selectFloatSum(selector: Selector, value: Value): void {
   selector.alu(Opcode.Mad, dst, addend, signed(source(selector, product, 0), fused), source(selector, product, 1));
 }
 
+/** The products of one row of a matrix. */
+const longestChain = 4;
+
+/** A sum of products that nothing else reads, from its first product on; or nothing. */
+function chainEndingAt(selector: Selector, last: Value): Value[] | undefined {
+  const { func } = selector;
+  const chain: Value[] = [];
+  for (let link = last; chain.length < longestChain; link = func.arg(link, 2)) {
+    if (!selector.isFoldable(link) || !(func.flags(link) & Flag.Reassociate)) return undefined;
+    chain.unshift(link);
+    if (func.op(link) !== Op.Fma) return func.op(link) === Op.FMul && chain.length > 1 ? chain : undefined;
+  }
+  return undefined;
+}
+
+/** `matrix * vector + offset` starts from the offset, and so needs no sum of its own. */
+function selectSumOfProducts(selector: Selector, sum: Value): boolean {
+  const { func } = selector;
+  const first = chainEndingAt(selector, func.arg(sum, 0));
+  const chain = first ?? chainEndingAt(selector, func.arg(sum, 1));
+  if (chain === undefined || selector.diverges(chain[0]!) !== selector.diverges(sum)) return false;
+  const subtracts = func.op(sum) === Op.FSub;
+  let total = source(selector, sum, first ? 1 : 0);
+  if (subtracts && first) total = selector.negated(total);
+  for (const link of chain) {
+    const dst =
+      link === chain.at(-1) ? defineFloat(selector, sum) : selector.tempFor(sum, floatTypeFor(func.type(sum)));
+    const factor = source(selector, link, 0);
+    selector.alu(
+      Opcode.Mad,
+      dst,
+      total,
+      subtracts && !first ? selector.negated(factor) : factor,
+      source(selector, link, 1),
+    );
+    total = dst;
+  }
+  return true;
+}
+
 function isFusable(selector: Selector, sum: Value, term: Value): boolean {
   const { func } = selector;
-  return selector.isFoldableOp(term, Op.FMul) && (func.flags(sum) & func.flags(term) & Flag.Contract) !== 0;
+  if (func.op(term) !== Op.FMul || !(func.flags(sum) & func.flags(term) & Flag.Contract)) return false;
+  return selector.isFoldable(term) || (selector.needs.frame !== undefined && feedsTwoSums(selector, term));
+}
+
+/** As in `middle - half` and `middle + half`. If both take the product in, it needs no instruction. */
+function feedsTwoSums({ func, flow: { uses }, block }: Selector, product: Value): boolean {
+  const fuses = (user: Value): boolean =>
+    (func.op(user) === Op.FAdd || func.op(user) === Op.FSub) &&
+    func.block(user) === block &&
+    (func.flags(user) & Flag.Contract) !== 0;
+  return (
+    func.block(product) === block &&
+    uses.count(product) === 2 &&
+    fuses(uses.user(product, 0)) &&
+    fuses(uses.user(product, 1))
+  );
 }
 
 export function selectFma(selector: Selector, value: Value): void {

@@ -16,7 +16,7 @@ export function floatSource(selector: Selector, user: Value, value: Value): Ref 
     if (func.op(source) === Op.FAbs) {
       modifier |= Modifier.Absolute;
       source = func.arg(source, 0);
-      if (func.op(source) === Op.FNeg) source = func.arg(source, 0);
+      if (func.op(source) === Op.FNeg || func.op(source) === Op.FAbs) source = func.arg(source, 0);
     }
   }
   const ref = selector.as(source, floatTypeFor(func.type(value)));

@@ -89,7 +89,10 @@ export class PixelFrame implements StageFrame {
   }
 
   #attributes(): PixelAttribute[] {
-    const attributes = this.#facts.attributes.map(({ slot, flat }) => ({ varying: varyingOf(slot), ...(flat && { flat }) }));
+    const attributes = this.#facts.attributes.map(({ slot, flat }) => ({
+      varying: varyingOf(slot),
+      ...(flat && { flat }),
+    }));
     // Gen9 may hang if a thread gets neither attributes nor pushed data.
     const isBare = attributes.length === 0 && this.#shader.layout!.pushed.length === 0;
     return isBare && !this.#device.hasRenderTargetDescriptor ? [{ varying: "header", flat: true }] : attributes;

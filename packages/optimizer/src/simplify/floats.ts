@@ -19,18 +19,24 @@ export function simplifyFloat(rewriter: Rewriter, value: Value, a: Value, b: Val
     case Op.FAdd:
       return constant === 0 && (anyZero || Object.is(constant, -0)) ? a : noValue;
     case Op.FSub:
+      if (a === b && flags & Flag.NoNaNs) return floatConstant(func, type, 0);
       if (constant === 0 && (anyZero || Object.is(constant, 0))) return a;
       if (!func.isConstant(a) || floatValue(func, a) !== 0) return noValue;
       return anyZero || Object.is(floatValue(func, a), -0) ? rewriter.make(Op.FNeg, type, b) : noValue;
     case Op.FMul:
       if (constant === 1 || constant === -1) return constant === 1 ? a : rewriter.make(Op.FNeg, type, a);
-      return constant === 0 && anyZero && flags & Flag.NoNaNs ? b : noValue;
+      if (constant === 0 && anyZero && flags & Flag.NoNaNs) return b;
+      return flags & Flag.Reassociate && func.op(a) === Op.FMul ? joinFactors(rewriter, a, constant, flags) : noValue;
     case Op.FDiv:
       return constant === 0 || !Number.isFinite(constant)
         ? noValue
         : multiplyByReciprocal(rewriter, value, a, constant);
     case Op.Fma:
       return simplifyFma(rewriter, value, a, b, constant);
+    case Op.FMin:
+      return constant === 1 && anyZero ? saturated(rewriter, a, Op.FMax, 0) : noValue;
+    case Op.FMax:
+      return constant === 0 && anyZero && flags & Flag.NoNaNs ? saturated(rewriter, a, Op.FMin, 1) : noValue;
     case Op.FCmp: {
       const predicate: FloatPredicate = func.immediate(value);
       const isFixed = predicate === FloatPredicate.False || predicate === FloatPredicate.True;
@@ -41,6 +47,7 @@ export function simplifyFloat(rewriter: Rewriter, value: Value, a: Value, b: Val
   }
 }
 
+const widestJoinedExponent = 64;
 /** The products of one row of a matrix. */
 const longestChain = 4;
 
@@ -94,4 +101,25 @@ function multiplyByReciprocal(rewriter: Rewriter, division: Value, dividend: Val
   const isExact = 2 ** Math.round(Math.log2(Math.abs(divisor))) === Math.abs(divisor) && rounded * divisor === 1;
   const isAllowed = (flags & Flag.Reciprocal) !== 0 && rounded !== 0 && Number.isFinite(rounded);
   return isExact || isAllowed ? rewriter.binary(Op.FMul, dividend, reciprocal, flags) : noValue;
+}
+
+/** `inner` is half of a clamp to [0, 1] if it is this operation with this bound. */
+function saturated(rewriter: Rewriter, inner: Value, op: Op, bound: number): Value {
+  const { func } = rewriter;
+  if (func.op(inner) !== op || func.type(inner) !== Type.F32 || !func.isConstant(func.arg(inner, 1))) return noValue;
+  return floatValue(func, func.arg(inner, 1)) === bound
+    ? rewriter.make(Op.FSaturate, Type.F32, func.arg(inner, 0))
+    : noValue;
+}
+
+/** `product * factor` as one product, if its own factor is a constant and theirs is an ordinary number. */
+function joinFactors(rewriter: Rewriter, product: Value, factor: number, flags: number): Value {
+  const { func } = rewriter;
+  const own = func.arg(product, 1);
+  if (!func.isConstant(own) || !(func.flags(product) & Flag.Reassociate) || func.type(own) !== Type.F32) return noValue;
+  const both = floatValue(func, own) * factor;
+  const isOrdinary = Math.abs(Math.log2(Math.abs(both))) < widestJoinedExponent;
+  return isOrdinary
+    ? rewriter.binary(Op.FMul, func.arg(product, 0), floatConstant(func, Type.F32, both), flags)
+    : noValue;
 }

@@ -147,6 +147,8 @@ function byOperation(rewriter: Rewriter, value: Value, op: Op, type: Type, a: Va
     case Op.FMul:
     case Op.FDiv:
     case Op.Fma:
+    case Op.FMin:
+    case Op.FMax:
     case Op.FCmp:
       return simplifyFloat(rewriter, value, a, b);
     default:

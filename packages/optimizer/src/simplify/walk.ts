@@ -16,10 +16,12 @@ import {
   hasTrait,
   isPhi,
   isPointer,
+  isDerivative,
   isPure,
   isVector,
   noBlock,
   noValue,
+  takesDerivatives,
 } from "@spv2gen/ir";
 import type { Graph } from "../flow/graph.ts";
 import { decidedSuccessor, makeJump, prune } from "../flow/prune.ts";
@@ -65,6 +67,7 @@ class Walk extends Rewriter {
   readonly #cfg: Cfg;
   readonly #dominators: Dominators;
   readonly #rules: Rule | undefined;
+  readonly #graph: Graph;
   readonly #table: ValueTable;
   readonly #memory: MemoryHistory;
   readonly #reach: Int32Array;
@@ -74,9 +77,11 @@ class Walk extends Rewriter {
   #cursor = noValue;
   #depth = 0;
 
-  constructor({ cfg, dominators }: Graph, module: Module, rules: Rule | undefined) {
+  constructor(graph: Graph, module: Module, rules: Rule | undefined) {
+    const { cfg, dominators } = graph;
     const { func } = cfg;
     super(func, module);
+    this.#graph = graph;
     this.#cfg = cfg;
     this.#dominators = dominators;
     this.#rules = rules;
@@ -189,9 +194,11 @@ class Walk extends Rewriter {
       if (op === Op.Load || isPure(op)) {
         this.#cursor = value;
         this.#settle(value);
-      } else if (readsUnchangingImage(op)) {
+      } else if (readsUnchangingImage(op) || isDerivative(op)) {
         const twin = this.#numbered(value, func.immediate(value));
-        if (twin !== value) func.replace(value, twin);
+        // A quad that leaves a loop lane by lane is whole again only after it.
+        const readsQuad = isDerivative(op) || takesDerivatives(op);
+        if (twin !== value && !(readsQuad && this.#isInOtherLoop(twin, value))) func.replace(value, twin);
       } else if (op === Op.Store && func.op(func.arg(value, 0)) === Op.Undef && !(func.flags(value) & Flag.Volatile))
         func.remove(value);
       else if (hasTrait(op, Trait.Writes)) this.#memory.noteWrite(value);
@@ -224,6 +231,11 @@ class Walk extends Rewriter {
       better = op === Op.Load ? this.#loaded(value) : this.#numbered(value, func.immediate(value));
     if (better !== value) func.replace(value, better);
     return better;
+  }
+
+  #isInOtherLoop(earlier: Value, later: Value): boolean {
+    const loop = this.#graph.loops.innermost(this.func.block(earlier));
+    return loop !== noBlock && !this.#graph.loops.contains(loop, this.func.block(later));
   }
 
   #numbered(value: Value, detail: number): Value {

@@ -111,9 +111,12 @@ export class Surface {
   readonly channel: Channel;
   readonly view: DataView;
   readonly pixelBytes: number;
+  readonly #isFramebuffer: boolean;
   readonly #levelStarts: readonly number[];
 
-  constructor(image: Image, name: string) {
+  /** A framebuffer keeps each pixel's samples together, where an image has a plane for each. */
+  constructor(image: Image, name: string, isFramebuffer = false) {
+    this.#isFramebuffer = isFramebuffer;
     checkImage(image, name);
     const { type, order, channelType, data } = image;
     this.isCube = isCube(type);
@@ -146,9 +149,10 @@ export class Surface {
     let pixel = 0;
     for (let axis = this.dimensions + Number(this.layered) - 1; axis >= 0; axis--) {
       if (!(at[axis]! >= 0 && at[axis]! < size[axis]!)) return -1;
-      if (axis === this.dimensions - 1) pixel = pixel * this.samples + sample;
+      if (axis === this.dimensions - 1 && !this.#isFramebuffer) pixel = pixel * this.samples + sample;
       pixel = pixel * size[axis]! + at[axis]!;
     }
+    if (this.#isFramebuffer) pixel = pixel * this.samples + sample;
     return this.#levelStarts[level]! + pixel * this.pixelBytes;
   }
 

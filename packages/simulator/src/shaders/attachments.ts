@@ -5,7 +5,11 @@ import type { Descriptor, Target } from "./requests.ts";
 
 const channelTypes = { rgba8: "unorm_int8", float: "float", int: "signed_int32" } as const;
 
-function pixelsOf(target: Target, { kind, binding }: ShaderResource, element: number): Pick<Image, "order" | "channelType" | "data"> | undefined {
+function pixelsOf(
+  target: Target,
+  { kind, binding }: ShaderResource,
+  element: number,
+): Pick<Image, "order" | "channelType" | "data"> | undefined {
   const { depth, stencil, colors } = target;
   if (kind === "depth-attachment") return depth && { order: "r", channelType: "float", data: depth };
   if (kind === "stencil-attachment") return stencil && { order: "r", channelType: "unsigned_int8", data: stencil };

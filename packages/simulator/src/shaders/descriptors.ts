@@ -85,7 +85,10 @@ class Binder {
     if (this.isBuffer(place.resource))
       return new RobustRegion(name, this.bytesAt(place), this.isWritable(place.resource));
     const image = this.partAt(place, "image");
-    return image && new Surface(this.#isStorageImage(place.resource) ? asLayers(image, false) : image, name);
+    const isFramebuffer = isTileImage(this.#kernel.shader!.resources[place.resource]!);
+    return (
+      image && new Surface(this.#isStorageImage(place.resource) ? asLayers(image, false) : image, name, isFramebuffer)
+    );
   }
 
   #isStorageImage(resource: number): boolean {

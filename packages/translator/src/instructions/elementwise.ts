@@ -39,10 +39,12 @@ export const ignore: Handler = () => undefined;
 export function clamp(kind: TypeKind, atLeast: Op, atMost: Op): Handler {
   return (translator) => {
     const type = translator.resultOf(kind);
+    const flags = kind === TypeKind.Float ? translator.floatFlags() : Flag.None;
     return translator.builder.binary(
       atMost,
-      translator.builder.binary(atLeast, translator.value(0, type), translator.value(1, type)),
+      translator.builder.binary(atLeast, translator.value(0, type), translator.value(1, type), flags),
       translator.value(2, type),
+      flags,
     );
   };
 }

@@ -120,7 +120,14 @@ export const glslHandlers: Handlers<Glsl> = {
   }),
   [Glsl.FAbs]: floatOp(Op.FAbs, 1),
   [Glsl.SAbs]: integerOp(Op.Abs, 1),
-  [Glsl.FSign]: routine(Builtin.Sign),
+  [Glsl.FSign]: onFloats(1, (translator, x) => {
+    const { builder, func } = translator;
+    if (elementType(func.type(x)) !== Type.F32) return call(translator, Builtin.Sign, x);
+    // Zero times infinity is NaN, which saturates to 0.
+    const isPositive = (value: Value): Value =>
+      builder.unary(Op.FSaturate, builder.binary(Op.FMul, value, builder.float(func.type(x), Infinity)));
+    return builder.binary(Op.FSub, isPositive(x), isPositive(builder.unary(Op.FNeg, x)));
+  }),
   [Glsl.SSign](translator) {
     const { builder } = translator;
     const x = translator.value(0, translator.resultOf(TypeKind.Integer));

@@ -48,22 +48,28 @@ const withVertexStage = ({ name }: Device) => ({
 });
 
 /** The draw writes depth and stencil too, and must read them as they were. */
-const launch = (samples: number, choose: Choice): NonNullable<ExtensionCase["launch"]> => (device) => {
-  const target = floatTarget(samples, 3);
-  for (const element of [0, 1]) target.colors[element + 1]!.data.set(Array.from(target.colors[0]!.data, (_, index) => index + element / 2));
-  target.depth.set(Array.from(target.depth, (_, index) => index / 1024));
-  target.stencil.set(Array.from(target.stencil, (_, index) => index));
-  const expected = eachSample((x, y, own) => {
-    const [element, sample] = choose(x, y, own);
-    const index = (y * target.width + x) * samples + sample;
-    return [4 * index + element / 2, 4 * index + 3 + element / 2, index / 1024, index];
-  }, samples);
-  const tests = { depthTest: { compare: "always", write: true }, stencilTest: { compare: "always", pass: "zero" } } as const;
-  return {
-    draw: { ...withVertexStage(device), ...tests, target },
-    verify: () => assert.deepEqual([...target.colors[0]!.data], expected),
+const launch =
+  (samples: number, choose: Choice): NonNullable<ExtensionCase["launch"]> =>
+  (device) => {
+    const target = floatTarget(samples, 3);
+    for (const element of [0, 1])
+      target.colors[element + 1]!.data.set(Array.from(target.colors[0]!.data, (_, index) => index + element / 2));
+    target.depth.set(Array.from(target.depth, (_, index) => index / 1024));
+    target.stencil.set(Array.from(target.stencil, (_, index) => index));
+    const expected = eachSample((x, y, own) => {
+      const [element, sample] = choose(x, y, own);
+      const index = (y * target.width + x) * samples + sample;
+      return [4 * index + element / 2, 4 * index + 3 + element / 2, index / 1024, index];
+    }, samples);
+    const tests = {
+      depthTest: { compare: "always", write: true },
+      stencilTest: { compare: "always", pass: "zero" },
+    } as const;
+    return {
+      draw: { ...withVertexStage(device), ...tests, target },
+      verify: () => assert.deepEqual([...target.colors[0]!.data], expected),
+    };
   };
-};
 
 const waits = /sendc[^\n]*\n[^]*sendc/;
 
@@ -75,13 +81,11 @@ export const cases: readonly ExtensionCase[] = [
     launch: launch(1, () => [1, 0]),
     asm: () => ({ has: [waits] }),
   },
-  ...[1, 4].map(
-    (samples): ExtensionCase => ({
-      name: `the first of ${samples} samples, which the pipeline does not count`,
-      source: source({ body: reads("u32_0", "") }),
-      launch: launch(samples, () => [0, 0]),
-    }),
-  ),
+  ...[1, 4].map((samples): ExtensionCase => ({
+    name: `the first of ${samples} samples, which the pipeline does not count`,
+    source: source({ body: reads("u32_0", "") }),
+    launch: launch(samples, () => [0, 0]),
+  })),
   {
     name: "each invocation's own sample",
     source: source({ inputs: { id: ["u32", "BuiltIn SampleId", "Flat"] }, body: reads("u32_0", "%id") }),
@@ -103,20 +107,21 @@ export const cases: readonly ExtensionCase[] = [
   },
   {
     name: "non-coherent reads wait for nothing",
-    source: source({ modes: aspects.map((aspect) => `NonCoherent${aspect}AttachmentReadEXT`), body: reads("u32_1", "") }),
+    source: source({
+      modes: aspects.map((aspect) => `NonCoherent${aspect}AttachmentReadEXT`),
+      body: reads("u32_1", ""),
+    }),
     launch: launch(1, () => [1, 0]),
     asm: () => ({ lacks: [waits] }),
   },
-  ...aspects.map(
-    (ordered): ExtensionCase => ({
-      name: `only the ${ordered.toLowerCase()} is read in order`,
-      source: source({
-        modes: aspects.filter((aspect) => aspect !== ordered).map((aspect) => `NonCoherent${aspect}AttachmentReadEXT`),
-        body: reads("u32_1", ""),
-      }),
-      asm: () => ({ has: [waits] }),
+  ...aspects.map((ordered): ExtensionCase => ({
+    name: `only the ${ordered.toLowerCase()} is read in order`,
+    source: source({
+      modes: aspects.filter((aspect) => aspect !== ordered).map((aspect) => `NonCoherent${aspect}AttachmentReadEXT`),
+      body: reads("u32_1", ""),
     }),
-  ),
+    asm: () => ({ has: [waits] }),
+  })),
   {
     name: "each primitive sees the one before",
     source: source({

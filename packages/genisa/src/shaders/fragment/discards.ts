@@ -9,7 +9,7 @@ const { I1 } = Type;
 export class Discards {
   readonly #func: Func;
   readonly #builder: Stage;
-  /** True until the lane is discarded. */
+  /** All ones until the lane is discarded. */
   readonly #kept: Cell | undefined;
   readonly #runsHelpers: boolean;
 
@@ -17,19 +17,23 @@ export class Discards {
     this.#func = stage.func;
     this.#builder = stage;
     this.#runsHelpers = runsHelpers;
-    this.#kept = discards ? new Cell(stage, I1) : undefined;
-    this.#kept?.store(stage.always);
+    this.#kept = discards ? new Cell(stage) : undefined;
+    this.#kept?.store(stage.word(-1).value);
   }
 
-  /** Whether the lane has not been discarded. A write to a render target leaves out the helpers by itself. */
-  kept(): Value {
-    return this.#kept?.load() ?? this.#builder.always;
+  /** 0 if the lane has been discarded. */
+  keptWord(): Value {
+    return this.#kept?.load() ?? this.#builder.word(-1).value;
+  }
+
+  #isKept(): Value {
+    return this.#builder.term(this.keptWord()).ne(0).value;
   }
 
   #isLive(builder: Stage): Value {
-    if (!this.#runsHelpers) return this.kept();
+    if (!this.#runsHelpers) return this.#isKept();
     const covered = builder.nullary(Op.InitDiscardMask, I1);
-    return this.#kept ? builder.binary(Op.And, covered, this.kept()) : covered;
+    return this.#kept ? builder.binary(Op.And, covered, this.#isKept()) : covered;
   }
 
   answer(maskRead: Value): void {
@@ -39,7 +43,8 @@ export class Discards {
   /** The lanes go on as helpers. */
   demote(discard: Value): void {
     const builder = this.#builder.at(discard);
-    this.#kept!.store(builder.binary(Op.UpdateDiscardMask, this.kept(), this.#func.arg(discard, 0)));
+    const kept = builder.binary(Op.UpdateDiscardMask, this.#isKept(), this.#func.arg(discard, 0));
+    this.#kept!.store(builder.cast(Op.SExt, Type.I32, kept));
     this.#func.remove(discard);
   }
 
@@ -54,7 +59,7 @@ export class Discards {
     func.remove(discard);
     builder.branch(condition, end, rest);
     builder.atEndOf(end);
-    this.#kept!.store(builder.integer(I1, 0));
+    this.#kept!.store(builder.word(0).value);
     builder.emit(Op.Unreachable, Type.Void);
   }
 

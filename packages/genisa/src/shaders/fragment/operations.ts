@@ -8,6 +8,7 @@ import {
   Type,
   type Value,
   floatValue,
+  isDerivative,
   noValue,
   opName,
   pixelWord,
@@ -28,17 +29,15 @@ const mostSamples = 16;
 type Pair = readonly [Term, Term];
 const pairOf = (make: (index: number) => Term): Pair => [make(0), make(1)];
 
-const isGradient = (op: Op): boolean => op >= Op.GradientX && op <= Op.GradientYfine;
-
 export const isPixelOperation = (op: Op): boolean =>
   (op >= Op.Discard && op <= Op.RTDualBlendSource) ||
   (op >= Op.PixelValue && op <= Op.RTRead) ||
   op === Op.InputVec ||
-  isGradient(op);
+  isDerivative(op);
 
 export function isLoweredPixelOperation(func: Func, value: Value): boolean {
   const op = func.op(value);
-  if (isGradient(op)) return func.type(value) === F32;
+  if (isDerivative(op)) return func.type(value) === F32;
   if (func.kernel?.shader?.fragment === undefined) return false;
   if (op === Op.PixelValue) return func.immediate(value) < (PixelValue.BackFacing as number);
   if (op === Op.PullSnappedBarys) return func.type(func.arg(value, 0)) === I32;
@@ -57,7 +56,7 @@ export function lowerPixelOperation(emitter: Emitter, value: Value): Value {
   const op = func.op(value);
   const immediate = func.immediate(value);
   const operand = (index: number): Term => emitter.term(func.arg(value, index));
-  if (isGradient(op)) return lowerGradient(op, operand(0));
+  if (isDerivative(op)) return lowerDerivative(op, operand(0));
   const facts = func.kernel?.shader?.fragment ?? emitter.refuse(op, `only a fragment shader can have ${opName(op)}`);
   const vector = ([first, second]: Pair): Value => emitter.vector([first.value, second.value]);
   switch (op) {
@@ -85,7 +84,7 @@ export function lowerPixelOperation(emitter: Emitter, value: Value): Value {
   }
 }
 
-function lowerGradient(op: Op, source: Term): Value {
+function lowerDerivative(op: Op, source: Term): Value {
   if (source.type === F32) return noValue;
   if (source.type !== F16) source.emitter.refuse(op, "only floats of 16 and 32 bits have derivatives");
   const difference = source.emitter.keep(op, F32, source.cast(Op.FPExt, F32).value);
@@ -111,13 +110,10 @@ function interpolate(component: number, [first, second]: Pair): Term {
 const payloadWeights = (emitter: Emitter, mode: Interpolation): Pair =>
   pairOf((index) => laneValue(emitter, F32, PixelValue.FirstWeight + 2 * mode + index));
 
-/** An invocation for one sample has all its inputs there; a pixel of one sample has them all at its centre. */
+/** An invocation for one sample has all its inputs there. */
 function usualWeights(emitter: Emitter, { perSample }: FragmentFacts, mode: Interpolation): Pair {
   const centre = mode >= Interpolation.Linear ? Interpolation.Linear : Interpolation.Perspective;
-  if (perSample) return payloadWeights(emitter, centre + Interpolation.PerspectiveSample);
-  const isCentroid = mode - centre === (Interpolation.PerspectiveCentroid as number);
-  const { samples } = emitter.func.kernel!.shader!.graphics!.pipeline;
-  return payloadWeights(emitter, isCentroid && samples !== 1 ? mode : centre);
+  return payloadWeights(emitter, perSample ? centre + Interpolation.PerspectiveSample : mode);
 }
 
 /** With `isTest`, the field stays where it is in its word. */

@@ -15,7 +15,7 @@ import { Discards } from "./discards.ts";
 import { FragmentSurvey, isPointCoordinate } from "./survey.ts";
 import { writeTargets } from "./targets.ts";
 
-/** Whether the lane was kept travels to the exit as one more output. */
+/** Whether the lane was kept travels to the exit as one more output. A write leaves out the helpers by itself. */
 const keptWord = -1;
 
 export function prepareFragment(stage: Stage): void {
@@ -48,7 +48,7 @@ export function prepareFragment(stage: Stage): void {
   if (guards) discards.guardSideEffects();
 
   stage.at(singleExit(stage));
-  if (kills) stage.emitList(Op.Output, Type.Void, [stage.cast(Op.ZExt, Type.I32, discards.kept())], keptWord);
+  if (kills) stage.emitList(Op.Output, Type.Void, [discards.keptWord()], keptWord);
   const { words } = takeOutputs(stage);
   const kept = words.has(keptWord) ? stage.term(words.get(keptWord)!).ne(0).value : stage.always;
   const targets = writeTargets(stage, words, kept);

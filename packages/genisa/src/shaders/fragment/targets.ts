@@ -17,7 +17,10 @@ const alphaChannel = 3;
 const usualSamples = 4;
 const everySample = 0xffff;
 
-type TargetFacts = Pick<FragmentFacts, "targets" | "writesColor" | "writesDepth" | "writesStencil" | "writesSampleMask" | "dualSource">;
+type TargetFacts = Pick<
+  FragmentFacts,
+  "targets" | "writesColor" | "writesDepth" | "writesStencil" | "writesSampleMask" | "dualSource"
+>;
 
 /** The hardware leaves alpha to coverage to a shader that writes the mask. */
 function coverageOf(builder: Builder, alpha: Value, samples: number): Value {
@@ -71,5 +74,12 @@ export function writeTargets(builder: Stage, words: ReadonlyMap<number, Value>, 
     const operands = [kept, ...parts, depth, stencil].filter((part) => part !== undefined);
     builder.emitList(dualSource ? Op.RTDualBlendSource : Op.RTWrite, Type.Void, operands, immediate);
   }
-  return { targets: count, writesColor, writesDepth: !!depth, writesStencil: !!stencil, writesSampleMask: !!mask, dualSource };
+  return {
+    targets: count,
+    writesColor,
+    writesDepth: !!depth,
+    writesStencil: !!stencil,
+    writesSampleMask: !!mask,
+    dualSource,
+  };
 }

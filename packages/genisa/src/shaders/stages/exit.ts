@@ -21,16 +21,14 @@ export function singleExit(stage: Stage): Value {
 export class Cell {
   readonly #stage: Stage;
   readonly #address: Value;
-  readonly #type: Type;
 
   /** It leaves the builder at the start of the function, after the word. */
-  constructor(stage: Stage, type: Type = Type.I32) {
-    this.#type = type;
+  constructor(stage: Stage) {
     this.#stage = stage;
     this.#address = stage.at(stage.func.first(stage.func.entry)).alloca(wordBytes, wordBytes);
   }
   load(): Value {
-    return this.#stage.load(this.#type, this.#address, wordBytes);
+    return this.#stage.load(Type.I32, this.#address, wordBytes);
   }
   store(value: Value): void {
     this.#stage.store(value, this.#address, wordBytes);

@@ -88,8 +88,10 @@ function decorate(place: Place, id: number, member?: number): void {
   place.isPatch ||= has(Decoration.Patch);
   place.isFlat ||= has(Decoration.Flat);
   place.isLinear ||= has(Decoration.NoPerspective);
-  if (has(Decoration.Centroid)) place.sampling = Interpolation.PerspectiveCentroid;
-  if (has(Decoration.Sample)) place.sampling = Interpolation.PerspectiveSample;
+  // A pixel of one sample has it at its centre.
+  const hasSamples = place.unit.linker.options.pipeline?.samples !== 1;
+  if (hasSamples && has(Decoration.Centroid)) place.sampling = Interpolation.PerspectiveCentroid;
+  if (hasSamples && has(Decoration.Sample)) place.sampling = Interpolation.PerspectiveSample;
   if (has(Decoration.PerVertexKHR) || has(Decoration.PerPrimitiveEXT))
     place.unit.refuse("unsupported", "per-vertex and per-primitive inputs of a fragment are not supported", place.at);
   place.stream = parameter(Decoration.Stream) ?? place.stream;
@@ -193,7 +195,8 @@ export function checkedSlots(variable: Place): { slot: number; slots: number } |
       part.unit.refuse("limit", `a stage's inputs, and its outputs, have ${mostLocations} locations`, part.at);
     for (const { type: leaf } of part.unit.types.leavesOf(type, part.at)) {
       const component = wordOf(part) % slotWords;
-      if (leaf.shape <= 0 || isPointer(leaf.ir)) invalid(part, "an input or an output holds only numbers");
+      if (leaf.shape <= 0 || bitsOf(leaf.ir) === 1 || isPointer(leaf.ir))
+        invalid(part, "an input or an output holds only numbers");
       if (component > 0 && component + lengthOf(leaf.ir) * wordsPerElement(leaf) > slotWords)
         invalid(part, "the variable's components do not fit in a location");
     }
