@@ -1,7 +1,7 @@
 /** What the rows of a stage read and write of its inputs and outputs. */
 import { Op, Type, type Value, noValue } from "@spv2gen/ir";
-import { type InterfaceVariable, slotOf, slotWords } from "@spv2gen/stage";
-import type { Stage } from "./stage.ts";
+import { slotOf, slotWords } from "@spv2gen/stage";
+import type { Stage, Word } from "./stage.ts";
 
 export const components: readonly number[] = [0, 1, 2, 3];
 
@@ -12,6 +12,8 @@ export interface Access {
   readonly vertex: Value;
   /** Slots to add at run time, or `noValue`. */
   readonly slots: Value;
+  /** How many more its variable has. */
+  readonly mostAdded: number;
 }
 
 export interface SlotRead extends Access {
@@ -44,22 +46,36 @@ const slotReads = new Set([
 
 export const isHullWrite = (op: Op): boolean => op === Op.OutputTessControlPoint || op === Op.PatchConstantOutput;
 
-/** Also gives the constant that is added to the row's slot. */
-function accessOf(stage: Stage, row: Value): [Access, number] {
-  const { func } = stage;
+/** No layout has it. */
+const noSlot = -1;
+
+/** Also gives its slot, with any constant added. */
+function accessOf(stage: Stage, row: Value, slot: number): [Access, number] {
+  const { func, graphics } = stage;
   const op = func.op(row);
-  const added = stage.constantOf(func.arg(row, 1));
+  const isPatch = patchRows.includes(op);
   const isOutput = isHullWrite(op) || outputReads.includes(op);
+  const added = stage.constantOf(func.arg(row, 1));
+  const holders = added === 0 ? [] : isOutput ? graphics.outputs : graphics.inputs;
+  const ends = holders
+    .filter((each) => each.isPatch === isPatch && each.slot <= slot)
+    .map((each) => each.slot + each.slots);
+  const mostAdded = Math.max(slot + 1, ...ends) - 1 - slot;
   const slots = added === undefined ? func.arg(row, 1) : noValue;
-  return [{ row, isPatch: patchRows.includes(op), isOutput, vertex: func.arg(row, 0), slots }, added ?? 0];
+  const access = { row, isPatch, isOutput, vertex: func.arg(row, 0), slots, mostAdded };
+  return [access, (added ?? 0) >>> 0 > mostAdded ? noSlot : slot + (added ?? 0)];
 }
+
+/** The optimizer may run a read whose index is out of range, and a write must stay in its entry. */
+export const addedSlots = (stage: Stage, { slots, mostAdded }: Access): Word | undefined =>
+  slots === noValue ? undefined : stage.term(slots).binary(Op.UMin, mostAdded);
 
 export function findReads(stage: Stage): SlotRead[] {
   const { func } = stage;
   const reads = new Map<Value, SlotRead>();
   for (const row of stage.find((op) => slotReads.has(op))) {
-    const [access, added] = accessOf(stage, row);
-    reads.set(row, { ...access, slot: func.immediate(row) + added, users: [] });
+    const [access, slot] = accessOf(stage, row, func.immediate(row));
+    reads.set(row, { ...access, slot, users: [] });
   }
   for (const block of reads.size > 0 ? func.blocks : [])
     for (let value = func.first(block); value !== noValue; value = func.next(value))
@@ -74,24 +90,17 @@ export function findReads(stage: Stage): SlotRead[] {
 }
 
 export function hullWriteOf(stage: Stage, row: Value): WordWrite {
-  const [access, added] = accessOf(stage, row);
-  return { ...access, word: stage.func.immediate(row) + added * slotWords };
+  const word = stage.func.immediate(row);
+  const [access, slot] = accessOf(stage, row, slotOf(word));
+  return { ...access, word: slot * slotWords + (word % slotWords) };
 }
 
 export const wordsOf = ({ slot, users }: SlotRead): number[] =>
   components.filter((component) => users[component]).map((component) => slot * slotWords + component);
 
-/** The words that an access may mean: with an index, that component of every slot of its variable. */
-export function reachOf({ graphics }: Stage, { slots, isOutput, isPatch }: Access, word: number): number[] {
-  const holds = (variable: InterfaceVariable): boolean =>
-    variable.isPatch === isPatch && slotOf(word) >= variable.slot && slotOf(word) < variable.slot + variable.slots;
-  const variables = slots === noValue ? [] : (isOutput ? graphics.outputs : graphics.inputs).filter(holds);
-  const wordAt = (slot: number): number => slot * slotWords + (word % slotWords);
-  return [
-    word,
-    ...variables.flatMap(({ slot, slots: length }) => Array.from({ length }, (_, at) => wordAt(slot + at))),
-  ];
-}
+/** The words that an access may mean: with an index, that component of the later slots of its variable too. */
+export const reachOf = ({ slots, mostAdded }: Access, word: number): number[] =>
+  Array.from({ length: slots === noValue ? 1 : mostAdded + 1 }, (_, added) => word + added * slotWords);
 
 /** Puts values in place of a read, given those of its used words in order. Where one is missing it is 0. */
 export function replaceRead(stage: Stage, read: SlotRead, values: readonly (Value | undefined)[]): void {

@@ -12,6 +12,7 @@ import { deadCode, promoteAllocas, simplify } from "@spv2gen/optimizer";
 import { alignUp, slotOf, slotWords } from "@spv2gen/stage";
 import {
   type SlotRead,
+  addedSlots,
   components,
   emittedWords,
   findReads,
@@ -75,9 +76,9 @@ function lowerInputs(stage: Stage, inputVertices: number, invocations: number): 
       );
       continue;
     }
-    const vertex = stage.term(read.vertex).binary(Op.UMin, inputVertices - 1).value;
+    const vertex = stage.vertexBelow(read.vertex, inputVertices, invocations).value;
     const handle = stage.inputHandle(inputHandles, vertex, invocations > 1);
-    const slots = read.slots === noValue ? undefined : stage.term(read.slots);
+    const slots = addedSlots(stage, read);
     replaceRead(stage, read, readWords(stage, Op.URBRead, { handle, slots }, words));
   }
   stage.supply((which) => {
@@ -141,7 +142,13 @@ function countVertices(stage: Stage, mostVertices: number, makesPoints: boolean)
       flush(startsWord.and(number.ne(0)).value, number);
       bits.store(stage.term(bits.load()).unless(startsWord, 0).value);
     }
-    if (stream > 0) addBits(stage.word(stream).shl(number.mul(bitsEach).and(wordBits - 1)));
+    if (stream > 0)
+      addBits(
+        stage
+          .word(0)
+          .unless(number.below(mostVertices), stream)
+          .shl(number.mul(bitsEach).and(wordBits - 1)),
+      );
     count.store(number.add(1).value);
     setEmittedWords(stage, row, emittedWords(stage, row).set(numberWord, number.value));
   }
@@ -149,6 +156,7 @@ function countVertices(stage: Stage, mostVertices: number, makesPoints: boolean)
   if (bitsEach > 0) flush(stage.always, total);
   stage.emit(Op.Output, Type.Void, total.value, noValue, noValue, totalWord);
   stage.run(promoteAllocas, simplify, deadCode);
+  stage.show("count-vertices");
   return bitsEach;
 }
 

@@ -117,13 +117,13 @@ function packSlots(producer: Stage, consumer: Stage): boolean {
   const [vertex, patch] = [new Set<number>(), new Set<number>()];
   for (const stage of producer.name === "tessellation-control" ? [producer, consumer] : [consumer])
     for (const read of findReads(stage).filter(({ isOutput }) => isOutput === (stage === producer)))
-      for (const word of wordsOf(read).flatMap((each) => reachOf(stage, read, each)))
+      for (const word of wordsOf(read).flatMap((each) => reachOf(read, each)))
         (read.isPatch ? patch : vertex).add(word);
   let drops = renumberOutputs(producer, (word) => (vertex.has(word) ? word : undefined));
   const [vertexSlots, patchSlots] = [vertex, patch].map((words) => new Set([...words].map(slotOf)));
   for (const row of producer.find(isHullWrite)) {
     const write = hullWriteOf(producer, row);
-    const reach = reachOf(producer, write, write.word);
+    const reach = reachOf(write, write.word);
     if (write.isPatch && write.word < firstLocationWord) continue;
     if (reach.some((word) => (write.isPatch ? patch : vertex).has(word))) {
       for (const word of reach) (write.isPatch ? patchSlots : vertexSlots)!.add(slotOf(word));

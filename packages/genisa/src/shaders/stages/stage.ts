@@ -3,7 +3,7 @@ import {
   type Func,
   type Module,
   Op,
-  type SystemValue,
+  SystemValue,
   Term as TermOf,
   Type,
   type Value,
@@ -85,6 +85,13 @@ export class Stage extends Builder {
     return this.term(this.emit(Op.PayloadWord, Type.I32, index, noValue, noValue, dword));
   }
 
+  /** A vertex's number, made less than `count`. An invocation's own is below `invocations` already. */
+  vertexBelow(vertex: Value, count: number, invocations = Infinity): Word {
+    const isOwn =
+      this.func.op(vertex) === Op.SystemValue && this.func.immediate(vertex) === (SystemValue.InvocationId as number);
+    return isOwn && invocations <= count ? this.term(vertex) : this.term(vertex).binary(Op.UMin, count - 1);
+  }
+
   /** `isShared`: the thread has one primitive or patch, so each vertex has a dword from that register on. */
   inputHandle(register: number, vertex: Value, isShared: boolean): Word {
     return isShared
@@ -94,6 +101,11 @@ export class Stage extends Builder {
 
   run(...passes: Pass[]): void {
     runPasses(this.func, this.#module, passes, this.#context);
+  }
+
+  /** Shows the module to `afterStage`, for rows that are made and lowered again within this stage. */
+  show(step: string): void {
+    this.#context.afterStage?.(step, this.#module);
   }
 
   refuse(code: DiagnosticCode, message: string): never {

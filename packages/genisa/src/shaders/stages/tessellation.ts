@@ -2,7 +2,16 @@
 import { Op, SystemValue, Type, type Value, noValue } from "@spv2gen/ir";
 import { type DomainState, type HullState, type ShaderState, urbPayloadOf, urbRowBytes } from "@spv2gen/machine";
 import { mostPatchVertices, slotWords } from "@spv2gen/stage";
-import { type Access, type WordWrite, findReads, hullWriteOf, isHullWrite, replaceRead, wordsOf } from "./accesses.ts";
+import {
+  type Access,
+  type WordWrite,
+  addedSlots,
+  findReads,
+  hullWriteOf,
+  isHullWrite,
+  replaceRead,
+  wordsOf,
+} from "./accesses.ts";
 import { singleExit } from "./exit.ts";
 import { type PatchLayout, type WordMap, inputLayoutOf, patchLayoutOf } from "./layout.ts";
 import { type Stage, type Word, wordBytes } from "./stage.ts";
@@ -27,9 +36,11 @@ interface PatchPlace {
 }
 
 /** An access's place in the patch's entry: for each word a constant, and slots to add at run time. */
-function inPatch(stage: Stage, layout: PatchLayout, { isPatch, vertex, slots }: Access): PatchPlace {
+function inPatch(stage: Stage, layout: PatchLayout, access: Access): PatchPlace {
+  const { isPatch, vertex, slots } = access;
+  const { outputVertices = mostPatchVertices } = layout.modes;
   const known = isPatch ? 0 : stage.constantOf(vertex);
-  const isThere = known === undefined || (known >= 0 && known < (layout.modes.outputVertices ?? mostPatchVertices));
+  const isThere = known === undefined || (known >= 0 && known < outputVertices);
   return {
     isFixed: known !== undefined && slots === noValue,
     place(word: number): number | undefined {
@@ -38,8 +49,10 @@ function inPatch(stage: Stage, layout: PatchLayout, { isPatch, vertex, slots }: 
     },
     slots: (): Word | undefined =>
       plus(
-        known === undefined ? stage.term(vertex).mul(layout.vertexSlots) : undefined,
-        slots === noValue ? undefined : stage.term(slots),
+        known === undefined
+          ? stage.vertexBelow(vertex, outputVertices, outputVertices).mul(layout.vertexSlots)
+          : undefined,
+        addedSlots(stage, access),
       ),
   };
 }
@@ -133,10 +146,8 @@ export function lowerControl(stage: Stage): Partial<ShaderState> {
   const { inputHandles } = urbPayloadOf(device, { hull });
   const handle = (): Word => (isMultiPatch ? stage.payloadLanes(patchHandles) : stage.payloadWord(patchHandleWord));
   const inputHandle = (vertex: Value): Word => {
-    const inputs = patchControlPoints ?? mostPatchVertices;
-    const isOwn = func.op(vertex) === Op.SystemValue && func.immediate(vertex) === (SystemValue.InvocationId as number);
-    const index = isOwn && outputVertices <= inputs ? vertex : stage.term(vertex).binary(Op.UMin, inputs - 1).value;
-    return stage.inputHandle(inputHandles, index, !isMultiPatch);
+    const index = stage.vertexBelow(vertex, patchControlPoints ?? mostPatchVertices, outputVertices);
+    return stage.inputHandle(inputHandles, index.value, !isMultiPatch);
   };
 
   const inputWord = inputLayoutOf(stage);
@@ -145,7 +156,7 @@ export function lowerControl(stage: Stage): Partial<ShaderState> {
     const { place, slots } = inPatch(stage, layout, read);
     const address = read.isOutput
       ? { handle: handle(), slots: slots() }
-      : { handle: inputHandle(read.vertex), slots: read.slots === noValue ? undefined : stage.term(read.slots) };
+      : { handle: inputHandle(read.vertex), slots: addedSlots(stage, read) };
     const words = wordsOf(read).map(read.isOutput ? place : inputWord);
     replaceRead(stage, read, readWords(stage, read.isOutput ? Op.URBReadOutput : Op.URBRead, address, words));
   }
