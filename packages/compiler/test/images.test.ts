@@ -65,6 +65,31 @@ function channelsKernel(channels: number, access: string, row: string) {
 }
 
 describe.each(configurations)("with %j", (options) => {
+  // Levels of 4, 2 and 1 pixels a side.
+  const chain = { ...image([21, 1]), size: [4, 4], levels: 3 };
+
+  test("a level is sampled, or found from gradients", () => {
+    const normalized = sampler("clamp_edge", { normalized: true });
+    const at = places([0.6, 0.6, 0, 0], [0.6, 0.6, 0, 1], [0.6, 0.6, 0, 2]);
+    const expected = [pixel(10), pixel(19), pixel(20)];
+    const text = sampleAt("%s", floats, "Plane", "%w");
+    expect(run(text, options, at, [chain, normalized])).toEqual(expected);
+    const sloped = text
+      .replace("sampleLptr", "sampleDptr")
+      .replace("float %w)", `${listOf("float", "0.0, 0.0, 0.0, 0.0, %w, 0.0")})`);
+    const slopes = places([0.6, 0.6, 0, 0.25], [0.6, 0.6, 0, 0.5], [0.6, 0.6, 0, 1]);
+    expect(run(sloped, options, slopes, [chain, normalized])).toEqual(expected);
+  });
+
+  test.each([
+    ["read", "ldptr.Plane"],
+    ["readwrite", "typedread.Plane"],
+  ])("a level of a %s image is fetched", (access, row) => {
+    const body = `%texel = ${fetch("%in", "0, 0, 0, %id", row)}\n${output(`${floats} %texel`)}`;
+    const text = kernelText({ "%out": "float*", "%in": `${access} image2d_t` }, body);
+    expect(run(text, options, room(3), [chain])).toEqual([pixel(0), pixel(16), pixel(20)]);
+  });
+
   test.each([
     ["read", "ldptr.Plane"],
     ["readwrite", "typedread.Plane"],

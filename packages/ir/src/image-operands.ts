@@ -31,6 +31,8 @@ export type ImageOperandName =
   | "component"
   /** The offsets as a message's header holds them, equal in all lanes. Lowering makes it. */
   | "headerOffsets"
+  /** Or as a parameter holds them, on a device with `hasLaneOffsets`. */
+  | "laneOffsets"
   /** A `TexelFormat`. */
   | "format"
   /** Not 0 if other work-groups may use the texel meanwhile. */
@@ -64,6 +66,7 @@ const sampled = (...more: Names): Names => [
   ...offsetNames,
   "minLevel",
   "headerOffsets",
+  "laneOffsets",
 ];
 
 let namesByOp: Partial<Record<Op, Names>> | undefined;

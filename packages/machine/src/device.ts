@@ -195,6 +195,8 @@ export interface ImageFeatures {
   readonly hasVolumeGradients: boolean;
   /** A gather can take two offsets for each lane, as parameters of their own. */
   readonly hasGatherOffsets: boolean;
+  /** Most samples have a form that takes offsets for each lane. */
+  readonly hasLaneOffsets: boolean;
   /** The messages that read a multisampled image take only 16-bit parameters. */
   readonly hasShortMultisampleLoads: boolean;
   /** A level or a bias shares its parameter with a cube array's layer. */

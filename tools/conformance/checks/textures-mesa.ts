@@ -1,3 +1,4 @@
+import { device } from "../binaries.ts";
 import { type Check, Excused } from "../check.ts";
 import { outcomeOf, textureJobs } from "../textures/jobs.ts";
 import { referenceOf } from "../textures/lavapipe.ts";
@@ -10,7 +11,8 @@ export const check: Check = {
   claim: "in the simulator, Mesa's shaders read and write images as lavapipe does",
   jobs: () =>
     textureJobs(async (name, subject, stage) => {
-      if (subject.mesaLacks) throw new Excused(subject.mesaLacks);
+      const excuse = subject.mesaLacks?.(device);
+      if (excuse) throw new Excused(excuse);
       const builds = buildsOf(await captureOf({ modules: await modulesOf(subject, stage), test: "" }));
       const expected = await referenceOf(subject, stage);
       const problems = builds.map(({ loaded, descriptors }) =>

@@ -22,7 +22,9 @@ export const check: Check = {
           const problem = problemOfRun(subject, stage, loadProgram(output), expected);
           return problem ?? (device === checkedDevice ? problemOfInstructions(output) : undefined);
         };
-        outcomes.push(outcomeOf(`${name}/${device.name}`, await problemOfDevice().catch(String)));
+        outcomes.push(
+          outcomeOf(`${name}/${device.name}`, await problemOfDevice().catch((error: Error) => error.stack)),
+        );
       }
       return outcomes;
     }),

@@ -1,6 +1,6 @@
 /** shaders.ts says what the inputs p, d, q, e, g, h, s, n and o hold. */
 import type { Format, Resource } from "./resources.ts";
-import type { TextureCase } from "./shaders.ts";
+import { type TextureCase, directionBias } from "./shaders.ts";
 
 const ofTypes = (types: Readonly<Record<string, string>>): Record<string, Resource> =>
   Object.fromEntries(Object.entries(types).map(([name, type]) => [name, { type }]));
@@ -23,10 +23,15 @@ const depths = ofTypes({
   cubes: "samplerCubeArrayShadow",
 });
 
+const biased = (type: string): Resource => ({ type, sampler: { bias: directionBias } });
+const biasedCubes = { cube: biased("samplerCube"), cubes: biased("samplerCubeArray") };
+
 /** Lavapipe takes a logarithm to within 0.05 or so, and the images' levels are unrelated. */
 const levelTolerance = 0.05;
+const onCube = "d.xyz / max(max(abs(d.x), abs(d.y)), abs(d.z))";
 const clamping = ["GL_ARB_sparse_texture_clamp"];
 const shadowLevels = ["GL_EXT_texture_shadow_lod"];
+const variable = ["GL_EXT_texture_offset_non_const"];
 const nonUniform = ["GL_EXT_nonuniform_qualifier"];
 
 /** The same expression on a plane of each of several kinds. */
@@ -145,7 +150,16 @@ const explicit: Record<string, TextureCase> = {
   "gradients-cubes": {
     resources: colors,
     tolerance: levelTolerance,
-    expressions: ["textureGrad(cube, d.xyz, 4 * g.xyz, 4 * h.xyz)", "textureGrad(cubes, d, 4 * g.xyz, 4 * h.xyz)"],
+    expressions: [
+      `textureGrad(cube, ${onCube}, 2 * g.xyz, 2 * h.xyz)`,
+      `textureGrad(cubes, vec4(${onCube}, d.w), 2 * g.xyz, 2 * h.xyz)`,
+    ],
+  },
+  "gradients-long-directions": {
+    resources: colors,
+    tolerance: levelTolerance,
+    mesaLacks: () => "Mesa divides a direction by its largest part, and leaves its gradients as they were",
+    expressions: ["textureGrad(cube, d.xyz, 4 * g.xyz, 4 * h.xyz)"],
   },
   "gradients-compare": {
     resources: depths,
@@ -154,7 +168,7 @@ const explicit: Record<string, TextureCase> = {
       "textureGrad(line, vec3(p.x, 0, s.y), g.x, h.x)",
       "textureGrad(plane, vec3(p.xy, s.y), g.xy, h.xy)",
       "textureGrad(planes, vec4(p.xy, d.w, s.y), g.xy, h.xy)",
-      "textureGrad(cube, vec4(d.xyz, s.y), 4 * g.xyz, 4 * h.xyz)",
+      `textureGrad(cube, vec4(${onCube}, s.y), 2 * g.xyz, 2 * h.xyz)`,
       "textureProjGradOffset(plane, vec4(p.xy, s.y, s.w), g.xy, h.xy, ivec2(3, -1))",
     ],
   },
@@ -192,16 +206,16 @@ const implicit: Record<string, TextureCase> = {
     ]),
   },
   "implicit-cubes": {
-    resources: { ...colors, depth: depths.cubes! },
+    resources: { ...biasedCubes, depth: biased("samplerCubeArrayShadow") },
     extensions: shadowLevels,
-    expressions: ["", ", s.x + 2"].flatMap((bias) =>
+    expressions: ["", ", s.x"].flatMap((bias) =>
       ["cube, e.xyz", "cubes, vec4(e.xyz, d.w)", "depth, vec4(e.xyz, d.w), s.y"].map(
         (place) => `texture(${place}${bias})`,
       ),
     ),
   },
   "least-level": {
-    resources: { ...colors, depth: depths.plane! },
+    resources: { ...colors, ...biasedCubes, depth: depths.plane! },
     extensions: clamping,
     expressions: ["", ", s.x - 1"].flatMap((bias) => [
       ...[
@@ -215,7 +229,7 @@ const implicit: Record<string, TextureCase> = {
     ]),
   },
   "query-level": {
-    resources: colors,
+    resources: { ...colors, ...biasedCubes },
     expressions: ["line, q.x", "planes, q.xy", "volume, q.xyz", "cube, e.xyz"].map(
       (place) => `textureQueryLod(${place})`,
     ),
@@ -266,21 +280,24 @@ const samplers: Record<string, TextureCase> = {
     (name) => `textureLod(${name}, vec3(p.xyz), s.x)`,
   ),
   formats: each(
+    withFormats(
+      "sampler2D",
+      "r5g6b5",
+      "r8",
+      "rg8_snorm",
+      "srgba8",
+      "bgra8",
+      "rgb10_a2",
+      "rg16",
+      "rgba16f",
+      "r32f",
+      "rgba32f",
+      "r11f_g11f_b10f",
+    ),
+    (name) => `textureLod(${name}, p.xy, s.x)`,
+  ),
+  "integer-formats": each(
     [
-      ...withFormats(
-        "sampler2D",
-        "r5g6b5",
-        "r8",
-        "rg8_snorm",
-        "srgba8",
-        "bgra8",
-        "rgb10_a2",
-        "rg16",
-        "rgba16f",
-        "r32f",
-        "rgba32f",
-        "r11f_g11f_b10f",
-      ),
       ...withFormats("isampler2D", "rgba8i", "rg16i", "r32i"),
       ...withFormats("usampler2D", "rgba8ui", "rgb10_a2ui"),
       { type: "usampler2D", sampler: { addressing: "clamp_border", border: [1, 1, 1, 1] } },
@@ -358,21 +375,30 @@ const storage: Record<string, TextureCase> = {
     ...withFormats("uimage2D", "rgba8ui"),
   ]),
   "storage-normalized": storageFormats(withFormats("image2D", "r8", "rgba8", "rg16", "rgba8_snorm", "r16_snorm")),
-  "storage-packed": storageFormats([
-    ...withFormats("image2D", "rgb10_a2", "r11f_g11f_b10f"),
-    ...withFormats("uimage2D", "rgb10_a2ui"),
-  ]),
+  "storage-packed": {
+    ...storageFormats([
+      ...withFormats("image2D", "rgb10_a2", "r11f_g11f_b10f"),
+      ...withFormats("uimage2D", "rgb10_a2ui"),
+    ]),
+    mesaLacks: (device) => !device.readsPackedTexels && "Mesa binds these images in another format",
+  },
   "storage-multisample": {
+    mesaLacks: (device) => device.scalarRegisterBytes === 0 && "Mesa has multisampled storage images only from Xe3",
     resources: { plane: { type: "image2DMS" }, planes: { type: "uimage2DMSArray", format: "r32ui" } },
     expressions: [
       "imageLoad(plane, cell, n.x)",
       "imageStore(plane, cell, n.y, abs(g));",
       "imageLoad(plane, cell, n.x)",
-      "imageAtomicAdd(planes, ivec3(cell, n.z), n.y, 5)",
+      "imageStore(planes, ivec3(cell, n.z), n.y, uvec4(i));",
       "imageLoad(planes, ivec3(cell, n.z), n.x)",
       "imageSamples(planes)",
       "imageSize(planes)",
     ],
+  },
+  "multisample-atomics": {
+    mesaLacks: () => "Mesa has no atomics on multisampled images",
+    resources: { planes: { type: "uimage2DMSArray", format: "r32ui" } },
+    expressions: ["imageAtomicAdd(planes, ivec3(cell, n.z), n.y, 5)", "imageLoad(planes, ivec3(cell, n.z), n.x)"],
   },
   atomics: {
     resources: {
@@ -403,15 +429,23 @@ const storage: Record<string, TextureCase> = {
   },
 };
 
+const tooManyDescriptors = (): string => "anv-compile can tell only 14 descriptors apart";
+
 const descriptors: Record<string, TextureCase> = {
   "separate-samplers": {
+    mesaLacks: tooManyDescriptors,
     resources: { planes: { type: "texture2D", count: 2 }, samplers: { type: "sampler", count: 20 } },
     expressions: Array.from(
       { length: 20 },
       (_, index) => `textureLod(sampler2D(planes[${index & 1}], samplers[${index}]), p.xy, s.x)`,
     ),
   },
+  "uniform-index": {
+    resources: { planes: { type: "sampler2D", count: 4 } },
+    expressions: ["textureLod(planes[uniformIndex], p.xy, s.x)"],
+  },
   "uniform-indices": {
+    mesaLacks: (device) => device.sendsReadAddressLate && "Mesa rewrites a0 without the wait that IGC makes for a send",
     resources: { planes: { type: "sampler2D", count: 4 }, images: { type: "image2D", format: "r32f", count: 4 } },
     expressions: [
       "textureLod(planes[uniformIndex], p.xy, s.x)",
@@ -420,6 +454,7 @@ const descriptors: Record<string, TextureCase> = {
     ],
   },
   "non-uniform-indices": {
+    mesaLacks: tooManyDescriptors,
     resources: {
       planes: { type: "sampler2D", count: 4 },
       cubes: { type: "textureCube", count: 4 },
@@ -435,6 +470,7 @@ const descriptors: Record<string, TextureCase> = {
     ],
   },
   "large-arrays": {
+    mesaLacks: tooManyDescriptors,
     resources: { many: { type: "sampler2D", count: 300 }, unsized: { type: "sampler2D", count: 9, isUnsized: true } },
     extensions: nonUniform,
     expressions: [
@@ -456,20 +492,26 @@ const inPixels = (subjects: Record<string, TextureCase>): Record<string, Texture
 
 const variableOffsets: Record<string, TextureCase> = {
   "variable-offsets": {
-    resources: { ...colors, depth: depths.plane! },
-    extensions: ["GL_EXT_texture_offset_non_const"],
+    resources: { ...colors, depth: depths.plane!, depths: depths.planes! },
+    extensions: [...variable, ...shadowLevels],
     expressions: [
       "textureLodOffset(plane, p.xy, s.x, o.xy)",
       "textureLodOffset(volume, p.xyz, 0, ivec3(o.xy, n.x))",
       "textureLodOffset(depth, vec3(p.xy, s.y), s.x, o.xy)",
+      "textureLodOffset(depths, vec4(p.xy, d.w, s.y), 0, o.xy)",
+      "textureGradOffset(plane, p.xy, vec2(0.25, 0), vec2(0), o.xy)",
       "texelFetchOffset(plane, n.xy, 0, n.zw)",
     ],
   },
   ...inPixels({
     "implicit-variable-offsets": {
-      resources: colors,
-      extensions: ["GL_EXT_texture_offset_non_const"],
-      expressions: ["textureOffset(plane, q.xy, o.xy)", "textureOffset(planes, vec3(q.xy, d.w), o.xy, s.x - 1)"],
+      resources: { ...colors, depths: depths.planes! },
+      extensions: variable,
+      expressions: [
+        "textureOffset(depths, vec4(q.xy, d.w, s.y), o.xy)",
+        "textureOffset(plane, q.xy, o.xy)",
+        "textureOffset(planes, vec3(q.xy, d.w), o.xy, s.x - 1)",
+      ],
     },
   }),
 };

@@ -101,7 +101,7 @@ void main() {
 
 export async function referenceOf(subject: TextureCase, stage: Stage): Promise<Bound[]> {
   const descriptors = descriptorsOf(subject);
-  const files = new Map<string, Uint8Array>(await modulesOf(subject, stage, subject.equivalents));
+  const files = new Map<string, Uint8Array>(await modulesOf(subject, stage));
   const [objects, samplers, binds, fillBinds, fills]: [string[], string[], string[], string[], string[]] = [
     [],
     [],

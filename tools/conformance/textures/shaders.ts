@@ -1,6 +1,7 @@
 /** A case as shaders. 64 invocations each read the same kinds of input, and store the value of every expression. */
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Device } from "@spv2gen/machine";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
 import { randomFrom } from "../random.ts";
 import { type Resource, formatOf, isStorage } from "./resources.ts";
@@ -15,10 +16,8 @@ export interface TextureCase {
   /** By default what 8 bits of a filter's weights can cost. */
   readonly tolerance?: number;
   readonly extensions?: readonly string[];
-  /** What lavapipe evaluates in place of `expressions`, where it lacks a feature. */
-  readonly equivalents?: readonly string[];
   /** Why Mesa's code for it cannot be run. */
-  readonly mesaLacks?: string;
+  readonly mesaLacks?: (device: Device) => string | false;
 }
 
 export type Stage = "comp" | "frag";
@@ -26,6 +25,9 @@ export const side = 8;
 export const invocations: number = side * side;
 /** Inputs and results come first. */
 export const firstResourceBinding = 2;
+
+/** Directions change so little within a quad that their places on a face do so evenly. This bias makes up for it. */
+export const directionBias = 6;
 
 const inputs = `
   vec4 p;    // a place, or with z a layer: from -0.5 to 1.5, clear of every texel's edges and middle
@@ -62,14 +64,14 @@ export function inputData(): Float32Array {
   for (let index = 0; index < invocations; index++) {
     const [x, y] = [index % side, Math.floor(index / side)];
     const quad = quads[(y >> 1) * (side / 2) + (x >> 1)]!;
-    const evenly = (start: number[]): number[] =>
-      start.map((at, axis) => at + (x & 1) * quad.slopes[0]![axis]! + (y & 1) * quad.slopes[1]![axis]!);
+    const evenly = (start: number[], scale: number): number[] =>
+      start.map((at, axis) => at + scale * ((x & 1) * quad.slopes[0]![axis]! + (y & 1) * quad.slopes[1]![axis]!));
     const scalars = [clear(-0.5, 3.5), between(0, 1), between(0, 2.5), 2 ** whole(-1, 2)];
     const floats = [
       four(() => clear(-0.5, 1.5)),
       direction(),
-      evenly(quad.place),
-      evenly(quad.direction),
+      evenly(quad.place, 1),
+      evenly(quad.direction, 2 ** -directionBias),
       slope(),
       slope(),
       scalars,
@@ -95,11 +97,7 @@ function declarations(resources: TextureCase["resources"]): string[] {
   });
 }
 
-export function sourceOf(
-  { resources, extensions = [] }: TextureCase,
-  expressions: readonly string[],
-  stage: Stage,
-): string {
+function sourceOf({ resources, expressions, extensions = [] }: TextureCase, stage: Stage): string {
   const stores = expressions.map((text, index) =>
     text.endsWith(";") ? text : `results[${index * invocations} + i] = wide(${text});`,
   );
@@ -126,7 +124,7 @@ void main() {
 }
 
 /** One triangle over the whole target. */
-export const vertexSource = `#version 460
+const vertexSource = `#version 460
 void main() { gl_Position = vec4(gl_VertexIndex == 1 ? 3 : -1, gl_VertexIndex == 2 ? 3 : -1, 0, 1); }`;
 
 const built = new Map<string, Promise<Uint8Array>>();
@@ -142,11 +140,7 @@ export function spirvOf(source: string, stage: Stage | "vert"): Promise<Uint8Arr
   return built.get(source)!;
 }
 
-export async function modulesOf(
-  subject: TextureCase,
-  stage: Stage,
-  expressions = subject.expressions,
-): Promise<Map<string, Uint8Array>> {
-  const own = [stage, await spirvOf(sourceOf(subject, expressions, stage), stage)] as const;
+export async function modulesOf(subject: TextureCase, stage: Stage): Promise<Map<string, Uint8Array>> {
+  const own = [stage, await spirvOf(sourceOf(subject, stage), stage)] as const;
   return new Map<string, Uint8Array>(stage === "comp" ? [own] : [["vert", await spirvOf(vertexSource, "vert")], own]);
 }

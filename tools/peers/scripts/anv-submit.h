@@ -24,7 +24,8 @@ static void tag(uint32_t *words, uint32_t descriptor, uint32_t bytes) {
 
 static VkBuffer make_buffer(uint32_t descriptor) {
   VkBufferCreateInfo info = {S(BUFFER_CREATE_INFO), .size = BUFFER_BYTES + 64 * descriptor,
-    .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT};
+    .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+      VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT};
   VkBuffer buffer;
   VkMemoryRequirements needs;
   void *words;
@@ -55,20 +56,23 @@ static VkImageView make_image(uint32_t width, VkImageUsageFlags usage) {
 static void write_descriptor(VkDescriptorSet set, const VkDescriptorSetLayoutBinding *slot, uint32_t element, uint32_t number) {
   VkDescriptorBufferInfo buffer = {.range = VK_WHOLE_SIZE};
   VkDescriptorImageInfo image = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+  VkBufferView texels = VK_NULL_HANDLE;
   VkDescriptorType type = slot->descriptorType;
   if (number >= MOST_DESCRIPTORS) errx(1, "--submit takes at most %d descriptors", MOST_DESCRIPTORS);
   if (type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) buffer.buffer = make_buffer(number);
-  else if (type > VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) errx(1, "--submit takes no texel buffers or input attachments");
+  else if (type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER)
+    TRY(CreateBufferView, device, &(VkBufferViewCreateInfo){S(BUFFER_VIEW_CREATE_INFO), .buffer = make_buffer(number),
+                                                            .format = VK_FORMAT_R8_UINT, .range = VK_WHOLE_SIZE}, NULL, &texels);
   else {
-    image.imageView = make_image(number + 1, VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
+    image.imageView = make_image(number + 1, VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT);
     TRY(CreateSampler, device, &(VkSamplerCreateInfo){S(SAMPLER_CREATE_INFO), .maxLod = number}, NULL, &image.sampler);
   }
-  VkWriteDescriptorSet write = {S(WRITE_DESCRIPTOR_SET), NULL, set, slot->binding, element, 1, type, &image, &buffer};
+  VkWriteDescriptorSet write = {S(WRITE_DESCRIPTOR_SET), NULL, set, slot->binding, element, 1, type, &image, &buffer, &texels};
   VK(UpdateDescriptorSets)(device, 1, &write, 0, NULL);
 }
 
 static void bind_descriptors(VkCommandBuffer commands, VkPipelineBindPoint point) {
-  VkDescriptorPoolSize sizes[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1];
+  VkDescriptorPoolSize sizes[VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT + 1];
   uint32_t kinds = sizeof sizes / sizeof *sizes;
   for (uint32_t type = 0; type < kinds; type++) sizes[type] = (VkDescriptorPoolSize){type, MOST_DESCRIPTORS};
   VkDescriptorPool pool;

@@ -218,7 +218,8 @@ export function selectSamplerRead(selector: Selector, value: Value): void {
   const op = func.op(value);
   const operands = imageOperandsOf(func, value);
   const [general, atBase = general] = samplerOperations[op]!;
-  const operation = isGiven(func, operands.level) ? general : atBase;
+  const plain = isGiven(func, operands.level) ? general : atBase;
+  const operation: SamplerOperation = operands.laneOffsets ? plain | SamplerOperation.LaneOffsets : plain;
   const sources = parametersOf(func, value, samplerParameters(device, operation)!, operands);
   if (needsShortParameters(device, operation)) needs.staging.noteWords(sources.length);
 

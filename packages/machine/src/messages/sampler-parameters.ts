@@ -15,6 +15,7 @@ export type SamplerParameter =
   | `d${"u" | "v" | "r"}d${"x" | "y"}`
   | "offsetU"
   | "offsetV"
+  | "laneOffsets"
   | `control${0 | 1 | 2 | 3}`;
 
 type Parameters = readonly SamplerParameter[];
@@ -28,8 +29,29 @@ const place: Parameters = ["u", "v", "r", "layer"];
 const planeGradients: Parameters = ["u", "dudx", "dudy", "v", "dvdx", "dvdy", "r"];
 const offsetPlace: Parameters = ["u", "v", "offsetU", "offsetV", "r"];
 
+/**
+ * A lane's offsets take 4 bits each, with u lowest. They are the low bits of a level or a bias, or a parameter of their
+ * own; where that stands in place of r, they lie above a plane's layer.
+ */
+export const laneOffsetsBits = 12;
+const withLaneOffsets: Partial<Record<SamplerOperation, Parameters>> = {
+  [SamplerOperation.Sample]: ["u", "v", "r", "laneOffsets", "minLevel"],
+  [SamplerOperation.SampleLevelZero]: ["u", "v", "r", "laneOffsets"],
+  [SamplerOperation.SampleBias]: ["level", "u", "v", "r", "minLevel"],
+  [SamplerOperation.SampleLevel]: ["level", "u", "v", "r"],
+  [SamplerOperation.SampleLevelCompare]: ["reference", "level", "u", "v", "r"],
+  [SamplerOperation.SampleCompare]: ["reference", "u", "v", "laneOffsets", "minLevel"],
+  [SamplerOperation.SampleCompareLevelZero]: ["reference", "u", "v", "laneOffsets"],
+  [SamplerOperation.SampleGradients]: [...planeGradients.slice(0, -1), "laneOffsets", "minLevel"],
+};
+
+export const withoutLaneOffsets = (operation: SamplerOperation): SamplerOperation =>
+  operation & ~SamplerOperation.LaneOffsets;
+
 /** Nothing for a message that is not known here, or that the device lacks. */
 export function samplerParameters(device: Device, operation: SamplerOperation): Parameters | undefined {
+  if (operation & SamplerOperation.LaneOffsets)
+    return device.hasLaneOffsets ? withLaneOffsets[withoutLaneOffsets(operation)] : undefined;
   const leveled: Parameters = device.packsCubeLayers ? ["level", "u", "v", "r"] : ["level", ...place];
   const gradients: Parameters = device.hasVolumeGradients
     ? [...planeGradients, "drdx", "drdy", "layer"]
@@ -87,8 +109,8 @@ export const needsShortParameters = (device: Device, operation: SamplerOperation
 
 /** Whether a message with this many parameters has room for only the narrowest SIMD width. */
 export function isNarrowSamplerMessage(device: Device, operation: SamplerOperation, parameters: number): boolean {
-  if (operation === SamplerOperation.SampleGradients || operation === SamplerOperation.SampleGradientsCompare)
-    return true;
+  const plain = withoutLaneOffsets(operation);
+  if (plain === SamplerOperation.SampleGradients || plain === SamplerOperation.SampleGradientsCompare) return true;
   if (operation === SamplerOperation.SampleKeyed) return true;
   return parameters > mostWideSamplerParameters && !needsShortParameters(device, operation);
 }

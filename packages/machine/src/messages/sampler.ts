@@ -28,6 +28,8 @@ export enum SamplerOperation {
   LoadMultisample = 28,
   LoadMultisampleControl = 29,
   FlushCache = 31,
+  /** Added to a sample, for its form with offsets in each lane. */
+  LaneOffsets = 32,
 }
 
 const binding = bits(7, 0);
@@ -55,6 +57,7 @@ export function samplerDescriptor(
     placed(binding, bindingIndex) |
     placed(sampler, samplerIndex) |
     placed(operation, kind) |
+    placed(highOperation, kind >> operation.width) |
     placed(parameterRegisters, Math.ceil((lanes * 4) / device.registerBytes)) |
     placed(hasHeader, Number(header)) |
     placed(halfParameters, Number(isShort))

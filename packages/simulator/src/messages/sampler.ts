@@ -4,6 +4,7 @@ import {
   SamplerOperation,
   type SamplerParameter,
   isNarrowSamplerMessage,
+  laneOffsetsBits,
   needsShortParameters,
   packedLayerMask,
   samplerBindingOf,
@@ -18,6 +19,7 @@ import {
   samplerParameters,
   samplerReturnsHalves,
   samplerTakesHalves,
+  withoutLaneOffsets,
 } from "@spv2gen/machine";
 import { samplerTableAddress, samplerTableWord } from "../driver/thread-header.ts";
 import { lowestLane } from "../execute/lanes.ts";
@@ -154,23 +156,49 @@ function gradientLevel({ device, parameters, surface }: Request, lane: number): 
 }
 
 /** A sample also says whether the chroma key matched. */
-function lookUp(request: Request, sampler: Sampler, lane: number): boolean | void {
-  const { device, operation, parameters, surface, control } = request;
+/** Takes out of a lane's parameters what shares them with others. */
+function unpack(
+  { device, operation, parameters, surface }: Request,
+  lane: number,
+): { level: number; coordinates: number[]; offsets: number[] } {
   const { names, isShort } = parameters;
-  const isPacked = device.packsCubeLayers && surface.isCube && names.includes("level") && !isShort;
-  const packed = parameters.integer("level", lane);
-  const given = isPacked ? singleFromBits(packed & ~packedLayerMask) : parameters.float("level", lane);
-  const ownOffsets = (["offsetU", "offsetV"] as const).map((name) => parameters.integer(name, lane));
+  const coordinates = [...parameters.place(lane), parameters.float("layer", lane)];
+  const level = parameters.integer("level", lane);
+  if (operation & SamplerOperation.LaneOffsets) {
+    if (isShort) unimplemented("offsets for each lane in 16-bit parameters");
+    const mask = 2 ** laneOffsetsBits - 1;
+    const word = names.includes("level") ? level : parameters.integer("laneOffsets", lane);
+    const first = names.includes("r") ? 0 : laneOffsetsBits;
+    const offsets = axes.map((_, axis) => signedIn(word, first + axis * samplerOffsetBits, samplerOffsetBits));
+    return {
+      level: singleFromBits(level & ~mask),
+      coordinates: first ? coordinates.with(2, word & mask) : coordinates,
+      offsets,
+    };
+  }
+  const offsets = (["offsetU", "offsetV"] as const).map((name) =>
+    signedIn(parameters.integer(name, lane), 0, gatherOffsetBits),
+  );
+  if (!device.packsCubeLayers || !surface.isCube || !names.includes("level") || isShort)
+    return { level: parameters.float("level", lane), coordinates, offsets };
+  return {
+    level: singleFromBits(level & ~packedLayerMask),
+    coordinates: coordinates.with(-1, level & packedLayerMask),
+    offsets,
+  };
+}
+
+function lookUp(request: Request, sampler: Sampler, lane: number): boolean | void {
+  const { operation, parameters, surface, control } = request;
+  const { level: given, coordinates, offsets } = unpack(request, lane);
   const lookup: Lookup = {
-    coordinates: [...parameters.place(lane), isPacked ? packed & packedLayerMask : parameters.float("layer", lane)],
-    offsets: headerOffsets(request).map(
-      (offset, axis) => offset + signedIn(ownOffsets[axis] ?? 0, 0, gatherOffsetBits),
-    ),
-    reference: names.includes("reference") ? parameters.float("reference", lane) : undefined,
+    coordinates,
+    offsets: headerOffsets(request).map((offset, axis) => offset + (offsets[axis] ?? 0)),
+    reference: parameters.names.includes("reference") ? parameters.float("reference", lane) : undefined,
   };
   const sampleAt = (level: number): boolean =>
     sample(surface, sampler, lookup, level, parameters.float("minLevel", lane), color);
-  switch (operation) {
+  switch (withoutLaneOffsets(operation)) {
     case SamplerOperation.Gather:
     case SamplerOperation.GatherCompare:
     case SamplerOperation.GatherOffsets:

@@ -25,8 +25,11 @@ const kinds: Readonly<Record<number, ResourceKind>> = {
   1: "combined-image-sampler",
   2: "sampled-image",
   3: "storage-image",
+  4: "uniform-texel-buffer",
+  5: "storage-texel-buffer",
   6: "uniform-buffer",
   7: "storage-buffer",
+  10: "input-attachment",
 };
 
 export class MesaResources {

@@ -18,8 +18,16 @@ import { type ImageAccess, type Terms, fourWords, withDescriptors } from "./acce
 import { lowerKeyedSample, lowerSampling } from "./sampling.ts";
 import { lowerTypedAtomic, lowerTypedTransfer } from "./storage.ts";
 
-function loadSample(access: ImageAccess, type: Type, terms: Terms): Term[] {
-  const [low, high] = access.send(Op.SamplerLoadMcs, fourWords, terms) as [Term, Term];
+/** The pixel's two control words: from the 16-bit row's four halves, or else the control surface's. */
+function controlWords(access: ImageAccess, op: Op, terms: Terms): [low: Term, high: Term] {
+  const { control0, control1, control2, control3 } = terms;
+  if (op === Op.SamplerLoadMultisample16)
+    return [control1!.shl(16).withLowBits(16, control0!), control3!.shl(16).withLowBits(16, control2!)];
+  return access.send(Op.SamplerLoadMcs, fourWords, terms) as [Term, Term];
+}
+
+function loadSample(access: ImageAccess, op: Op, type: Type, terms: Terms): Term[] {
+  const [low, high] = controlWords(access, op, terms);
   if (!access.emitter.device.hasShortMultisampleLoads)
     return access.send(Op.SamplerLoadMultisample, type, { ...terms, control0: low, control1: high });
   const halves = { control0: low, control1: low.lshr(16), control2: high, control3: high.lshr(16) };
@@ -48,10 +56,12 @@ function lowerAccess(access: ImageAccess, op: Op, type: Type, terms: Terms): Ter
     case Op.CompareExchangeTyped:
       return lowerTypedAtomic(access, op, type, terms);
     case Op.SamplerLoadMultisample:
-      return loadSample(access, type, terms);
+    case Op.SamplerLoadMultisample16:
+      return loadSample(access, op, type, terms);
     case Op.QuerySize:
       return querySize(access, terms.level!);
     case Op.SamplerLoad:
+    case Op.SamplerLoadMcs:
     case Op.QuerySamples:
       return access.send(op, type, terms);
     case Op.ImageProperty:

@@ -15,7 +15,7 @@ import {
   takesDerivatives,
   vectorType,
 } from "@spv2gen/ir";
-import { packedLayerMask, samplerOffsetBits, samplerOffsetShifts } from "@spv2gen/machine";
+import { laneOffsetsBits, packedLayerMask, samplerOffsetBits, samplerOffsetShifts } from "@spv2gen/machine";
 import { forEachDistinct } from "../../groups/distinct.ts";
 import type { Term } from "../../term.ts";
 import type { ImageAccess, Terms } from "./access.ts";
@@ -71,10 +71,11 @@ function useLevel(sampling: Sampling, level: Term): void {
 
 function useSlopes(sampling: Sampling, dimensions: number): void {
   const { terms } = sampling;
+  const { emitter } = terms.u!;
   const scale = terms.level?.unary(Op.Exp2);
   [Op.GradientX, Op.GradientY].forEach((gradient, side) => {
     for (let axis = 0; axis < dimensions; axis++) {
-      const slope = terms[coordinateNames[axis]!]!.unary(gradient);
+      const slope = emitter.term(emitter.keep(gradient, Type.F32, terms[coordinateNames[axis]!]!.value));
       terms[slopeNames[side]![axis]!] = scale ? slope.mul(scale) : slope;
     }
   });
@@ -97,11 +98,10 @@ function normalizeDirection(terms: Terms): void {
   for (const name of coordinateNames) terms[name] = terms[name]!.mul(inverse);
 }
 
-function packLayer(terms: Terms, given: Term): void {
-  const layer = given.unary(Op.RoundEven).cast(Op.FPToUI, Type.I32).binary(Op.UMin, packedLayerMask);
-  terms.level = terms.level!.cast(Op.BitCast, Type.I32).and(~packedLayerMask).or(layer).cast(Op.BitCast, Type.F32);
-  terms.layer = undefined;
-}
+const wholeLayer = (layer: Term, most: number): Term =>
+  layer.unary(Op.RoundEven).cast(Op.FPToUI, Type.I32).binary(Op.UMin, most);
+const withLowBits = (level: Term, mask: number, bits: Term): Term =>
+  level.cast(Op.BitCast, Type.I32).and(~mask).or(bits).cast(Op.BitCast, Type.F32);
 
 function placeGatherOffsets(access: ImageAccess, sampling: Sampling, fitsHeader: boolean): void {
   const { terms } = sampling;
@@ -119,14 +119,30 @@ function placeGatherOffsets(access: ImageAccess, sampling: Sampling, fitsHeader:
 }
 
 /** Nothing if they are all 0. */
-function takeHeaderOffsets(terms: Terms): Term | undefined {
+function takeOffsets(terms: Terms, shiftOf: (axis: number) => number): Term | undefined {
   let packed: Term | undefined;
   offsetNames.forEach((name, axis) => {
-    const field = terms[name]?.and(2 * offsetReach - 1).shl(samplerOffsetShifts[axis]!);
+    const field = terms[name]?.and(2 * offsetReach - 1).shl(shiftOf(axis));
     packed = packed && field ? packed.or(field) : (packed ?? field);
     terms[name] = undefined;
   });
   return packed;
+}
+
+const takeHeaderOffsets = (terms: Terms): Term | undefined => takeOffsets(terms, (axis) => samplerOffsetShifts[axis]!);
+
+const takesLaneOffsets = ({ emitter }: ImageAccess, op: Op): boolean =>
+  emitter.device.hasLaneOffsets && !isGather(op) && op !== Op.SampleBC && op !== Op.SampleDC;
+
+function packLaneOffsets(shape: ImageShape, { op, terms }: Sampling): void {
+  const mask = 2 ** laneOffsetsBits - 1;
+  const offsets = takeOffsets(terms, (axis) => axis * samplerOffsetBits)!;
+  terms.laneOffsets = offsets;
+  if (terms.level && !isZeroLevel(terms.level)) terms.level = withLowBits(terms.level, mask, offsets);
+  else if (terms.reference || op === Op.SampleD)
+    terms.laneOffsets = offsets
+      .shl(laneOffsetsBits)
+      .or(shape === ImageShape.PlaneArray ? wholeLayer(terms.r!, mask) : 0);
 }
 
 /** `hasQuads` says whether the lanes are pixels, with neighbours. */
@@ -144,7 +160,8 @@ export function lowerSampling(access: ImageAccess, type: Type, sampling: Samplin
     emitter.refuse(sampling.op, `a texel offset must be from ${-offsetReach} to ${offsetReach - 1}`);
 
   // A loop over the offsets would part the pixels of a quad.
-  if (!fitsHeader && hasQuads && takesDerivatives(sampling.op)) useSlopes(sampling, dimensionsOf(shape));
+  if (!fitsHeader && hasQuads && takesDerivatives(sampling.op) && !takesLaneOffsets(access, sampling.op))
+    useSlopes(sampling, dimensionsOf(shape));
   if (sampling.op === Op.SampleD || sampling.op === Op.SampleDC) {
     const isDeep = shape === ImageShape.Volume || hasLayers(shape);
     if (isCube(shape) || terms.minLevel || (isDeep && !device.hasVolumeGradients))
@@ -155,12 +172,14 @@ export function lowerSampling(access: ImageAccess, type: Type, sampling: Samplin
     if (!hasQuads) useLevel(sampling, terms.level ?? zero);
     else if (sampling.op === Op.SampleBC && terms.minLevel) useLevel(sampling, queriedLevel(access, terms));
   }
-  const isExplicit = sampling.op === Op.SampleL || sampling.op === Op.SampleLC;
-  if (terms.level && isExplicit && isZeroLevel(terms.level)) terms.level = zero;
-  else if (terms.level && shape === ImageShape.CubeArray && device.packsCubeLayers)
-    packLayer(terms, terms.layer ?? zero);
+  if (terms.level && isZeroLevel(terms.level)) terms.level = zero;
+  else if (terms.level && shape === ImageShape.CubeArray && device.packsCubeLayers) {
+    terms.level = withLowBits(terms.level, packedLayerMask, wholeLayer(terms.layer ?? zero, packedLayerMask));
+    terms.layer = undefined;
+  }
 
   const { op } = sampling;
+  if (!fitsHeader && takesLaneOffsets(access, op)) packLaneOffsets(shape, sampling);
   const headerOffsets = op === Op.Gather4PO || op === Op.Gather4POC ? undefined : takeHeaderOffsets(terms);
   if (headerOffsets?.isConstant !== false) return access.send(op, type, { ...terms, headerOffsets });
   return forEachDistinct([headerOffsets], ([shared]) => access.send(op, type, { ...terms, headerOffsets: shared }));
@@ -172,7 +191,7 @@ export function lowerKeyedSample(access: ImageAccess, type: Type, terms: Terms):
   if (!offsetNames.flatMap((name) => terms[name] ?? []).every(isHeaderOffset))
     emitter.refuse(Op.SampleKillPix, `a texel offset must be a constant from ${-offsetReach} to ${offsetReach - 1}`);
   if (isCube(access.shape)) normalizeDirection(terms);
-  const headerOffsets = takeHeaderOffsets(terms);
+  const headerOffsets = takeOffsets(terms, (axis) => samplerOffsetShifts[axis]!);
   const results = access.send(Op.SampleKillPix, type, { ...terms, headerOffsets });
   const mask = results.pop()!;
   const lane = laneId(emitter).and(emitter.device.simdWidths[0]! - 1);
