@@ -26,7 +26,7 @@ import { isEntry, removeUnused } from "./remove-unused.ts";
 import { scalarize } from "./scalarize.ts";
 import { simplify } from "./simplify/walk.ts";
 import { tabulateConstants } from "./memory/tables.ts";
-import { pinUnmaskedLoads } from "./memory/unchanging.ts";
+import { hasUnmaskedRegion, pinUnmaskedLoads } from "./memory/unchanging.ts";
 
 export interface OptimizeOptions {
   /** Level 0 does only what later stages need to be right. The default is 1. */
@@ -70,8 +70,9 @@ function usesImages(func: Func): boolean {
   return false;
 }
 
-/** A graphics stage has no calls, and its outputs have to be in registers. */
-const needsOptimizing = (func: Func): boolean => func.kernel?.shader?.graphics !== undefined || usesImages(func);
+/** A graphics stage has no calls, and its outputs have to be in registers. An unmasked region has to be one block. */
+const needsOptimizing = (func: Func): boolean =>
+  func.kernel?.shader?.graphics !== undefined || usesImages(func) || hasUnmaskedRegion(func);
 
 const staysPlain = (func: Func): boolean => func.attributes.has(optnoneAttribute) && !needsOptimizing(func);
 

@@ -11,6 +11,7 @@ import type { SpirvType } from "./types.ts";
 import type { Unit } from "./unit.ts";
 import { fromLeaves } from "./values.ts";
 import { describeShader } from "./shaders/entry.ts";
+import { markIfUnmasked } from "./unmasked.ts";
 
 /** Growing a function's storage in steps costs more than guessing a little high. */
 const wordsPerValue = 4;
@@ -66,6 +67,7 @@ export function translateFunction(unit: Unit, id: number, func: Func, contracts:
     translator.define(parameterId, type, value);
   }
   finish(translator, source);
+  markIfUnmasked(unit, id, func);
 }
 
 function copyByValue(translator: Translator, id: number, pointer: SpirvType, original: Value): Value {

@@ -1,5 +1,5 @@
 /** Calls that must not compile. `npm run typecheck` fails if one does; nothing runs them. */
-import { IntPredicate, Op, Rounding, type RowBuilder, Type, type Value } from "@spv2gen/ir";
+import { type BuildableOp, IntPredicate, Op, Rounding, type RowBuilder, Type, type Value } from "@spv2gen/ir";
 
 export function misuse(builder: RowBuilder, x: Value): void {
   // @ts-expect-error Too few operands.
@@ -21,3 +21,7 @@ export function misuse(builder: RowBuilder, x: Value): void {
   // @ts-expect-error A constant is in no block.
   builder.row(Op.Constant, []);
 }
+type Empty<Members extends never> = Members;
+
+/** Only the four values that stand in no block have no call. */
+export type WithoutCall = Empty<Exclude<Op, BuildableOp | Op.Constant | Op.Undef | Op.Parameter | Op.GlobalAddress>>;

@@ -10,11 +10,16 @@ export function readsUnchanging(func: Func, value: Value): boolean {
   return (func.flags(value) & Flag.Invariant) !== 0 || func.type(func.arg(value, 0)) === Type.ConstantPointer;
 }
 
+/** It may also count one that has been removed. */
+export function hasUnmaskedRegion(func: Func): boolean {
+  for (let value = 0 as Value; value < func.valueBound; value++)
+    if (func.op(value) === Op.UnmaskedRegionBegin) return true;
+  return false;
+}
+
 /** A load that left an unmasked region would lose the lanes that are off, so in a function that has one, none may move. */
 export function pinUnmaskedLoads(func: Func): void {
-  let value = (func.valueBound - 1) as Value;
-  while (value > 0 && func.op(value) !== Op.UnmaskedRegionBegin) value--;
-  if (value <= 0) return;
-  for (value = (func.valueBound - 1) as Value; value > 0; value--)
+  if (!hasUnmaskedRegion(func)) return;
+  for (let value = 0 as Value; value < func.valueBound; value++)
     if (func.op(value) === Op.Load && readsUnchanging(func, value)) func.setFlags(value, Flag.Volatile);
 }

@@ -4,9 +4,10 @@ import { Op } from "@spv2gen/ir";
 import { loadProgram } from "@spv2gen/simulator";
 import { kernelText } from "../../../../packages/compiler/test/ir-kernel.ts";
 import type { RowCase } from "../case.ts";
-import { runWords, wordsText } from "../words.ts";
+import { runWords, scatteredWords, wordsText } from "../words.ts";
 
 const items = 32;
+const samples = 16;
 /** One row of pixels, of which every third is green. */
 const pixels = Array.from({ length: items }, (_, x) => [x % 3 === 0 ? 0 : 255, 255, 0, 255]).flat();
 const green = [0, 1, 0, 1];
@@ -65,6 +66,44 @@ const [floatChannels, redGreen] = [0x10de, 0x10b2];
 export const cases: RowCase[] = [
   keyedCase(16),
   keyedCase(32),
+  {
+    name: "a front end reads the control words itself",
+    rows: [Op.SamplerLoadMcs, Op.SamplerLoadMultisample16],
+    source: () =>
+      wordsText(
+        "shader",
+        samples,
+        `%descriptor = call PTR @GenISA_GetBufferPtr.2(i32 0)
+         %image = ptrtoint PTR %descriptor to i64
+         %control = call <4 x i32> @GenISA_ldmcsptr.Multisampled(i64 %image, i32 0, i32 0, i32 0)
+         %low = extractelement <4 x i32> %control, i32 0
+         %high = extractelement <4 x i32> %control, i32 1
+         %second = lshr i32 %low, 16
+         %fourth = lshr i32 %high, 16
+         %texel = call <4 x i32> @GenISA_ldmsptr16bit.Multisampled(i64 %image, i32 0, i32 0, i32 0, i32 %id, i32 %low, i32 %second, i32 %high, i32 %fourth)
+         store <4 x i32> %texel, PTR %own`,
+        { more: ["sampled-image"] },
+      ),
+    evidence: "values",
+    check(binary) {
+      const data = scatteredWords(samples);
+      const image = {
+        type: "image_2d",
+        size: [1, 1],
+        order: "r",
+        channelType: "unsigned_int32",
+        samples,
+        data,
+      } as const;
+      const results = runWords(binary, "shader", samples, new Uint32Array(1), [
+        { kind: "image", set: 0, binding: 2, image },
+      ]);
+      assert.deepEqual(
+        results.map(([red]) => red),
+        [...data],
+      );
+    },
+  },
   {
     name: "an image's size and format",
     rows: [Op.ReadSurfaceInfo],

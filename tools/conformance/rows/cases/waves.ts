@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { Op } from "@spv2gen/ir";
 import type { RowCase } from "../case.ts";
 import { runWords, scatteredWords, wordsText } from "../words.ts";
+import { kernelText } from "../../extensions/kernel-text.ts";
+import { spirvOf } from "../../extensions/run.ts";
 
 const items = 48;
 const simd = 16;
@@ -54,7 +56,47 @@ const region = (body: string): string =>
   `call void @GenISA_UnmaskedRegionBegin()\n${body}\ncall void @GenISA_UnmaskedRegionEnd()`;
 const crowd = Array.from({ length: 24 }, (_, index) => index);
 
+/** The odd work-items call a function that counts the lanes that run it. */
+const annotatedModule = kernelText({
+  extensions: [],
+  capabilities: ["Groups"],
+  version: 4,
+  subgroupSize: simd,
+  parameters: { data: "global_u32", out: "global_u32x4" },
+  declarations: `
+    OpDecorateString %count UserSemantic "sycl-unmasked"
+    %countType = OpTypeFunction %u32
+    %count = OpFunction %u32 None %countType
+    %countEntry = OpLabel
+    %lanes = OpGroupIAdd %u32 %u32_3 Reduce %u32_1
+    OpReturnValue %lanes
+    OpFunctionEnd`,
+  body: `
+    %lowBit = OpBitwiseAnd %u64 %id %u64_1
+    %isOdd = OpIEqual %bool %lowBit %u64_1
+    OpBranchConditional %isOdd %inside %after
+    %inside = OpLabel
+    %counted = OpFunctionCall %u32 %count
+    %own = OpInBoundsPtrAccessChain %global_u32x4 %out %id
+    %first = OpBitcast %global_u32 %own
+    OpStore %first %counted
+    OpBranch %after
+    %after = OpLabel`,
+});
+
+const annotatedCase = (optimize: boolean): RowCase => ({
+  name: `a function annotated sycl-unmasked${optimize ? "" : " at -O0"}`,
+  rows: unmasked,
+  source: (device) => spirvOf({ name: "unmasked", source: annotatedModule }, device),
+  options: { optimize },
+  evidence: "values",
+  check: (binary) =>
+    runWords(binary, "kernel", items, words.slice()).forEach(([count], item) => assert.equal(count, (item % 2) * simd)),
+});
+
 export const cases: RowCase[] = [
+  annotatedCase(true),
+  annotatedCase(false),
   waveCase(
     "the lane and the width",
     [Op.LaneId, Op.SimdSize, Op.SystemValue],
