@@ -9,6 +9,7 @@ import { type InputOptions, type Plugin, build } from "rolldown";
 
 export const repository: string = fileURLToPath(new URL("../..", import.meta.url));
 export const commandPath: string = join(repository, "packages/spv2gen/bin/spv2gen.cjs");
+export const oclocCommandPath: string = join(repository, "packages/spv2gen/bin/spv2gen-ocloc.cjs");
 
 /** The root tsconfig.json points each package at its source. */
 const inputOptions = (root: string): InputOptions => ({

@@ -21,6 +21,8 @@ import { StagingNeeds } from "./virtual/message-lanes.ts";
 export interface CodegenOptions {
   /** Use this SIMD width, in place of the one that demand would choose. A kernel's required size comes first. */
   readonly simd?: number;
+  /** Use the register file whose size is nearest to this. A kernel's own hint comes first. */
+  readonly registers?: number;
   /** Allocate as if only this many registers were free, to exercise spilling. */
   readonly registerBudget?: number;
   /** Record the source position of each instruction. The code stays the same. */
@@ -100,6 +102,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     frame,
     simd: frame ? Math.max(...frame.widths) : simd,
     wantedLanes: simd,
+    wantedRegisters: unit.wantedRegisters ?? context.registers,
     registerBudget,
   };
   let payload = needs.payload.lay();

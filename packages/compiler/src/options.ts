@@ -53,6 +53,7 @@ function schema(): z.ZodMiniType {
     extraExtensions: z.optional(z.array(z.unknown())),
     pipeline: z.optional(pipelineSchema()),
     simd: z.optional(z.int().check(z.positive())),
+    registers: z.optional(z.int().check(z.positive())),
     registerBudget: z.optional(z.int().check(z.positive())),
     stackBytes: z.optional(z.int().check(z.positive())),
     lineTable: z.optional(z.boolean()),

@@ -1,28 +1,18 @@
 import { Command, CommanderError, Option } from "commander";
 import { type CompileFlags, compileCommand, outputKinds } from "./compile/compile-command.ts";
-import { Status, failureOf, report } from "./failure.ts";
+import { Status, UsageError, failureOf, report, setJsonDiagnostics } from "./failure.ts";
 import { print, printError } from "./terminal.ts";
+import { commandHelp, overviewHelp } from "./help.ts";
 import { parseCount, parseSizes, withCompilerFlags } from "./options.ts";
 import type { RunFlags } from "./run/run-command.ts";
 import type { AsmFlags, DisFlags } from "./text-commands.ts";
 
 const version = "0.1.0";
-const argumentHelp = `
-Forms of --arg, with the types i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64:
-  u32:7  f32:1,2,3,4  u8@FILE        a scalar, a vector or a struct, by value
-  f32[]:1,2,3  f32[64]  u8[]@FILE    a buffer of values, of zeros, or of a file's bytes
-  local:BYTES  null                  local memory; a null pointer
-  image2d:4x4:rgba:float             an image, which :VALUES or @FILE may follow
-  sampler:clamp_edge:nearest         a sampler, which :normalized may follow
-
-Examples:
-  spv2gen run examples/saxpy.spvasm --global 4 --arg f32:2 --arg 'f32[]:1,2,3,4' --arg 'f32[4]'
-  spv2gen run examples/rings/*.spvasm --vertices 3 --patch-size 1 --depth-test -o rings.png`;
 
 const collect = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
 
-/** Runs a command's work; `subject` is what its diagnostics are about. */
-type Perform = (subject: string | undefined, work: () => Promise<Status | void>) => Promise<void>;
+/** Runs a command's work; `paths` are what its diagnostics are about. */
+type Perform = (paths: readonly string[], work: () => Promise<Status | void>) => Promise<void>;
 
 /** Each command but `compile` is loaded when it is asked for, which keeps the simulator out of a compile's start. */
 function defineCommands(program: Command, perform: Perform): void {
@@ -40,7 +30,7 @@ function defineCommands(program: Command, perform: Perform): void {
       .option("--stats <file>", "write each kernel's statistics as JSON")
       .option("--jobs <n>", "compile on this many threads", parseCount, 1)
       .option("--cache <folder>", "keep results there, and reuse them"),
-  ).action((files: string[], flags: CompileFlags) => perform(undefined, () => compileCommand(files, flags)));
+  ).action((files: string[], flags: CompileFlags) => perform([], () => compileCommand(files, flags)));
 
   withCompilerFlags(
     program
@@ -64,10 +54,10 @@ function defineCommands(program: Command, perform: Perform): void {
       .option("--patch-size <n>", "the vertices of a patch (default: 3)", parseCount)
       .option("--samples <n>", "for each pixel: 1, 2, 4, 8 or 16", parseCount)
       .option("--depth-test", "keep the nearest fragment")
-      .option("--json", "print the result as JSON")
-      .addHelpText("after", argumentHelp),
+      .option("--trace", "print each instruction, and the registers that it changes, on standard error")
+      .option("--json", "print the result as JSON"),
   ).action((files: string[], flags: RunFlags) =>
-    perform(files.join(", "), async () => (await import("./run/run-command.ts")).runCommand(files, flags)),
+    perform(files, async () => (await import("./run/run-command.ts")).runCommand(files, flags)),
   );
 
   program
@@ -77,17 +67,24 @@ function defineCommands(program: Command, perform: Perform): void {
     .option("--device <name>", "the member of an archive")
     .option("--raw-id", "show SPIR-V ids as numbers")
     .action((file: string, flags: DisFlags) =>
-      perform(file, async () => (await import("./text-commands.ts")).disCommand(file, flags)),
+      perform([file], async () => (await import("./text-commands.ts")).disCommand(file, flags)),
     );
 
   program
     .command("asm")
-    .description("assemble SPIR-V text")
+    .description("assemble SPIR-V text to a module, or machine assembly to a zebin")
     .argument("<file>")
-    .option("-o, --output <file>", "where to write (default: BASENAME.spv)")
+    .option("-o, --output <file>", "where to write (default: BASENAME.spv or BASENAME.bin)")
+    .option("--device <name>", "the GPU, for machine assembly that has no .device directive")
+    .option("--unchecked", "take machine instructions that the hardware's rules forbid")
     .action((file: string, flags: AsmFlags) =>
-      perform(file, async () => (await import("./text-commands.ts")).asmCommand(file, flags)),
+      perform([file], async () => (await import("./text-commands.ts")).asmCommand(file, flags)),
     );
+
+  for (const command of program.commands)
+    command
+      .addOption(new Option("--diagnostics <form>", "json prints an object a line").choices(["text", "json"]))
+      .addHelpText("after", commandHelp[command.name()]!);
 
   const lists = { devices: "GPUs", extensions: "SPIR-V extensions", opcodes: "IR's opcodes" } as const;
   for (const name of Object.keys(lists) as (keyof typeof lists)[])
@@ -96,26 +93,31 @@ function defineCommands(program: Command, perform: Perform): void {
       .description(`list the ${lists[name]}`)
       .option("--json", "print whole rows as JSON")
       .action(({ json = false }: { json?: boolean }) =>
-        perform(undefined, async () => (await import("./list-commands.ts")).listCommands[name](json)),
+        perform([], async () => (await import("./list-commands.ts")).listCommands[name](json)),
       );
 }
 
 /** Runs a command line, and returns its exit status. */
 export async function main(args: readonly string[]): Promise<Status> {
+  // Known before parsing, so that it also holds for wrong usage.
+  setJsonDiagnostics(args.some((arg, at) => [arg, `${arg}=${args[at + 1]}`].includes("--diagnostics=json")));
   let status = Status.Done;
   const program = new Command("spv2gen")
     .description("Compiles SPIR-V to Intel GPU machine code, and runs it in a simulator.")
     .usage("[command] [options]")
     .version(version)
-    .addHelpText("after", "\nFor the options of a command: spv2gen COMMAND --help")
+    .addHelpText("after", overviewHelp)
     .configureOutput({
       writeOut: print,
       writeErr: printError,
-      outputError: (text, write) => write(text.replace(/^error/, "spv2gen")),
+      // It is reported with the other failures.
+      outputError: () => {},
     })
     .exitOverride();
-  defineCommands(program, async (subject, work) => {
-    status = (await work().catch((error: unknown) => report(failureOf(error, subject)))) ?? Status.Done;
+  defineCommands(program, async (paths, work) => {
+    status =
+      (await work().catch((error: unknown) => report(failureOf(error, paths.join(", ") || undefined), paths))) ??
+      Status.Done;
   });
   try {
     if (args.length === 0) program.help({ error: true });
@@ -123,6 +125,8 @@ export async function main(args: readonly string[]): Promise<Status> {
     return status;
   } catch (error) {
     if (!(error instanceof CommanderError)) return report(failureOf(error));
-    return error.exitCode === 0 ? Status.Done : Status.Usage;
+    if (error.exitCode === 0) return Status.Done;
+    if (error.code === "commander.help") return Status.Usage;
+    return report(failureOf(new UsageError(error.message.replace(/^error: /, "").replace("\n(Did", " (Did"))));
   }
 }

@@ -1,9 +1,10 @@
 /** The options that `compile` and `run` share, and the parsers of option values. */
 import { type CompileOptions, describeExtensions } from "@spv2gen/compiler";
-import { findDevice } from "@spv2gen/machine";
+import { devices, findDevice } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "./failure.ts";
+import { suggestion } from "./suggest.ts";
 
 export interface CompilerFlags {
   readonly device?: string;
@@ -11,6 +12,7 @@ export interface CompilerFlags {
   readonly verify?: boolean;
   readonly exactDivideSqrt?: boolean;
   readonly stackSize?: number;
+  readonly registers?: number;
   readonly spec?: Readonly<Record<number, string>>;
   readonly spirvExt?: string[];
   readonly pipeline?: Readonly<Record<string, unknown>>;
@@ -47,7 +49,9 @@ function addExtensionSwitches(text: string, earlier: readonly string[] = []): st
   const known = new Set(["all", ...describeExtensions().flatMap(({ name, aliases }) => [name, ...aliases])]);
   const unknown = switches.find((item) => !known.has(item.slice(1)));
   if (unknown !== undefined)
-    throw new InvalidArgumentError(`${unknown.slice(1)} is no known extension; "spv2gen extensions" lists them.`);
+    throw new InvalidArgumentError(
+      `${unknown.slice(1)} is no known extension; "spv2gen extensions" lists them${suggestion(unknown.slice(1), [...known]) || "."}`,
+    );
   return [...earlier, ...switches];
 }
 
@@ -63,6 +67,7 @@ export function withCompilerFlags(command: Command): Command {
       "each work-item's stack for recursion and variable-length arrays; 8192 by default",
       parseCount,
     )
+    .option("--registers <n>", "use the register file that is nearest to this size, such as 128 or 256", parseCount)
     .option("--spec <id=value>", "set a specialization constant; may be repeated", addSpecialization)
     .option("--pipeline <name=value>", "set state of a graphics pipeline; may be repeated", addPipelineState)
     .option("--spirv-ext <+name,-name>", "allow or forbid SPIR-V extensions, or all", addExtensionSwitches);
@@ -75,7 +80,9 @@ export function checkDevice(name: string): void {
     findDevice(name);
   } catch (error) {
     const diagnostic = error instanceof CompileError ? error.diagnostics[0] : undefined;
-    throw diagnostic?.code === "invalid" ? new UsageError(diagnostic.message) : error;
+    if (diagnostic?.code !== "invalid") throw error;
+    const names = devices.flatMap((device) => [device.name, ...device.aliases]);
+    throw new UsageError(diagnostic.message + suggestion(name, names));
   }
 }
 
@@ -86,6 +93,7 @@ export function compileOptionsOf(flags: CompilerFlags, device: string): CompileO
     verify: flags.verify,
     exactDivideSqrt: flags.exactDivideSqrt,
     stackBytes: flags.stackSize,
+    registers: flags.registers,
     specialization: flags.spec,
     extensions: flags.spirvExt,
     pipeline: flags.pipeline,

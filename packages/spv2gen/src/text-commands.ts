@@ -2,8 +2,9 @@ import { readZebin } from "@spv2gen/binary/read";
 import { formatOf } from "@spv2gen/compiler";
 import { parseModule, printModule } from "@spv2gen/ir";
 import { loadSnapshot } from "@spv2gen/ir/snapshot";
-import { programText } from "@spv2gen/machine";
 import { assemble, disassemble } from "@spv2gen/reader";
+import { type AssemblyFlags, assembleProgram } from "./assembly/assemble.ts";
+import { assemblyText } from "./assembly/print.ts";
 import { checkCompiledFor, isCompiled, zebinIn } from "./binaries.ts";
 import { planOutputs } from "./compile/outputs.ts";
 import { readInput, writeOutput } from "./files.ts";
@@ -15,7 +16,7 @@ export interface DisFlags {
   readonly rawId?: boolean;
 }
 
-export interface AsmFlags {
+export interface AsmFlags extends AssemblyFlags {
   readonly output?: string;
 }
 
@@ -23,7 +24,7 @@ function textOf(input: Uint8Array, { device, rawId: rawIds }: DisFlags): string 
   if (isCompiled(input)) {
     const program = readZebin(zebinIn(input, device), { lineTable: true });
     checkCompiledFor(program.ipVersion, device);
-    return programText(program);
+    return assemblyText(program);
   }
   switch (formatOf(input)) {
     case "spirv":
@@ -42,8 +43,15 @@ export function disCommand(file: string, flags: DisFlags): void {
   printText(textOf(readInput(file), flags));
 }
 
+/** A comment, a label, a predicate or an execution size, none of which can start SPIR-V text. */
+const machineStart = /^\s*(\/[/*]|\(|\w+:|[a-z][\w.]*\s+\()/;
+const sniffedBytes = 1 << 12;
+
 export function asmCommand(file: string, flags: AsmFlags): void {
-  const { files, clashes } = planOutputs([file], flags, { extension: ".spv", isText: false });
+  if (flags.device !== undefined) checkDevice(flags.device);
+  const input = readInput(file);
+  const isMachineCode = machineStart.test(new TextDecoder().decode(input.subarray(0, sniffedBytes)));
+  const { files, clashes } = planOutputs([file], flags, { extension: isMachineCode ? ".bin" : ".spv", isText: false });
   if (files[0] === undefined) throw clashes[0]!;
-  writeOutput(files[0].output, assemble(readInput(file)));
+  writeOutput(files[0].output, isMachineCode ? assembleProgram(input, flags) : assemble(input));
 }

@@ -298,7 +298,7 @@ test("source code is named, with its compiler", () => {
 test("any other error is our own bug", () => {
   expect(failureOf(new TypeError("oops"), "k.spv")).toMatchObject({
     status: 70,
-    lines: expect.arrayContaining(["TypeError: oops"]),
+    problems: [{ code: "internal", stack: expect.stringContaining("TypeError: oops") }],
   });
 });
 

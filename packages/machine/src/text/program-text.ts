@@ -4,7 +4,8 @@ import { decode } from "../encoding/decode.ts";
 import type { LineRow, Program } from "../program.ts";
 import { printAssembly } from "./assembly-text.ts";
 
-function positionComments(lines: readonly LineRow[] = []): Map<number, string> {
+/** By byte offset, where the source position changes. */
+export function positionComments(lines: readonly LineRow[] = []): Map<number, string> {
   const comments = new Map<number, string>();
   const unknown = "no source position";
   let last = unknown;

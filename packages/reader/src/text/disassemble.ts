@@ -22,8 +22,8 @@ function headerLines(words: Uint32Array): string[] {
   ];
 }
 
-/** The text that `spirv-dis` prints. The module need not be valid, as long as its instructions fit the grammar. */
-export function disassemble(bytes: Uint8Array, { rawIds = false }: DisassembleOptions = {}): string {
+/** The text of each instruction, in order. */
+export function instructionTexts(bytes: Uint8Array, { rawIds = false }: DisassembleOptions = {}): string[] {
   const words = wordsOf(bytes);
   checkLimit("assemblyBytes", bytes.length);
   const parser = new InstructionParser(words);
@@ -34,7 +34,7 @@ export function disassemble(bytes: Uint8Array, { rawIds = false }: DisassembleOp
     if (!rawIds) names.learn(instruction);
     instructions.push(instruction);
   }
-  const lines = headerLines(words);
+  const lines: string[] = [];
   let length = 0;
   for (const { opcode, result, operands } of instructions) {
     const assignment = result === 0 ? "" : `%${names.of(result)} = `;
@@ -42,5 +42,10 @@ export function disassemble(bytes: Uint8Array, { rawIds = false }: DisassembleOp
     lines.push(assignment.padStart(opcodeColumn) + opcodeName(opcode) + texts.join(""));
     checkLimit("assemblyBytes", (length += lines.at(-1)!.length));
   }
-  return `${lines.join("\n")}\n`;
+  return lines;
+}
+
+/** The text that `spirv-dis` prints. The module need not be valid, as long as its instructions fit the grammar. */
+export function disassemble(bytes: Uint8Array, options: DisassembleOptions = {}): string {
+  return `${headerLines(wordsOf(bytes)).concat(instructionTexts(bytes, options)).join("\n")}\n`;
 }

@@ -5,6 +5,7 @@ import { devices } from "@spv2gen/machine";
 import { Status, UsageError, failureOf, report } from "../failure.ts";
 import { makeFolder, standardStream, writeOutput } from "../files.ts";
 import { type CompilerFlags, checkDevice, compileOptionsOf } from "../options.ts";
+import { suggestion } from "../suggest.ts";
 import type { BatchFlags } from "./batch.ts";
 import { type Destination, type OutputKind, planOutputs } from "./outputs.ts";
 import { type Outcome, type Task, performTask, readTask, subjectOf } from "./task.ts";
@@ -36,10 +37,14 @@ async function compileAll(
   }
 }
 
+const commandNames = ["compile", "run", "dis", "asm", "devices", "extensions", "opcodes"];
+
 function requireDevice(inputs: readonly string[], device: string | undefined): string {
   if (device !== undefined) for (const name of device.split(",")) checkDevice(name);
   else if (inputs[0] !== standardStream && !existsSync(inputs[0]!))
-    throw new UsageError(`there is no command or file named ${inputs[0]}; see "spv2gen --help"`);
+    throw new UsageError(
+      `there is no command or file named ${inputs[0]}; see "spv2gen --help"${suggestion(inputs[0]!, commandNames)}`,
+    );
   else throw new UsageError(`--device is required; the devices are ${devices.map(({ name }) => name).join(", ")}`);
   return device;
 }
@@ -52,14 +57,14 @@ export async function compileCommand(inputs: readonly string[], flags: CompileFl
   if (flags.outDir !== undefined) makeFolder(flags.outDir);
   const kind = outputKinds[flags.emit];
   const { files, clashes } = planOutputs(inputs, flags, kind);
-  const statuses = clashes.map((clash) => report(failureOf(clash)));
+  const statuses = await Promise.all(clashes.map((clash) => report(failureOf(clash))));
   const statistics: object[] = [];
   const groups = files.map((file) => file.inputs);
   let index = 0;
   for await (const result of await compileAll(groups, options, flags)) {
     const { inputs: sources, output, makesFolder } = files[index++]!;
     if ("status" in result) {
-      statuses.push(report(result));
+      statuses.push(await report(result, sources));
       continue;
     }
     try {
@@ -68,7 +73,7 @@ export async function compileCommand(inputs: readonly string[], flags: CompileFl
       for (const member of result.members ?? [{ device, kernels: result.kernels }])
         statistics.push({ file: sources[0], ...member });
     } catch (error) {
-      statuses.push(report(failureOf(error, sources[0])));
+      statuses.push(await report(failureOf(error, sources[0])));
     }
   }
   if (flags.stats !== undefined) writeOutput(flags.stats, `${JSON.stringify(statistics, undefined, 2)}\n`);

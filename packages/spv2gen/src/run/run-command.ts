@@ -9,6 +9,7 @@ import { type Elements, paddedToFit, parseArgument } from "./arguments.ts";
 import { type DrawFlags, drawPicture } from "./picture.ts";
 import { jsonReport, readableReport } from "./report.ts";
 import { parseBindings, parsePushConstants } from "./shader-inputs.ts";
+import { traced } from "./trace.ts";
 
 export interface RunFlags extends CompilerFlags, DrawFlags {
   readonly kernel?: string;
@@ -19,6 +20,7 @@ export interface RunFlags extends CompilerFlags, DrawFlags {
   readonly bind?: readonly string[];
   readonly push?: readonly string[];
   readonly output?: string;
+  readonly trace?: boolean;
   readonly json?: boolean;
 }
 
@@ -67,9 +69,9 @@ function binariesOf(inputs: readonly Uint8Array[], flags: RunFlags): Uint8Array[
     ];
   if (inputs.length > 1 && !(flags.output && inputs.every(isCompiled)))
     throw new UsageError("only a draw takes several compiled files, and then all must be compiled");
-  if (flags.spec ?? flags.O ?? flags.spirvExt ?? flags.stackSize ?? flags.exactDivideSqrt)
+  if (flags.spec ?? flags.O ?? flags.spirvExt ?? flags.stackSize ?? flags.registers ?? flags.exactDivideSqrt)
     throw new UsageError(
-      "--spec, -O, --spirv-ext, --stack-size and --exact-divide-sqrt have no effect on a file that is already compiled",
+      "--spec, -O, --spirv-ext, --stack-size, --registers and --exact-divide-sqrt have no effect on a file that is already compiled",
     );
   return inputs.map((input) => zebinIn(input, flags.device));
 }
@@ -89,7 +91,7 @@ function runKernel(files: readonly string[], global: readonly number[], flags: R
   const parameters = loaded.program.kernels.find(({ name }) => name === (kernel ?? name))?.argumentInfo ?? [];
   const given = parsed.map((argument, index) => paddedToFit(argument, parameters[index]?.size));
   return {
-    ...loaded.run({ kernel, global, local, arguments: given }),
+    ...traced(flags.trace, loaded, (trace) => loaded.run({ kernel, global, local, arguments: given, trace })),
     results: parsed.map(({ argument, elements }) => (argument.kind === "value" ? undefined : elements)),
     names: parsed.map((_, index) => parameters[index]?.name || `argument ${index}`),
   };
@@ -105,8 +107,15 @@ function runShaders(files: readonly string[], flags: RunFlags): Outcome {
   const bindings = { descriptors: bound.map(({ descriptor }) => descriptor), pushConstants };
   const shown = { results: bound.map(({ elements }) => elements), names: bound.map(({ place }) => place) };
   const programs = load(files, flags);
-  if (groups) return { ...shown, ...programs[0]!.dispatch({ ...bindings, shader: flags.kernel, groups }) };
-  const { png, statistics } = drawPicture(programs, bindings, flags);
+  const first = programs[0]!;
+  if (groups)
+    return {
+      ...shown,
+      ...traced(flags.trace, first, (trace) => first.dispatch({ ...bindings, shader: flags.kernel, groups, trace })),
+    };
+  const { png, statistics } = traced(flags.trace, first, (trace) =>
+    drawPicture(programs, { ...bindings, trace }, flags),
+  );
   writeOutput(output!, png);
   return { ...shown, statistics, printed: "" };
 }

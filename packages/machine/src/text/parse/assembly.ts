@@ -57,15 +57,17 @@ function storable(instruction: Instruction, device: Device, line: number): Instr
 
 /**
  * The inverse of `printAssembly`: the instructions that `decode` would give for the text's code, ready for `encode`.
- * An instruction is compacted only if it says so. Legality is not checked.
+ * An instruction is compacted only if it says so. Legality is not checked. `lineOffsets` receives the byte offset at
+ * which each line starts.
  */
-export function parseAssembly(text: string, device: Device): Instruction[] {
+export function parseAssembly(text: string, device: Device, lineOffsets?: number[]): Instruction[] {
   checkLimit("machineTextBytes", text.length);
   const instructions: Instruction[] = [];
   const labels = new Map<string, number>();
   const uses: (Reference & { readonly branch: Instruction; readonly offset: number; readonly line: number })[] = [];
   let offset = 0;
   for (const [index, content] of withoutComments(text).entries()) {
+    lineOffsets?.push(offset);
     const cursor = new Cursor(content, index + 1);
     for (let label; (label = cursor.match(/([a-z_]\w*):/iy));) {
       if (labels.has(label[1]!)) cursor.fail(`the label ${label[1]} is defined twice`);
