@@ -35,7 +35,8 @@ const { UB, UW, UD, D, HF, F, DF, UV, V, VF } = DataType;
 const single = setOf(F, VF);
 const singles: Signature[] = [[setOf(F), single]];
 const floats = [all(single | setOf(HF)), all(setOf(DF))];
-const integers = [all(narrowIntegers), all(wideIntegers)];
+/** Only `mov` cannot make a qword of a byte. */
+const integers: Signature[] = [all(narrowIntegers), all(wideIntegers), [qwords, narrowIntegers | qwords]];
 /** The result of integer arithmetic may be converted on its way out. */
 const converted: Signature = [setOf(F, HF), narrowIntegers];
 const sameDwords = [all(setOf(UD)), all(setOf(D))];
