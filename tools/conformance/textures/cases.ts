@@ -327,6 +327,8 @@ const texels: Record<string, TextureCase> = {
       "texelFetch(plane, cell, n.x)",
       "texelFetch(plane, cell, 0).y",
       "texelFetch(planes, ivec3(cell, n.y), n.x)",
+      "texelFetch(plane, cell, 1) + 2 * texelFetch(plane, cell, 2) - texelFetch(plane, cell.yx, 2)",
+      "n.z > 1 ? texelFetch(plane, cell, uniformIndex) : texelFetch(plane, ivec2(3, n.y), 3)",
       "textureSamples(plane)",
       "textureSize(planes)",
     ],

@@ -23,7 +23,7 @@ import { type PayloadLayout, localIdRegisters } from "../payload.ts";
 import type { RegisterPlan } from "../register-plan.ts";
 import type { StageFrame } from "../shaders/frame.ts";
 import type { VirtualCode } from "../virtual/code.ts";
-import { Shape, pitchOf, tempOf, viewByte, viewModifier, viewType } from "../virtual/ref.ts";
+import { type Ref, Shape, pitchOf, tempOf, viewByte, viewModifier, viewType } from "../virtual/ref.ts";
 import { Mode, conditionOfMode, flagOfMode } from "../virtual/step.ts";
 import type { SpillBuffer } from "./spill-buffer.ts";
 import { Stream } from "./stream.ts";
@@ -67,6 +67,8 @@ export class Emitter {
   /** A bit for each flag register that it may have written. */
   writtenFlags = 0;
   frame: StageFrame | undefined = undefined;
+  /** What `emitShortMessage` has left in each of its registers, since the last label or call. */
+  readonly packedParameters: Ref[] = [];
   /** Set if spills are not in scratch memory. */
   spillBuffer: SpillBuffer | undefined = undefined;
   readonly #registerShift: number;

@@ -38,6 +38,7 @@ import { type Emitter, packed } from "./emitter.ts";
 import { type Row, createSend, emitInParts, noRegister, noRow, rowOf } from "./sends.ts";
 import { rowStart } from "../virtual/rows.ts";
 import { aimAtBindless } from "./bindless.ts";
+import { emitShortMessage } from "./short-messages.ts";
 
 const { UD } = DataType;
 
@@ -70,14 +71,14 @@ function describeTyped({ code, device }: Emitter, step: Step, send: Instruction)
   return surface;
 }
 
-function describeSampling(emitter: Emitter, step: Step, send: Instruction, lanes: number, isShort: boolean): number {
+function describeSampling(emitter: Emitter, step: Step, send: Instruction, lanes: number): number {
   const { code, device } = emitter;
   const { operation, control } = unpackSamplerForm(code.descriptor(step));
   const use = unpackSamplerUse(code.offset(step));
   const hasHeader = code.addressCount(step) === 0;
   if (hasHeader) emitHeader(emitter, step, use, control);
   const sampler = use.sampler >= noSampler ? 0 : use.sampler % samplersWithoutHeader;
-  send.descriptor = samplerDescriptor(device, operation, lanes, use.binding, sampler, hasHeader, isShort);
+  send.descriptor = samplerDescriptor(device, operation, lanes, use.binding, sampler, hasHeader);
   return use.binding;
 }
 
@@ -90,14 +91,14 @@ export function emitImageMessage(emitter: Emitter, step: Step): void {
   const results = code.resultCount(step);
   const descriptor = code.descriptor(step);
   const samples = unit === SharedFunction.Sampler;
-  const inWords = samples && needsShortParameters(device, unpackSamplerForm(descriptor).operation);
+  if (samples && needsShortParameters(device, unpackSamplerForm(descriptor).operation))
+    return emitShortMessage(emitter, step);
   const lanes = Math.min(plan.lanes, messageLanes(device, unit, descriptor));
-  const resultRegisters = (lanes * 4) / device.registerBytes;
-  const sourceRegisters = inWords ? 1 : resultRegisters;
+  const registers = (lanes * 4) / device.registerBytes;
   const send = createSend(emitter, unit, code.mode(step), 0, noRegister, noRegister);
-  const surface = samples ? describeSampling(emitter, step, send, lanes, inWords) : describeTyped(emitter, step, send);
-  send.descriptor = withLengths(send.descriptor, addresses * sourceRegisters || 1, results * resultRegisters);
-  send.src1Length = data * sourceRegisters;
+  const surface = samples ? describeSampling(emitter, step, send, lanes) : describeTyped(emitter, step, send);
+  send.descriptor = withLengths(send.descriptor, addresses * registers || 1, results * registers);
+  send.src1Length = data * registers;
   emitter.writesGlobal ||= !samples && !isLscLoad(lscOperationOf(descriptor));
   if (surface === bindlessSurface) aimAtBindless(emitter, send, code.sourceSlot(step));
   const rowAt = (slot: number, count: number): Row => (count > 0 ? rowOf(emitter.registerOf(slot), count, 4) : noRow);
@@ -106,8 +107,8 @@ export function emitImageMessage(emitter: Emitter, step: Step): void {
       ...rowAt(code.resultSlot(step), results),
       endsInMask: samples && unpackSamplerForm(descriptor).operation === SamplerOperation.SampleKeyed,
     },
-    addresses === 0 ? rowOf(plan.temporary, 1, 0) : { ...rowAt(rowsStart, addresses), inWords },
-    { ...rowAt(rowsStart + addresses, data), inWords },
+    addresses === 0 ? rowOf(plan.temporary, 1, 0) : rowAt(rowsStart, addresses),
+    rowAt(rowsStart + addresses, data),
   ] as const;
   emitInParts(emitter, send, lanes, rows, false);
 }

@@ -47,6 +47,7 @@ export function emitRoutine(
         break;
       case Pseudo.Label:
         emitter.spillBuffer?.forget();
+        emitter.packedParameters.length = 0;
         emitter.knowsActiveLanes = false;
         emitter.mayHaveNoLanes =
           emitter.device.workarounds.guardNoMask &&
@@ -148,6 +149,7 @@ export function emitRoutine(
         emitSpillStep(emitter, step, frame);
         break;
       case Pseudo.Call:
+        emitter.packedParameters.length = 0;
         emitCall(emitter, callees[code.detail(step)]!, frame);
         break;
       case Pseudo.Enter:

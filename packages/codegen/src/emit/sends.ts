@@ -50,8 +50,6 @@ export interface Row {
   readonly elementBytes: number;
   /** The message takes the two dwords of each element as elements of their own. */
   readonly inDwords: boolean;
-  /** It takes the low half of each dword, packed, with a register for each element. */
-  readonly inWords?: boolean;
   /** Its last element is one word in a register, of which each lane is to get a copy. */
   readonly endsInMask?: boolean;
 }
@@ -74,6 +72,7 @@ export function emitInParts(
   partLanes: number,
   [dst, src0, src1]: readonly [Row, Row, Row],
   isBlock: boolean,
+  beforePart?: (lane: number) => void,
 ): void {
   const { plan, device, stream } = emitter;
   const lanes = model.lanes;
@@ -85,13 +84,13 @@ export function emitInParts(
     let free = plan.staging;
     const place = (row: Row, isResult: boolean): number => {
       if (row.register === noRegister) return noRegister;
-      if (row.inWords) return packWords(emitter, row, (free += row.length) - row.length, lane, partLanes);
       if (!isStaged(row)) return row.register + (lane * row.elementBytes) / device.registerBytes;
       const first = free;
       free += (row.length * row.elementBytes * Math.max(partLanes, device.simdWidths[0]!)) / device.registerBytes;
       if (!isResult) stage(emitter, row, first, lane, partLanes, false);
       return first;
     };
+    beforePart?.(lane);
     send.firstLane = lane;
     send.src0 = wholeRegisters(place(src0, false));
     send.src1 = wholeRegisters(place(src1, false));
@@ -105,19 +104,6 @@ export function emitInParts(
     }
     if (results !== noRegister && isStaged(dst)) stage(emitter, dst, results, lane, partLanes, true);
   }
-}
-
-/** Gives the first register back. */
-function packWords(emitter: Emitter, row: Row, staging: number, lane: number, lanes: number): number {
-  const { plan, device, stream } = emitter;
-  for (let element = 0; element < row.length; element++) {
-    const move = emitter.begin(Opcode.Mov, Mode.None, lanes, lane);
-    const byte = row.register * device.registerBytes + (element * plan.lanes + lane) * row.elementBytes;
-    move.dst = general(staging + element, 0, DataType.UW, packed);
-    move.src0 = emitter.at(byte, DataType.UW, region(2, 1, 0));
-    stream.addInPieces(move);
-  }
-  return staging;
 }
 
 /** Copies one part of a row to or from the staging registers. */

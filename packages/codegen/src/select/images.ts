@@ -79,8 +79,8 @@ interface ImageMessage {
   readonly sources: readonly Value[];
   /** How many of the sources make the first row. */
   readonly addresses: number;
-  /** What goes in the header and is not constant. */
-  readonly headerSources?: readonly Ref[];
+  /** What goes in the header and is not constant, or parameters that are packed afresh. */
+  readonly looseSources?: readonly Ref[];
 }
 
 function writeMessage(selector: Selector, value: Value, message: ImageMessage): void {
@@ -90,7 +90,7 @@ function writeMessage(selector: Selector, value: Value, message: ImageMessage): 
   const { addresses, channels } = message;
   selector.needs.staging.note(partLanes, 1, listOf(channels).length, addresses, sources.length - addresses);
   const imageSources = handleSources(selector, selector.func.arg(value, 0));
-  const loose = [...imageSources, ...(message.headerSources ?? [])];
+  const loose = [...imageSources, ...(message.looseSources ?? [])];
   selector.needs.readsBindlessImages ||= imageSources.length > 0 && channels !== 0;
   const step = selector.begin(Pseudo.Message, Mode.None, message.unit);
   code.setBinding(step, 0, loose.length);
@@ -220,12 +220,14 @@ export function selectSamplerRead(selector: Selector, value: Value): void {
   const [general, atBase = general] = samplerOperations[op]!;
   const plain = isGiven(func, operands.level) ? general : atBase;
   const operation: SamplerOperation = operands.laneOffsets ? plain | SamplerOperation.LaneOffsets : plain;
-  const sources = parametersOf(func, value, samplerParameters(device, operation)!, operands);
-  if (needsShortParameters(device, operation)) needs.staging.noteWords(sources.length);
+  const parameters = parametersOf(func, value, samplerParameters(device, operation)!, operands);
+  const isShort = needsShortParameters(device, operation);
+  needs.staging.hasShortParameters ||= isShort;
 
   const sampler = samplerOf(selector, operands.sampler);
   const { headerOffsets: offsets, component } = operands;
-  const headerSources = [
+  const looseSources = [
+    ...(isShort ? parameters.map((parameter) => selector.aligned(selector.ref(parameter), 4)) : []),
     ...(offsets && !func.isConstant(offsets) ? [selector.ref(offsets)] : []),
     ...(operands.sampler ? handleSources(selector, operands.sampler) : []),
   ];
@@ -233,21 +235,21 @@ export function selectSamplerRead(selector: Selector, value: Value): void {
   const leading = -1 >>> Math.clz32(used);
   const skips = !needs.payload.bindings.isShader && listOf(leading & ~used).length >= fewestSkippedByHeader;
   const isFar = sampler !== noSampler && sampler >= samplersWithoutHeader;
-  const hasHeader = skips || isFar || offsets !== undefined || isGather(op) || sources.length === 0;
+  const hasHeader = skips || isFar || offsets !== undefined || isGather(op) || parameters.length === 0;
   const channels = op === Op.SampleKillPix ? withKeyMask : isGather(op) ? everyChannel : hasHeader ? used : leading;
   const control =
     samplerHeaderControl(channels, selector.smallConstant(component ?? noValue)) |
     (selector.smallConstant(offsets ?? noValue) ?? 0);
-  const isNarrow = isNarrowSamplerMessage(device, operation, sources.length);
+  const isNarrow = isNarrowSamplerMessage(device, operation, parameters.length);
   writeMessage(selector, value, {
     unit: SharedFunction.Sampler,
     descriptor: packSamplerForm({ operation, isNarrow, control }),
     extra: packSamplerUse({ binding: surfaceOf(selector, operands.image!), sampler, channels }),
     channels,
-    sources,
-    headerSources,
+    sources: isShort ? [] : parameters,
+    looseSources,
     // Two short rows need fewer copies than one long one.
-    addresses: hasHeader ? 0 : 1,
+    addresses: hasHeader || isShort ? 0 : 1,
   });
 }
 

@@ -15,6 +15,8 @@ import {
 import { unpackSamplerForm } from "./sampler-use.ts";
 
 const narrowLanes = 8;
+/** One for each 16-bit parameter of the longest sampler message that has such. */
+export const shortParameterRegisters = 8;
 
 /** The most lanes in one send of a `Message` step, whose unit and descriptor are those of the load-store cache. */
 export function messageLanes(device: Device, unit: SharedFunction, descriptor: number): number {
@@ -38,8 +40,8 @@ export class StagingNeeds {
   readonly #device: Device;
   /** By the lanes of a part. */
   readonly #dwords = new Map<number, number>();
-  /** For 16-bit parameters, which are always packed there. */
-  #wordRegisters = 0;
+  /** The last `shortParameterRegisters` are then kept for them. */
+  hasShortParameters = false;
 
   constructor(device: Device) {
     this.#device = device;
@@ -51,10 +53,6 @@ export class StagingNeeds {
     this.#dwords.set(partLanes, Math.max(this.#dwords.get(partLanes) ?? 0, elements * elementDwords));
   }
 
-  noteWords(parameters: number): void {
-    this.#wordRegisters = Math.max(this.#wordRegisters, parameters);
-  }
-
   registersFor(lanes: number): number {
     const { registerBytes, hasLoadStoreCache, workarounds } = this.#device;
     // The data port moves 64 bits of local or scratch memory as two dwords, and four dwords at most.
@@ -62,6 +60,6 @@ export class StagingNeeds {
     let bytes = !hasLoadStoreCache ? widest * 16 : workarounds.separateSendResult ? 2 * registerBytes : 0;
     for (const [partLanes, dwords] of this.#dwords)
       if (partLanes < lanes) bytes = Math.max(bytes, partLanes * dwords * 4);
-    return bytes / registerBytes + this.#wordRegisters;
+    return bytes / registerBytes + (this.hasShortParameters ? shortParameterRegisters : 0);
   }
 }
