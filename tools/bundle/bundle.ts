@@ -105,6 +105,8 @@ export async function bundleCommand(): Promise<void> {
     const source = `(function (module, exports, require, __dirname) {${chunk.code.replace("<spv2gen build>", buildHash)}\n})`;
     replaceFile(join(folder, chunk.fileName), asciiOf(source));
   }
+  // For build tools, which must compile again when the compiler changes.
+  replaceFile(join(folder, "build.txt"), buildHash);
   const warmUp = fileURLToPath(new URL("warm-up.cjs", import.meta.url));
   const input = assemble(readFileSync(new URL("warm-up.spvasm", import.meta.url)));
   replaceFile(cachePath, execFileSync(process.execPath, [warmUp], { input, maxBuffer: Infinity }));

@@ -1,3 +1,3 @@
 export { type GeneratedProgram, generate } from "./generate.ts";
 export type { KernelStatistics } from "./kernel.ts";
-export type { CodegenOptions } from "./unit.ts";
+export type { CodegenOptions, PressurePoint } from "./unit.ts";

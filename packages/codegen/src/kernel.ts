@@ -3,7 +3,7 @@ import { type Hint, HintName, findHint, hintsOf, isHint, wholeFunction } from "@
 import { type Kernel, type SourceModule, decode, estimateCycles } from "@spv2gen/machine";
 import { emitUnit } from "./emit/unit-code.ts";
 import { describeArgument } from "./payload.ts";
-import { type ModuleContext, allocateUnit } from "./unit.ts";
+import { type ModuleContext, allocateUnit, registersFor } from "./unit.ts";
 
 export interface KernelStatistics {
   readonly name: string;
@@ -50,7 +50,6 @@ export function generateKernel(
   const { frame } = unit.needs;
   const thread = frame && { ...frame.describe(plan.lanes), dispatchStart: plan.inlineData };
   const kernel: Kernel = {
-    ...code,
     name,
     localMemoryBytes: lowered.localBytes,
     scratchBytes,
@@ -70,13 +69,15 @@ export function generateKernel(
     needsUnfusedThreads: unit.needs.needsUnfusedThreads,
     inlineSamplers: unit.needs.payload.bindings.inlineSamplers(),
     payload: frame ? [] : payload.rows,
+    // After a leading spread, V8 adds each other property slowly.
+    ...code,
     ...(info.shader && {
       shader: { stage: info.shader.stage, resources: info.shader.resources, ...info.shader.layout!, ...thread },
     }),
     ...(context.lineTable && { modules: hints.filter((hint) => isHint(hint, HintName.DebugModule)).map(sourceModule) }),
     argumentInfo: info.arguments.map(describeArgument),
   };
-  const peakPressure = demand.lanes * plan.unitRegisters + Math.ceil((demand.scalars * 4) / device.registerBytes);
+  const peakPressure = registersFor(demand, plan, device);
   const sizes = { peakPressure, spillBytes, instructions, messages, codeBytes: code.code.length };
   const timing = context.estimateCycles
     ? { estimatedCycles: estimateCycles(decode(code.code.subarray(secondEntryOffset), device), device) }

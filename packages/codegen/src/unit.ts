@@ -29,6 +29,14 @@ export interface CodegenOptions {
   readonly lineTable?: boolean;
   /** Add `estimatedCycles` to each kernel's statistics. The code stays the same. */
   readonly estimateCycles?: boolean;
+  /** Called for each kernel, with a point for each step of its own code, before scheduling and spilling. */
+  readonly onPressure?: (kernel: string, points: readonly PressurePoint[]) => void;
+}
+
+export interface PressurePoint {
+  /** What the live values would fill. */
+  readonly registers: number;
+  readonly source: SourceLine | undefined;
 }
 
 /** What the units of one module share. */
@@ -62,6 +70,17 @@ export interface AllocatedUnit extends Unit {
   readonly calls: CallGraph;
   /** The roots come first. */
   readonly routines: readonly AllocatedRoutine[];
+}
+
+export const registersFor = ({ lanes, scalars }: Demand, plan: RegisterPlan, device: Device): number =>
+  lanes * plan.unitRegisters + Math.ceil((scalars * 4) / device.registerBytes);
+
+function pressureOf(routine: LiveRoutine, plan: RegisterPlan, { device, sourceLines }: ModuleContext): PressurePoint[] {
+  const { code, lanePressure, scalarPressure } = routine;
+  return Array.from(code.sequence, (step, at) => ({
+    registers: registersFor({ lanes: lanePressure[at]!, scalars: scalarPressure[at]! }, plan, device),
+    source: sourceLines[code.locationOf(step) - 1],
+  }));
 }
 
 export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit {
@@ -125,11 +144,12 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     plan = planRegisters({ ...request, payload, passedUnits }, plan.lanes);
   }
 
+  context.onPressure?.(unit.name, pressureOf(live[0]!, plan, context));
   // What a callee adds to its pressure, its callers would have to save.
   if (live[0]!.flow.func.kernel) hoistLoads(live[0]!, plan.capacity);
   const routines: AllocatedRoutine[] = [];
   for (const routine of calls.order)
     routines[routine] = allocate(live[routine]!, plan.capacity, (callee) => routines[callee]?.clobbers, plan.stageBank);
   if (context.verify) for (const routine of routines) checkAllocation(routine, (callee) => routines[callee]!.clobbers);
-  return { ...unit, needs, payload, groupSizeSlot, privateBaseSlot, demand, plan, calls, routines };
+  return { needs, payload, groupSizeSlot, privateBaseSlot, demand, plan, calls, routines, ...unit };
 }

@@ -1,4 +1,4 @@
-export type { KernelStatistics } from "@spv2gen/codegen";
+export type { GeneratedProgram, KernelStatistics, PressurePoint } from "@spv2gen/codegen";
 export { type ExtensionDescription, describeExtensions } from "@spv2gen/translator";
 export { type Compiled, type CompiledMember, type Share, compile, compileShare, joinShares } from "./compile.ts";
 export { type InputFormat, formatOf } from "./formats.ts";

@@ -42,6 +42,7 @@ function pipelineSchema(): z.ZodMiniType {
 }
 
 function schema(): z.ZodMiniType {
+  const callback = z.optional(z.custom((value) => typeof value === "function"));
   return z.strictObject({
     device: z.union([z.string(), z.array(z.string()).check(z.minLength(1))]),
     emit: z.optional(z.enum(outputForms)),
@@ -58,7 +59,9 @@ function schema(): z.ZodMiniType {
     stackBytes: z.optional(z.int().check(z.positive())),
     lineTable: z.optional(z.boolean()),
     estimateCycles: z.optional(z.boolean()),
-    afterStage: z.optional(z.custom((value) => typeof value === "function")),
+    afterStage: callback,
+    aroundPass: callback,
+    onPressure: callback,
   });
 }
 

@@ -105,7 +105,9 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
     emitter.atomicLock = atomicLock;
     emitter.resources = tables.get(index);
     traceOperands(emitter, traced);
+    const after = context.aroundPass?.("lower", func, module);
     new Walk(emitter, demands).run(graphOf(func).cfg.order, index);
+    after?.();
     if (surveys[index]!.matrixLanes.size > 0) keepImagesPacked(func);
     func.kernel &&= { ...func.kernel, memory: kernelMemory(layout, device, stackBytes) };
   });

@@ -93,7 +93,9 @@ export function optimize({ level = 1 }: OptimizeOptions = {}): Stage<Module, Mod
     const inliner = new Inliner(module, !isFull);
     for (const index of inliner.order) {
       const func = module.functions[index]!;
+      const after = context.aroundPass?.("inline", func, module);
       inliner.expand(index);
+      after?.();
       pinUnmaskedLoads(func);
       if (context.verify) expectValid("inline", verifyFunction(func, module));
       if (isFull && !staysPlain(func)) optimizeFunction(func, module, context);

@@ -12,7 +12,9 @@ export function runPasses(func: Func, module: Module, passes: readonly Pass[], c
   if (func.blocks.length === 0) return false;
   let madeWork = false;
   for (const pass of passes) {
+    const after = context.aroundPass?.(pass.name, func, module);
     if (pass.run(func, module) === true) madeWork = true;
+    after?.();
     if (context.verify) expectValid(pass.name, verifyFunction(func, module));
   }
   return madeWork;

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { Header, instructionTexts, isSpirvBinary, wordsOf } from "@spv2gen/reader";
 import { CompileError, type Position, type SourceLine } from "@spv2gen/stage";
 import { FileError, type Problem } from "./failure.ts";
-import { readInput, sizeOfFile, standardStream } from "./files.ts";
+import { readInput, sizeOfFile } from "./files.ts";
 
 /** A module may name any path, and must not get a line of a private file into a build's log. */
 const sourceEnding =
@@ -34,8 +34,7 @@ function instructionAt(bytes: Uint8Array, word: number): string | undefined {
 }
 
 function inputTextAt({ line, word }: Position, path: string): string | undefined {
-  // A pipe cannot be read again.
-  if ((line ?? word) === undefined || (path !== standardStream && sizeOfFile(path) === 0)) return undefined;
+  if ((line ?? word) === undefined) return undefined;
   const bytes = readInput(path);
   if (isSpirvBinary(bytes)) return word === undefined ? undefined : instructionAt(bytes, word);
   return line === undefined ? undefined : lineOf(bytes, line);

@@ -26,14 +26,17 @@ function withFile<Result>(verb: string, path: string, work: () => Result): Resul
   }
 }
 
-let standardInput: Uint8Array | undefined;
+/** What can be read only once: standard input and pipes. */
+const streamed = new Map<string, Uint8Array>();
 
 export function readInput(path: string): Uint8Array {
   if (path === standardStream && isCapturing()) throw new UsageError("a persistent worker has no standard input");
   return withFile("read", path, () => {
-    if (path === standardStream) return (standardInput ??= readFileSync(0));
-    checkLimit("inputBytes", statSync(path).size);
-    return readFileSync(path);
+    const status = path === standardStream ? undefined : statSync(path);
+    checkLimit("inputBytes", status?.size ?? 0);
+    if (status?.isFile()) return readFileSync(path);
+    if (isCapturing() || !streamed.has(path)) streamed.set(path, readFileSync(status ? path : 0));
+    return streamed.get(path)!;
   });
 }
 

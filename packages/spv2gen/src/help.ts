@@ -4,6 +4,10 @@ Examples:
   spv2gen dis saxpy.bin
   spv2gen run saxpy.bin --global 4 --arg f32:2 --arg 'f32[]:1,2,3,4' --arg 'f32[4]'
 
+For build tools:
+  --flagfile=FILE      stands for the arguments in FILE, one a line
+  --persistent_worker  serves Bazel's work requests, as JSON on standard input
+
 For the options of a command: spv2gen COMMAND --help`;
 
 /** What follows the options of each command that takes files. */
@@ -12,8 +16,8 @@ export const commandHelp: Readonly<Record<string, string>> = {
 Examples:
   spv2gen examples/saxpy.spvasm --device bmg -o saxpy.bin
   spv2gen examples/saxpy.spvasm --device tgllp,dg2,bmg -o fat.bin
-  spv2gen examples/saxpy.spvasm --device bmg --emit asm
-  spv2gen examples --device bmg --out-dir build --jobs 2 --cache .cache`,
+  spv2gen examples/saxpy.spvasm --device bmg --emit asm --report saxpy.html
+  spv2gen examples/rings --link --device bmg --out-dir build --jobs 2 --cache .cache`,
   run: `
 Forms of --arg, with the types i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64:
   u32:7  f32:1,2,3,4  u8@FILE        a scalar, a vector or a struct, by value

@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from "commander";
 import { type CompileFlags, compileCommand, outputKinds } from "./compile/compile-command.ts";
 import { Status, UsageError, failureOf, report, setJsonDiagnostics } from "./failure.ts";
 import { print, printError } from "./terminal.ts";
+import { readInput } from "./files.ts";
 import { commandHelp, overviewHelp } from "./help.ts";
 import { parseCount, parseSizes, withCompilerFlags } from "./options.ts";
 import type { RunFlags } from "./run/run-command.ts";
@@ -28,6 +29,7 @@ function defineCommands(program: Command, perform: Perform): void {
       .option("-g", "add a line table, from the source positions that the module has")
       .option("--link", "link the SPIR-V modules into one output")
       .option("--stats <file>", "write each kernel's statistics as JSON")
+      .option("--report <file>", "write a web page that shows every pass, for one input and one device")
       .option("--jobs <n>", "compile on this many threads", parseCount, 1)
       .option("--cache <folder>", "keep results there, and reuse them"),
   ).action((files: string[], flags: CompileFlags) => perform([], () => compileCommand(files, flags)));
@@ -97,8 +99,7 @@ function defineCommands(program: Command, perform: Perform): void {
       );
 }
 
-/** Runs a command line, and returns its exit status. */
-export async function main(args: readonly string[]): Promise<Status> {
+async function runLine(args: readonly string[]): Promise<Status> {
   // Known before parsing, so that it also holds for wrong usage.
   setJsonDiagnostics(args.some((arg, at) => [arg, `${arg}=${args[at + 1]}`].includes("--diagnostics=json")));
   let status = Status.Done;
@@ -128,5 +129,27 @@ export async function main(args: readonly string[]): Promise<Status> {
     if (error.exitCode === 0) return Status.Done;
     if (error.code === "commander.help") return Status.Usage;
     return report(failureOf(new UsageError(error.message.replace(/^error: /, "").replace("\n(Did", " (Did"))));
+  }
+}
+
+const workerFlag = "--persistent_worker";
+const flagFilePrefix = "--flagfile=";
+
+function expanded(arg: string): string[] {
+  if (!arg.startsWith(flagFilePrefix)) return [arg];
+  const text = new TextDecoder().decode(readInput(arg.slice(flagFilePrefix.length)));
+  return text.split(/\r?\n/).filter((line) => line !== "");
+}
+
+/** Runs a command line, and returns its exit status. */
+export async function main(args: readonly string[]): Promise<Status> {
+  try {
+    if (!args.includes(workerFlag)) return await runLine(args.flatMap(expanded));
+    const startup = args.filter((arg) => arg !== workerFlag);
+    return await (
+      await import("./persistent-worker.ts")
+    ).serveRequests(startup, (line) => runLine(line.flatMap(expanded)));
+  } catch (error) {
+    return report(failureOf(error));
   }
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { decode } from "fast-png";
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { repository } from "../../../tools/bundle/bundle.ts";
 import { Status, failureOf } from "../src/failure.ts";
 import {

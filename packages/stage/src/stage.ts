@@ -3,6 +3,8 @@ export interface StageContext {
   readonly verify?: boolean;
   /** Called when a stage has finished, with its output. */
   readonly afterStage?: (name: string, output: unknown) => void;
+  /** Called before a pass runs on a function of an IR module. What it returns is called after the pass. */
+  readonly aroundPass?: (name: string, func: unknown, module: unknown) => () => void;
 }
 
 /** One step of the pipeline. It may consume its input, and throws `CompileError` for input that it refuses. */

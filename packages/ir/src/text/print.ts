@@ -20,6 +20,9 @@ export function printModule(module: Module): string {
   return sections.flatMap((lines) => (lines.length === 0 ? [] : `${lines.join("\n")}\n`)).join("\n");
 }
 
+/** The lines of one function, without the metadata that they refer to. */
+export const printFunction = (func: Func, module: Module): string[] => functionLines(func, new PrintContext(module));
+
 function functionLines(func: Func, context: PrintContext): string[] {
   const printer = new BodyPrinter(func, context);
   const signature = [

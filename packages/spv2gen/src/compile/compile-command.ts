@@ -52,6 +52,7 @@ function requireDevice(inputs: readonly string[], device: string | undefined): s
 export async function compileCommand(inputs: readonly string[], flags: CompileFlags): Promise<Status> {
   const device = requireDevice(inputs, flags.device);
   if (device.includes(",") && flags.emit !== "zebin") throw new UsageError(`--emit ${flags.emit} takes one device`);
+  if (flags.report !== undefined && device.includes(",")) throw new UsageError("--report takes one device");
   const estimateCycles = flags.stats !== undefined;
   const options = { ...compileOptionsOf(flags, device), device, emit: flags.emit, lineTable: flags.g, estimateCycles };
   if (flags.outDir !== undefined) makeFolder(flags.outDir);
@@ -70,6 +71,8 @@ export async function compileCommand(inputs: readonly string[], flags: CompileFl
     try {
       if (makesFolder) makeFolder(dirname(output));
       writeOutput(output, kind.isText ? new TextDecoder().decode(result.output) : result.output);
+      if (flags.report !== undefined)
+        writeOutput(flags.report, (await import("../report/page.ts")).reportPage(readTask(sources, options)));
       for (const member of result.members ?? [{ device, kernels: result.kernels }])
         statistics.push({ file: sources[0], ...member });
     } catch (error) {

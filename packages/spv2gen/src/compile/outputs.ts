@@ -6,6 +6,7 @@ export interface Destination {
   readonly output?: string;
   readonly outDir?: string;
   readonly stats?: string;
+  readonly report?: string;
   /** All the inputs make one output, which is named for the first. */
   readonly link?: boolean;
 }
@@ -28,7 +29,7 @@ export interface Plan {
  */
 export function planOutputs(
   inputs: readonly string[],
-  { output, outDir, stats, link }: Destination,
+  { output, outDir, stats, report, link }: Destination,
   kind: OutputKind,
 ): Plan {
   const plan: Plan = { files: [], clashes: [] };
@@ -47,6 +48,7 @@ export function planOutputs(
   const groups = link && distinct.length > 0 ? [distinct] : distinct.map((input) => [input]);
   if (output !== undefined && groups.length > 1)
     throw new UsageError("-o takes one input; use --out-dir or --link for several");
+  if (report !== undefined && groups.length > 1) throw new UsageError("--report takes one input, or --link");
   const owners = new Map([...byIdentity].map(([identity, input]) => [identity, `the input ${input}`]));
 
   /** Returns the path's owner, if it already has one. */
@@ -60,6 +62,8 @@ export function planOutputs(
 
   if (stats !== undefined && claim(stats, "the --stats file"))
     throw new UsageError(`--stats ${stats} is also an input`);
+  const reportRival = report === undefined ? undefined : claim(report, "the --report file");
+  if (reportRival) throw new UsageError(`--report ${report} would replace ${reportRival}`);
   for (const group of groups) {
     const input = group[0]!;
     const toStream = outDir === undefined && (kind.isText || input === standardStream);
