@@ -21,7 +21,7 @@ export interface ImageParts extends FragmentParts {
  * middle from 0 to 1, in `%u` and `%v` too; `%cell` is `%x` and `%y`.
  */
 export function imagePipeline({ image = "%f32 2D 0 0 0 1 Unknown", count, ...parts }: ImageParts) {
-  const type = /0 1 Unknown$/.test(image) ? "%sampled" : "%image";
+  const type = image.endsWith("0 1 Unknown") ? "%sampled" : "%image";
   const fragment = fragmentText({
     ...parts,
     capabilities: ["ImageQuery", "ImageGatherExtended", ...(parts.capabilities ?? [])],

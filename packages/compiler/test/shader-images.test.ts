@@ -2,7 +2,7 @@ import type { Descriptor, Image } from "@spv2gen/simulator";
 import { describe, expect, test } from "vitest";
 import { compile } from "../src/index.ts";
 import { eachSample, settings } from "./fragment-shader.ts";
-import { type ImageParts, bound, chain, colorsOf, imagePipeline, nearest, telling } from "./image-shader.ts";
+import { type ImageParts, bound, chain, colorsOf, imagePipeline, nearest, splat, telling } from "./image-shader.ts";
 
 const nonUniform = { capabilities: ["ShaderNonUniform"], extensions: ["SPV_EXT_descriptor_indexing"] };
 
@@ -32,6 +32,15 @@ describe.each(settings)("with %j", (setting) => {
       %color = OpImageSampleProjImplicitLod %f32x4 %it %projected MinLod %f32_2`;
     expect(draw({ capabilities: ["MinLod"], body }, bound(chain))).toEqual(
       eachSample((x, y) => [x >> 2, y >> 2, 0, 2]),
+    );
+  });
+
+  test("a comparison with a bias and a least level takes the sampler's bias once", () => {
+    const body = `%passes = OpImageSampleDrefImplicitLod %f32 %it %place %f32_0p5 Bias|MinLod %f32_m1 %f32_m4
+      ${splat("%passes")}`;
+    const sampler = { ...nearest, bias: 2, compare: "less" } as const;
+    expect(draw({ capabilities: ["MinLod"], body }, bound(chain, sampler))).toEqual(
+      eachSample((x) => Array<number>(4).fill(Number(x > 1))),
     );
   });
 
@@ -107,6 +116,14 @@ test.each<[ImageParts, string]>([
   [
     { body: "%plain = OpImage %image %it\nOpImageWrite %plain %cell %at\n%color = OpUndef %f32x4" },
     "only a storage image",
+  ],
+  [
+    {
+      capabilities: ["SparseResidency"],
+      declarations: "%pair = OpTypeStruct %u32 %f32x4",
+      body: "%both = OpImageSparseSampleImplicitLod %pair %it %place\n%color = OpCompositeExtract %f32x4 %both 1",
+    },
+    "Sparse",
   ],
   [{ image: "%f32 Rect 0 0 0 1 Unknown", body: "%color = OpImageSampleImplicitLod %f32x4 %it %place" }, "Rect images"],
   [

@@ -15,7 +15,7 @@ export const slopeNames = [
 export const offsetNames = ["offsetU", "offsetV", "offsetR"] as const;
 export const dataNames = ["x", "y", "z", "w"] as const;
 /** What the multisample control surface holds for a pixel: two words, or four half words. */
-export const controlNames = ["control0", "control1", "control2", "control3"] as const;
+const controlNames = ["control0", "control1", "control2", "control3"] as const;
 
 export type ImageOperandName =
   | (typeof coordinateNames | (typeof slopeNames)[number] | typeof offsetNames)[number]

@@ -215,7 +215,7 @@ const implicit: Record<string, TextureCase> = {
     ),
   },
   "least-level": {
-    resources: { ...colors, ...biasedCubes, depth: depths.plane! },
+    resources: { ...colors, ...biasedCubes, depth: depths.plane!, depthCube: depths.cube! },
     extensions: clamping,
     expressions: ["", ", s.x - 1"].flatMap((bias) => [
       ...[
@@ -226,6 +226,7 @@ const implicit: Record<string, TextureCase> = {
         "depth, vec3(q.xy, s.y)",
       ].map((place) => `textureClampARB(${place}, s.z${bias})`),
       `textureOffsetClampARB(plane, q.xy, ivec2(3, 3), s.z${bias})`,
+      `textureClampARB(depthCube, vec4(e.xyz, s.y), s.z${bias && `, ${directionBias} + s.x`})`,
     ]),
   },
   "query-level": {

@@ -15,7 +15,7 @@ import { choosePushed } from "./pushing.ts";
 
 /** The entries from here up have meanings of their own. */
 export const bindingTableSize = 240;
-export const samplerTableSize = 128;
+const samplerTableSize = 128;
 
 export class ResourceTable {
   readonly shader: ShaderInfo;

@@ -23,7 +23,7 @@ type Parameters = readonly SamplerParameter[];
 /** With `Device.packsCubeLayers`, these bits of a level or a bias are a cube array's layer. */
 export const packedLayerMask = 0x1ff;
 /** A message with more has room for only the narrowest SIMD width. */
-export const mostWideSamplerParameters = 5;
+const mostWideSamplerParameters = 5;
 
 const place: Parameters = ["u", "v", "r", "layer"];
 const planeGradients: Parameters = ["u", "dudx", "dudy", "v", "dvdx", "dvdy", "r"];

@@ -13,7 +13,6 @@ import {
   signedValue,
   slopeNames,
   takesDerivatives,
-  vectorType,
 } from "@spv2gen/ir";
 import { laneOffsetsBits, packedLayerMask, samplerOffsetBits, samplerOffsetShifts } from "@spv2gen/machine";
 import { forEachDistinct } from "../../groups/distinct.ts";
@@ -81,12 +80,6 @@ function useSlopes(sampling: Sampling, dimensions: number): void {
   });
   sampling.op = terms.reference ? Op.SampleDC : Op.SampleD;
   terms.level = undefined;
-}
-
-function queriedLevel(access: ImageAccess, terms: Terms): Term {
-  const { u, v, r, level: bias } = terms;
-  const level = access.send(Op.QueryLod, vectorType(Type.F32, 4), { u, v, r })[1]!;
-  return bias ? level.add(bias) : level;
 }
 
 /** The sampler takes the face's coordinates as they are, so the largest must be 1. */
@@ -159,19 +152,17 @@ export function lowerSampling(access: ImageAccess, type: Type, sampling: Samplin
   else if (offsets.some((offset) => offset.isConstant && !isHeaderOffset(offset)))
     emitter.refuse(sampling.op, `a texel offset must be from ${-offsetReach} to ${offsetReach - 1}`);
 
-  // A loop over the offsets would part the pixels of a quad.
-  if (!fitsHeader && hasQuads && takesDerivatives(sampling.op) && !takesLaneOffsets(access, sampling.op))
-    useSlopes(sampling, dimensionsOf(shape));
+  // A loop over the offsets would part the pixels of a quad. No message has a comparison, a bias and a least level.
+  const needsSlopes =
+    (!fitsHeader && !takesLaneOffsets(access, sampling.op)) || (sampling.op === Op.SampleBC && terms.minLevel);
+  if (needsSlopes && hasQuads && takesDerivatives(sampling.op)) useSlopes(sampling, dimensionsOf(shape));
   if (sampling.op === Op.SampleD || sampling.op === Op.SampleDC) {
     const isDeep = shape === ImageShape.Volume || hasLayers(shape);
     if (isCube(shape) || terms.minLevel || (isDeep && !device.hasVolumeGradients))
       useLevel(sampling, levelFromSlopes(access, terms));
   }
   if (isCube(shape)) normalizeDirection(terms);
-  if (takesDerivatives(sampling.op)) {
-    if (!hasQuads) useLevel(sampling, terms.level ?? zero);
-    else if (sampling.op === Op.SampleBC && terms.minLevel) useLevel(sampling, queriedLevel(access, terms));
-  }
+  if (takesDerivatives(sampling.op) && !hasQuads) useLevel(sampling, terms.level ?? zero);
   if (terms.level && isZeroLevel(terms.level)) terms.level = zero;
   else if (terms.level && shape === ImageShape.CubeArray && device.packsCubeLayers) {
     terms.level = withLowBits(terms.level, packedLayerMask, wholeLayer(terms.layer ?? zero, packedLayerMask));
