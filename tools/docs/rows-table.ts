@@ -20,7 +20,7 @@ export function withCurrentRows(page: string, cases: readonly RowCase[]): string
       ];
       return [
         `\`${name}\``,
-        signature ? `\`${signature}\`` : "",
+        `\`${signature}\``,
         flags.join(", "),
         devices,
         evidence.join(", ") || "none",

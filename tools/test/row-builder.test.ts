@@ -11,7 +11,6 @@ import {
   parseModule,
   printModule,
   signatureFor,
-  signatureOf,
   vectorType,
 } from "@spv2gen/ir";
 import { describe, expect, test } from "vitest";
@@ -27,10 +26,6 @@ function builderWith(types: readonly Type[]) {
   module.functions.push(func);
   return { module, operands: func.parameters, builder: new RowBuilder(func, module).atEndOf(func.addBlock()) };
 }
-
-test("every row has a signature", () => {
-  expect(requiredRows.filter(({ op }) => signatureOf(op) === undefined).map(({ name }) => name)).toEqual([]);
-});
 
 describe.each(requiredRows.filter(({ op }) => signatureFor(op, 0)))("$name", ({ op }) => {
   const { inputs, result, immediate } = formOf(op, 32);

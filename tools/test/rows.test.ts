@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { Op, describeOpcodes } from "@spv2gen/ir";
 import { findDevice } from "@spv2gen/machine";
 import { describe, expect, test } from "vitest";
-import { pendingRows } from "../conformance/rows/pending.ts";
 import { requiredRows } from "../conformance/rows/required.ts";
 import { loadRowCases, quickDevicesOf, runCase } from "../conformance/rows/run.ts";
 import { wordsText } from "../conformance/rows/words.ts";
@@ -25,12 +24,9 @@ describe.skipIf(process.env.SPV2GEN_CASES || process.env.SPV2GEN_DEVICES)("cover
     );
   });
 
-  test("every row has a case that is run here, unless it is listed as pending", () => {
+  test("every row has a case that is run here", () => {
     const tested = new Set(cases.flatMap((subject) => (quickDevicesOf(subject).length > 0 ? subject.rows : [])));
-    const wrong = requiredRows.filter(({ op }) => tested.has(op) === pendingRows.includes(op));
-    expect(wrong.map(({ op, name }) => `${name} ${tested.has(op) ? "is no longer pending" : "has no case"}`)).toEqual(
-      [],
-    );
+    expect(requiredRows.filter(({ op }) => !tested.has(op)).map(({ name }) => name)).toEqual([]);
   });
 
   test("the manual's table is what `npm run generate:rows` writes", () => {

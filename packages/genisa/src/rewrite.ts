@@ -1,16 +1,4 @@
-import {
-  Fence,
-  Op,
-  Type,
-  type Value,
-  isFloat,
-  isPointer,
-  lengthOf,
-  noValue,
-  opName,
-  signatureOf,
-  unsignedValue,
-} from "@spv2gen/ir";
+import { Fence, Op, Type, type Value, isFloat, isPointer, lengthOf, noValue, opName, unsignedValue } from "@spv2gen/ir";
 import { rewriteConversion } from "./conversions.ts";
 import type { Emitter } from "./emitter.ts";
 import { rewriteFloat } from "./floats/floats.ts";
@@ -136,7 +124,7 @@ export function rewrite(
   }
   if (op >= Op.UIToFP && op <= Op.UIToFPRounded) return rewriteConversion(emitter, op, type, a, immediate);
   if (op === Op.SplitPair || op === Op.JoinPair) return rewriteConversion(emitter, op, type, a, immediate, b);
-  if (op < Op.Select || op > Op.MulPair || signatureOf(op) === undefined)
+  if (op < Op.Select || op > Op.MulPair)
     return emitter.refuse(op, `${opName(op)} cannot be compiled for ${emitter.device.name} yet`);
   const masked = op === Op.Select && emitter.resources ? maskedConstant(emitter, type, a, b, c) : noValue;
   if (masked !== noValue) return masked;

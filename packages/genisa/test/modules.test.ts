@@ -293,7 +293,7 @@ describe("the shape of the code", () => {
 
 describe("refusals", () => {
   test.each([
-    ["%x = call i64 @GenISA_cycleCounter()", /GenISA_cycleCounter cannot be compiled for bmg yet \(in f/],
+    ["call void @GenISA_UnmaskedRegionEnd()", /an unmasked region must begin and end in one block \(in f/],
     ["%x = alloca i8, i32 %n, align 4", /size is not a constant.*\(in f/],
     ["%x = trunc i32 %n to i24", /i24 cannot be compiled yet \(in f/],
     ["call void @missing()", /"missing" is called but not defined \(in f/],

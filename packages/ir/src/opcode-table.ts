@@ -7,9 +7,9 @@ import { Immediate, Trait as T } from "./traits.ts";
  *
  * In a signature, `int`, `float`, `ptr` and `any` each stand for one type wherever they recur, and a trailing 2 names
  * another; `2*i32` is a vector. The operands and result of an elementwise row may be vectors of one length. `special`
- * rows have a rule of their own in the verifier. A row with no signature cannot be used yet, and is refused by name.
+ * rows have a rule of their own in the verifier.
  */
-export type OpcodeRow = readonly [name: string, traits: number, signature?: string, immediate?: Immediate];
+export type OpcodeRow = readonly [name: string, traits: number, signature: string, immediate?: Immediate];
 
 type ImageRow<Signature extends string> = readonly [string, number, Signature, Immediate.ImageShape];
 

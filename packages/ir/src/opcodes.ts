@@ -17,7 +17,7 @@ const impure = Trait.Reads | Trait.Writes | Trait.Convergent | Trait.Distinct | 
 export const isPure = (op: Op): boolean => !hasTrait(op, impure);
 
 export const opName = (op: Op): string => rows[op]![0];
-export const signatureOf = (op: Op): string | undefined => rows[op]![2];
+export const signatureOf = (op: Op): string => rows[op]![2];
 export const immediateKindOf = (op: Op): Immediate => rows[op]![3] ?? Immediate.None;
 
 export type OpcodeKind = "Instruction" | "Intrinsic" | "GenISAIntrinsic";
@@ -31,7 +31,7 @@ export function opKind(op: Op): OpcodeKind {
 export interface OpcodeDescription {
   readonly name: string;
   readonly kind: OpcodeKind;
-  readonly signature: string | null;
+  readonly signature: string;
   readonly modifiers: boolean;
   readonly sat: boolean;
   readonly pred: boolean;
@@ -47,7 +47,7 @@ export function describeOpcodes(): OpcodeDescription[] {
   return rows.map((_, op: Op) => ({
     name: opName(op),
     kind: opKind(op),
-    signature: signatureOf(op) ?? null,
+    signature: signatureOf(op),
     modifiers: hasTrait(op, Trait.Modifiers),
     sat: hasTrait(op, Trait.Saturate),
     pred: hasTrait(op, Trait.Predicate),

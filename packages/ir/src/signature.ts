@@ -35,7 +35,7 @@ function parsePattern(text: string): TypePattern {
   return { variable: isVariable ? name! + digits! : undefined, kind: kinds[name!], fixed, length: Number(length) };
 }
 
-/** The signature of a row, or of the routine that `Op.Builtin` calls. Special and unusable rows have none. */
+/** The signature of a row, or of the routine that `Op.Builtin` calls. Special rows have none. */
 export function signatureFor(op: Op, immediate: number): Signature | undefined {
   const text = op === Op.Builtin ? builtinTable[immediate as Builtin]?.[1] : signatureOf(op);
   if (text === undefined || text === "special") return undefined;

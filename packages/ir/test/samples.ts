@@ -1,6 +1,7 @@
 /** Modules with what real programs rarely have: every row, every flag, odd names and odd constants. */
 import {
   AddressSpace,
+  AtomicOperation,
   Builder,
   Flag,
   Func,
@@ -31,6 +32,8 @@ function typeFor(op: Op, { variable, kind, fixed, length }: TypePattern): Type {
   if (kind === TypeKind.Pointer) return isSecond ? Type.GenericPointer : Type.PrivatePointer;
   if (kind === TypeKind.Float) return isWide ? Type.F64 : Type.F32;
   if (kind === TypeKind.Integer) return isWide ? Type.I64 : Type.I32;
+  if (op >= Op.LoadStructured && op <= Op.StoreStructured4) return Type.F32;
+  if (op === Op.LoadRawVector || op === Op.StoreRawVector) return vectorType(Type.I16, 3);
   return isSecond ? Type.F64 : Type.I64;
 }
 
@@ -38,7 +41,8 @@ function immediatesOf(op: Op): number[] {
   const kind = immediateKindOf(op);
   if (kind === Immediate.None) return [0];
   if (kind === Immediate.Alignment || kind === Immediate.Number) return [1, 16];
-  return Array.from({ length: 256 }, (_, value) => value).filter((value) => immediateName(kind, value) !== undefined);
+  const length = op === Op.AtomicRaw || op === Op.AtomicStructured ? AtomicOperation.FAdd : 256;
+  return Array.from({ length }, (_, value) => value).filter((value) => immediateName(kind, value) !== undefined);
 }
 
 function addFunction(module: Module, name: string): Builder {

@@ -4,7 +4,6 @@ import type { Check, Job, Outcome } from "../check.ts";
 import { problemOfInstructions } from "../machine/soundness.ts";
 import type { RowCase } from "../rows/case.ts";
 import { foldCases } from "../rows/folds.ts";
-import { pendingRows } from "../rows/pending.ts";
 import { allowsRow, requiredRows } from "../rows/required.ts";
 import { appliesTo, loadRowCases, runCase } from "../rows/run.ts";
 
@@ -24,9 +23,9 @@ function jobOf(subject: RowCase): Job {
 function uncovered(): Outcome[] {
   return requiredRows
     .filter(({ op }) => allowsRow(device, op) && !cases.some((subject) => subject.rows.includes(op)))
-    .map(({ op, name }) => ({
+    .map(({ name }) => ({
       name,
-      status: pendingRows.includes(op) ? "pending" : "failed",
+      status: "failed",
       detail: `it has no case on ${device.name}`,
     }));
 }

@@ -5,7 +5,7 @@ import { addHints } from "../hints.ts";
 import { immediateNamed } from "../immediate-names.ts";
 import { Flag } from "../immediates.ts";
 import { Op } from "../op.ts";
-import { hasTrait, immediateKindOf, opCount, opKind, signatureOf } from "../opcodes.ts";
+import { hasTrait, immediateKindOf, opCount, opKind } from "../opcodes.ts";
 import { signatureFor } from "../signature.ts";
 import { Immediate, Trait } from "../traits.ts";
 import { Type, elementType, isInteger, isPointer, isVector, lengthOf, withElement } from "../types.ts";
@@ -358,7 +358,6 @@ export class BodyParser {
     for (let length = Math.min(parts.length, 4); length > 0; length--) {
       const op = opSpelled(parts.slice(0, length).join("."));
       if (op === undefined) continue;
-      if (signatureOf(op) === undefined) scanner.fail(`${parts[0]} cannot be used yet`, start, "unsupported");
       const kind = immediateKindOf(op);
       if (kind === Immediate.None) return [op, 0];
       if (kind === Immediate.Alignment && opKind(op) === "Intrinsic") return [op, undefined];
