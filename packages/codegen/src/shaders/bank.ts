@@ -11,6 +11,8 @@ export interface StageBank {
   readonly blocked: readonly number[];
   /** The message that ends the thread has to come from the last registers. */
   readonly endsFromTop: boolean;
+  /** A scalar that three sources make needs a move of its own, unless its place is a multiple of this. */
+  readonly ternaryStride: number;
   /** The unit at which an input arrives. */
   unitOf(key: number): number;
 }
@@ -20,6 +22,7 @@ export interface BankRequest {
   readonly device: Device;
   readonly unitRegisters: number;
   readonly pushedRegisters: number;
+  readonly ternaryStride: number;
   /** The registers after the plan's other parts, up to the temporary. */
   readonly firstFree: number;
   readonly temporary: number;
@@ -47,5 +50,13 @@ export function stageBank(layout: ThreadLayout, request: BankRequest): StageBank
     return (layout.byteOf(key) / device.registerBytes - firstUnit) / unitRegisters;
   };
   const payloadUnits = Math.min(units, Math.ceil((end - firstUnit) / unitRegisters));
-  return { layout, units, payloadUnits, blocked, unitOf, endsFromTop: device.endOfThreadRegisters > 0 };
+  return {
+    ternaryStride: request.ternaryStride,
+    layout,
+    units,
+    payloadUnits,
+    blocked,
+    unitOf,
+    endsFromTop: device.endOfThreadRegisters > 0,
+  };
 }

@@ -128,6 +128,19 @@ export function root(x: Term): Term {
   return first.neg().fma(first, x).fma(inverse.mul(0.5), first);
 }
 
+/** f64 within an ulp, with no branch. */
+export function sqrtLoosely(x: Term): Term {
+  const twiceOne = doubleExponentMask - leastDoubleExponent;
+  const shrink = topWord(x)
+    .lshr(1)
+    .from(0.75 * (twiceOne + leastDoubleExponent))
+    .and(doubleExponentMask);
+  const [down, up] = [shrink, shrink.from(twiceOne)].map((word) => joinedAs(Type.F64, word.like(0), word));
+  return root(x.mul(down!).mul(down!))
+    .mul(up!)
+    .unless(x.eq(0).or(x.eq(Infinity)), x);
+}
+
 /** An ordinary number as `mantissa * 4 ** exponent`, with the mantissa in [1, 4). */
 function decomposeByFours(x: Term): { mantissa: Term; exponent: Term } {
   const { mantissa, exponent } = decompose(x);

@@ -15,7 +15,7 @@ import { onSoftDoubles } from "../doubles/doubles.ts";
 import type { Emitter } from "../emitter.ts";
 import { truncatedRemainder } from "../library/remainders.ts";
 import type { Term } from "../term.ts";
-import { divideExactly, divideLoosely, divideSingle, inverseSqrt, sqrtExactly } from "./division.ts";
+import { divideExactly, divideLoosely, divideSingle, inverseSqrt, sqrtExactly, sqrtLoosely } from "./division.ts";
 import { copySign, inSingle } from "./format.ts";
 
 export function rewriteFloat(
@@ -107,6 +107,8 @@ function choppedFma({ emitter, type, value }: Term, factor: Term, addend: Term):
 }
 
 function onDoubles(op: Op, x: Term, y: Term, flags: number): Term {
+  // OpenCL's relaxed mathematics leave doubles exact.
+  const mayBeLoose = (flags & Flag.Approximate) !== 0 && x.emitter.resources !== undefined;
   switch (op) {
     case Op.RoundEven: {
       const integral = 2 ** 52;
@@ -134,12 +136,11 @@ function onDoubles(op: Op, x: Term, y: Term, flags: number): Term {
     case Op.Canonicalize:
       return x.mul(1);
     case Op.FDiv:
-      // OpenCL's relaxed mathematics leave doubles exact.
-      return flags & Flag.Approximate && x.emitter.resources ? divideLoosely(x, y) : x.binary(Op.IeeeDivide, y);
+      return mayBeLoose ? divideLoosely(x, y) : x.binary(Op.IeeeDivide, y);
     case Op.Reciprocal:
       return x.like(1).binary(Op.IeeeDivide, x);
     case Op.Sqrt:
-      return x.unary(Op.IeeeSqrt);
+      return mayBeLoose ? sqrtLoosely(x) : x.unary(Op.IeeeSqrt);
     case Op.Rsq:
       return inverseSqrt(x);
     case Op.Sin:

@@ -17,8 +17,11 @@ export function rewriteWide(emitter: Emitter, op: Op, a: Value, b: Value, c: Val
       return noted(op, x, y, sum(op, x, y));
     case Op.Shl:
     case Op.LShr:
-    case Op.AShr:
-      return noted(op, x, y, shiftWide(op, x, y, staysWhole(emitter, a, noValue)));
+    case Op.AShr: {
+      // Two words take nine instructions to shift by a variable, which is much of a shader.
+      const isShorter = emitter.resources !== undefined && emitter.device.hasInt64 && !y.isConstant;
+      return noted(op, x, y, shiftWide(op, x, y, isShorter || staysWhole(emitter, a, noValue)));
+    }
     case Op.Select:
       return select(x, y, emitter.term(c))?.value ?? noValue;
     case Op.And:

@@ -17,7 +17,11 @@ interface InstructionSet {
   readonly handlers: HandlerTable;
 }
 
-/** Puts each layer in front of those before it. `last` stands behind a number that the base lacks. */
+/** By a layer and then by the table behind it. Copying the tables would take a tenth of a small shader's time. */
+const layeredTables = new WeakMap<object, WeakMap<HandlerTable, HandlerTable>>();
+const noGlslHandlers: HandlerTable = [];
+
+/** Puts each layer in front of those before it. `last` stands behind a number that the base lacks, and goes with that base. */
 function layered(
   base: HandlerTable,
   layers: readonly (Interceptors<number> | undefined)[],
@@ -26,6 +30,11 @@ function layered(
   let table = base;
   for (const layer of layers) {
     if (layer === undefined) continue;
+    const known = layeredTables.get(layer) ?? layeredTables.set(layer, new WeakMap()).get(layer)!;
+    if (known.has(table)) {
+      table = known.get(table)!;
+      continue;
+    }
     const handlers: Record<number, Handler> = {};
     for (const key in layer) {
       const number = Number(key);
@@ -33,7 +42,7 @@ function layered(
       const next: Handler = table[number] ?? ((translator) => last(translator, number));
       handlers[number] = (translator) => intercept(translator, next, number);
     }
-    table = handlerTable(table, [handlers]);
+    table = known.set(table, handlerTable(table, [handlers])).get(table)!;
   }
   return table;
 }
@@ -80,7 +89,7 @@ export class Dialect {
     );
     this.readsDecorations = hooks.some(({ decorations }) => decorations !== undefined);
     for (const [id, { name, set }] of unit.spirv.extInstImports) {
-      let base = set === ExtInstSet.OpenClStd ? openClHandlers() : [];
+      let base = set === ExtInstSet.OpenClStd ? openClHandlers() : name === "GLSL.std.450" ? noGlslHandlers : [];
       if (set === ExtInstSet.ShaderDebug) base = handlerTable(base, [debugLineHandlers]);
       const layers = hooks.map(({ instructionSets: sets }) =>
         sets && Object.hasOwn(sets, name) ? sets[name] : undefined,

@@ -31,7 +31,7 @@ const exp = (translator: Translator, x: Value): Value =>
   translator.builder.unary(Op.Exp2, times(translator, x, Math.LOG2E));
 
 export const squareRoot = (translator: Translator, x: Value): Value =>
-  translator.builder.unary(isDouble(translator, x) ? Op.IeeeSqrt : Op.Sqrt, x);
+  translator.builder.unary(Op.Sqrt, x, isDouble(translator, x) ? Flag.Approximate : Flag.None);
 
 export const inverseRoot = (translator: Translator, x: Value): Value =>
   isDouble(translator, x) ? call(translator, Builtin.Rsqrt, x) : translator.builder.unary(Op.Rsq, x);

@@ -1,9 +1,11 @@
 /** What the rows of a stage read and write of its inputs and outputs. */
-import { Op, Type, type Value, noValue } from "@spv2gen/ir";
+import { Op, Type, type Value, noValue, vectorType } from "@spv2gen/ir";
 import { slotOf, slotWords } from "@spv2gen/stage";
 import type { Stage, Word } from "./stage.ts";
 
 export const components: readonly number[] = [0, 1, 2, 3];
+
+const slotType = vectorType(Type.I32, slotWords);
 
 export interface Access {
   readonly row: Value;
@@ -75,12 +77,12 @@ export function findReads(stage: Stage): SlotRead[] {
   const reads = new Map<Value, SlotRead>();
   for (const row of stage.find((op) => slotReads.has(op))) {
     const [access, slot] = accessOf(stage, row, func.immediate(row));
-    reads.set(row, { ...access, slot, users: [] });
+    reads.set(row, Object.assign(access, { slot, users: [] }));
   }
   for (const block of reads.size > 0 ? func.blocks : [])
     for (let value = func.first(block); value !== noValue; value = func.next(value))
       for (let index = func.argCount(value) - 1; index >= 0; index--) {
-        if (!slotReads.has(func.op(func.arg(value, index)))) continue;
+        if (func.type(func.arg(value, index)) !== slotType || !reads.has(func.arg(value, index))) continue;
         const { users } = reads.get(func.arg(value, index))!;
         const component = func.op(value) === Op.ExtractElement ? stage.constantOf(func.arg(value, 1)) : undefined;
         if (component !== undefined) (users[component] ??= []).push(value);

@@ -215,7 +215,7 @@ export function lowerGeometry(stage: Stage): Partial<ShaderState> {
     const address = { handle, slots: known === undefined ? number.mul(vertexSlots) : undefined };
     const enable = known === undefined ? number.below(outputVertices).value : stage.always;
     for (const { slot, values } of isWritten(vertex) ? vertexChunks(stage, words, place) : [])
-      writeChunk(stage, address, { slot: firstSlot + (known ?? 0) * vertexSlots + slot, values }, false, enable);
+      writeChunk(stage, address, { slot: firstSlot + (known ?? 0) * vertexSlots + slot, values }, enable);
     func.remove(row);
   }
   for (const row of hasControl ? controlRows : []) {
@@ -224,11 +224,17 @@ export function lowerGeometry(stage: Stage): Partial<ShaderState> {
     if (known === undefined) writeIndexed(stage, handle, controlSlot, stage.term(index), bits, enable);
     else {
       const values = components.map((component) => (component === known % slotWords ? bits : undefined));
-      writeChunk(stage, { handle }, { slot: controlSlot + slotOf(known), values }, known > 0, enable);
+      writeChunk(
+        stage,
+        { handle },
+        { slot: controlSlot + slotOf(known), values },
+        enable,
+        (word) => word < controlSlot * slotWords + known,
+      );
     }
   }
   for (const row of stage.find(isControlRow)) func.remove(row);
-  if (staticVertexCount === undefined) writeChunk(stage.at(ret), { handle }, { slot: 0, values: [total] }, false);
+  if (staticVertexCount === undefined) writeChunk(stage.at(ret), { handle }, { slot: 0, values: [total] });
   else endWithLastWrite(stage, ret);
 
   const geometry: GeometryState = {

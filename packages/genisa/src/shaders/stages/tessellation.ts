@@ -9,13 +9,14 @@ import {
   findReads,
   hullWriteOf,
   isHullWrite,
+  reachOf,
   replaceRead,
   wordsOf,
 } from "./accesses.ts";
 import { singleExit } from "./exit.ts";
 import { type PatchLayout, type WordMap, inputLayoutOf, patchLayoutOf } from "./layout.ts";
 import { type Stage, type Word, wordBytes } from "./stage.ts";
-import { chunksOf, endWithLastWrite, entryBytesOf, plus, readWords, writeChunk } from "./urb.ts";
+import { type Keeps, chunksOf, endWithLastWrite, entryBytesOf, plus, readWords, writeChunk } from "./urb.ts";
 import { writeVertex } from "./vertex-output.ts";
 
 const rowWords = urbRowBytes / wordBytes;
@@ -98,14 +99,28 @@ function groupWrites(stage: Stage, layout: PatchLayout): Group[] {
   return groups;
 }
 
+const keepsAll: Keeps = () => true;
+
+/** A write needs no mask for a word that no invocation ever stores to, but for those among the levels. */
+function storedWords(stage: Stage, layout: PatchLayout): Keeps {
+  const writes = stage.find(isHullWrite).map((row) => hullWriteOf(stage, row));
+  const stored = new Set(
+    writes.flatMap((write) => reachOf(write, write.word).map(write.isPatch ? layout.patchWord : layout.vertexWord)),
+  );
+  const [start, stride] = [layout.firstVertexSlot * slotWords, layout.vertexSlots * slotWords];
+  return (word) => word < rowWords || stored.has(word < start ? word : start + ((word - start) % stride));
+}
+
 function lowerWrites(stage: Stage, layout: PatchLayout, handle: () => Word): void {
   const { func } = stage;
+  const stored = storedWords(stage, layout);
   for (const { first, enable, rows } of groupWrites(stage, layout)) {
+    const keeps = first.slots === noValue ? stored : keepsAll;
     const values = new Map([...rows].map(([word, row]) => [word, func.arg(row, 3)]));
-    for (const chunk of chunksOf(stage, values, true)) {
+    for (const chunk of chunksOf(stage, values, keeps)) {
       const start = chunk.slot * slotWords;
       stage.at([...rows].findLast(([word]) => word >= start && word < start + chunk.values.length)![1]);
-      writeChunk(stage, { handle: handle(), slots: inPatch(stage, layout, first).slots() }, chunk, true, enable);
+      writeChunk(stage, { handle: handle(), slots: inPatch(stage, layout, first).slots() }, chunk, enable, keeps);
     }
   }
   for (const row of stage.find(isHullWrite)) func.remove(row);
@@ -167,7 +182,13 @@ export function lowerControl(stage: Stage): Partial<ShaderState> {
   if (!isMultiPatch && outputVertices % lanes !== 0) ret = skipSpareLanes(stage, ret, outputVertices);
   // No domain has a level in the first dword.
   if (!endWithLastWrite(stage.at(ret), ret))
-    writeChunk(stage, { handle: handle() }, { slot: 0, values: [stage.word(0).value, undefined] }, true);
+    writeChunk(
+      stage,
+      { handle: handle() },
+      { slot: 0, values: [stage.word(0).value, undefined] },
+      stage.always,
+      keepsAll,
+    );
   stage.supply((which) => {
     if (which === SystemValue.PatchVertices)
       return stage.word(patchControlPoints ?? unknownSize(stage, "patchControlPoints"));
@@ -175,8 +196,8 @@ export function lowerControl(stage: Stage): Partial<ShaderState> {
       return isMultiPatch ? stage.payloadLanes(primitiveIds) : stage.payloadWord(primitiveIdWord);
     if (which !== SystemValue.InvocationId) return undefined;
     const shift = Math.log2(hullInstanceMask & -hullInstanceMask);
-    const instance =
-      hull.instances === 1 ? stage.word(0) : stage.payloadWord(instanceWord).and(hullInstanceMask).lshr(shift);
+    const field = hull.instances === 1 ? stage.word(0) : stage.payloadWord(instanceWord).and(hullInstanceMask);
+    const instance = shift === 0 ? field : field.lshr(shift);
     return isMultiPatch ? instance : instance.mul(lanes).add(stage.term(stage.nullary(Op.LaneId, Type.I32)));
   });
   return { hull };

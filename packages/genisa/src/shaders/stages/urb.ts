@@ -73,8 +73,14 @@ export function liesInRow(stage: Stage, values: readonly (Value | undefined)[]):
   return starts.length > 1 && starts.every((start) => start === starts[0]);
 }
 
-/** With `isExact`, no word but those given may change. */
-export function chunksOf(stage: Stage, words: ReadonlyMap<number, Value>, isExact: boolean): Chunk[] {
+/** Whether a word that a write leaves out has to keep its value. */
+export type Keeps = (word: number) => boolean;
+
+const keepsNothing: Keeps = () => false;
+const needsMask = (first: number, values: Chunk["values"], keeps: Keeps): boolean =>
+  values.some((value, index) => value === undefined && keeps(first + index));
+
+export function chunksOf(stage: Stage, words: ReadonlyMap<number, Value>, keeps = keepsNothing): Chunk[] {
   const chunks: Chunk[] = [];
   for (const slot of [...new Set([...words.keys()].map(slotOf))].sort((a, b) => a - b)) {
     const values = components.map((component) => words.get(slot * slotWords + component));
@@ -82,7 +88,7 @@ export function chunksOf(stage: Stage, words: ReadonlyMap<number, Value>, isExac
     const both = last?.slot === slot - 1 && last.values.length === slotWords ? [...last.values, ...values] : undefined;
     const joins =
       both !== undefined &&
-      !(isExact && both.includes(undefined)) &&
+      !(stage.device.hasLscUrb && needsMask(last!.slot * slotWords, both, keeps)) &&
       (liesInRow(stage, both) || !(liesInRow(stage, last!.values) || liesInRow(stage, values)));
     if (joins) last!.values.push(...values);
     else chunks.push({ slot, values });
@@ -110,8 +116,8 @@ export function writeChunk(
   stage: Stage,
   address: UrbAddress,
   { slot, values }: Chunk,
-  isExact: boolean,
   enable = stage.always,
+  keeps = keepsNothing,
 ): Value {
   const { hasLscUrb } = stage.device;
   const isLong = hasLscUrb && values.length > slotWords;
@@ -120,7 +126,7 @@ export function writeChunk(
   const filled = span.map((value) => value ?? stage.func.undef(I32));
   const mask = values.reduce((bits, value, index) => (value ? bits | (1 << index) : bits), 0);
   const word = slot * slotWords;
-  if (!isExact || !(hasLscUrb ? span : values).includes(undefined))
+  if (!needsMask(word + first, hasLscUrb ? span : values, keeps))
     return write(stage, enable, address, word + first, stage.word(0), filled);
   if (!hasLscUrb) return write(stage, enable, address, word, stage.word(mask << urbChannelMaskShift), filled);
   return write(

@@ -15,7 +15,7 @@ export function vertexChunks(stage: Stage, words: ReadonlyMap<number, Value>, pl
   if (components.some((word) => placed.has(word)))
     for (const word of components) placed.set(word, placed.get(word) ?? stage.integer(Type.I32, 0));
   const moves = ({ values }: Chunk): number => (liesInRow(stage, values) ? values.length : 0);
-  return chunksOf(stage, placed, false).sort((a, b) => moves(b) - moves(a));
+  return chunksOf(stage, placed).sort((a, b) => moves(b) - moves(a));
 }
 
 /** Ends a stage that makes one vertex. Each write comes as soon as its words are ready, which frees their registers. */
@@ -34,7 +34,7 @@ export function writeVertex(stage: Stage, handleRegister: number): VertexOutput 
   for (const chunk of chunks) {
     const ready = Math.max(...chunk.values.map((value) => order.get(value!) ?? -1));
     stage.at(chunk === chunks.at(-1) ? ret : (ordered[ready + 1] ?? ret));
-    writeChunk(stage, { handle: stage.payloadLanes(handleRegister) }, chunk, false);
+    writeChunk(stage, { handle: stage.payloadLanes(handleRegister) }, chunk);
   }
   return output;
 }
