@@ -156,8 +156,10 @@ function plan(
     scalarBank -
     stagingRegisters -
     (otherUnits + Math.max(fewestLaneUnits, demand.lanes + laneSlack)) * unitRegisters;
+  const ternaryStride = thread ? Math.ceil(device.ternaryDestinationAlignment / 4) : 1;
   const wanted =
-    alignUp(Math.max(fewestScalars, demand.scalars + scalarSlack), scalarsPerRegister) / scalarsPerRegister;
+    alignUp(Math.max(fewestScalars, ternaryStride * demand.scalars + scalarSlack), scalarsPerRegister) /
+    scalarsPerRegister;
   const share = thread ? 2 : registerCount * scalarShare;
   const scalarRegisters =
     registerBudget === undefined ? Math.min(wanted, Math.max(spare, share)) : fewestScalars / scalarsPerRegister;
@@ -168,7 +170,16 @@ function plan(
   const { flagCount, flagWords } = planFlags(device, info, simd);
   const bank =
     thread &&
-    stageBank(thread, { name, device, unitRegisters, pushedRegisters, firstFree: laneBank, temporary, budget });
+    stageBank(thread, {
+      ternaryStride,
+      name,
+      device,
+      unitRegisters,
+      pushedRegisters,
+      firstFree: laneBank,
+      temporary,
+      budget,
+    });
   return {
     flagCount,
     flagWords,

@@ -162,6 +162,35 @@ describe.each(settings)("%o", (setting) => {
     expect(run({ body }, setting)).toEqual({ colors: colored(() => false), words: marked(() => true) });
   });
 
+  test("helpers change no image, in an interlocked section or out of it", () => {
+    const parts: FragmentParts = {
+      capabilities: ["FragmentShaderPixelInterlockEXT"],
+      extensions: ["SPV_EXT_fragment_shader_interlock"],
+      modes: ["PixelInterlockOrderedEXT"],
+      inputs: pixelInput,
+      declarations: `OpDecorate %marks DescriptorSet 0
+        OpDecorate %marks Binding 1
+        %plane = OpTypeImage %u32 2D 0 0 0 2 R32ui
+        %planePointer = OpTypePointer UniformConstant %plane
+        %texelPointer = OpTypePointer Image %u32
+        %marks = OpVariable %planePointer UniformConstant`,
+      body: `${cubic}
+        %place = OpCompositeConstruct %u32x2 %x %y
+        %image = OpLoad %plane %marks
+        OpBeginInvocationInterlockEXT
+        OpImageWrite %image %place %u32_2
+        OpEndInvocationInterlockEXT
+        %texel = OpImageTexelPointer %texelPointer %marks %place %u32_0
+        %before = OpAtomicIAdd %u32 %texel %u32_1 %u32_0 %u32_1
+        %slope = OpDPdx %f32 %value
+        ${splat("slope")}`,
+    };
+    const data = new Uint32Array(size * size);
+    const image = { type: "image_2d", size: [size, size], order: "r", channelType: "unsigned_int32", data } as const;
+    drawWith(parts, setting, { ...corner, descriptors: [{ set: 0, binding: 1, kind: "image", image }] });
+    expect([...data]).toEqual(eachSample((x, y) => (isInCorner(x, y) ? 3 : 0)));
+  });
+
   test("a live lane gets its atomic's result beside helpers", () => {
     const body = `${cubic}\n${effects}
       %slope = OpDPdx %f32 %value

@@ -51,6 +51,24 @@ describe.each(settings)("%o", (setting) => {
     expect(colorsOf(target)).toEqual(near(eachSample(() => [16, 0, 0, 1])));
   });
 
+  test("all 32 locations, in four modes", () => {
+    const locations = [...Array(32).keys()];
+    const modes = [[], ["NoPerspective"], ["Centroid"], ["Centroid", "NoPerspective"]];
+    const variables = (from: number) =>
+      Object.fromEntries(
+        locations.slice(from).map((each) => [`v${each}`, ["f32x4", `Location ${each}`, ...modes[each % 4]!] as const]),
+      );
+    const scaled = locations.map((each) => `%v${each} = OpVectorTimesScalar %f32x4 %given %f32_${each}`);
+    const vertex = vertexText({ outputs: variables(4), body: scaled.join("\n") });
+    const sums = locations
+      .slice(1)
+      .map((each) => `%sum${each} = OpFAdd %f32x4 %${each > 1 ? "sum" : "v"}${each - 1} %v${each}`);
+    const body = `${sums.join("\n")}\n%color = OpVectorTimesScalar %f32x4 %sum31 %f32_0p01`;
+    const factor = locations.reduce((sum, each) => sum + (each < 4 ? 1 : each), 0) / 100;
+    const expected = eachSample((x, y) => [(x + 0.5) * factor, (y + 0.5) * factor, 0, factor]);
+    expect(colorsOf(drawWith({ inputs: variables(0), body }, setting, {}, vertex))).toEqual(near(expected));
+  });
+
   test("the fragment's coordinates", () => {
     const target = drawWith({ inputs: pixelInput, body: "%color = OpCopyObject %f32x4 %at" }, setting, leaning);
     const expected = eachSample((x, y) => [x + 0.5, y + 0.5, (x + 0.5) / 32, reciprocalW(x + 0.5, y + 0.5)]);

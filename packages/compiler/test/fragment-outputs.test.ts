@@ -215,3 +215,44 @@ test("a constant colour takes four moves and one message", () => {
   const text = fragmentText({ body: "%color = OpCompositeConstruct %f32x4 %f32_1 %f32_0 %f32_0 %f32_1" });
   expect(compile(text, { device: "bmg" }).kernels).toMatchObject([{ instructions: 5, messages: 1 }]);
 });
+
+test("a clamp to [0, 1], a repeated derivative and a choice of a constant or 0 cost nothing more", () => {
+  const body = `%first = OpDPdx %f32 %a
+    %second = OpDPdx %f32 %a
+    %product = OpFMul %f32 %first %second
+    %clamped = OpExtInst %f32 %glsl FClamp %product %f32_0 %f32_1
+    %less = OpFOrdLessThan %bool %a %f32_4
+    %yes = OpSelect %f32 %less %f32_2 %f32_0
+    %no = OpSelect %f32 %less %f32_0 %f32_3
+    %color = OpCompositeConstruct %f32x4 %clamped %yes %no %a`;
+  const parts: FragmentParts = { inputs: { a: ["f32", "Location 0"] }, body };
+  const setting = { device: "bmg", simd: 16 };
+  const expected = eachSample((x) => [1, x < 4 ? 2 : 0, x < 4 ? 0 : 3, x + 0.5]);
+  expect([...drawWith(parts, setting).colors[0]!.data]).toEqual(expected);
+  // Two to interpolate, three for the derivative, the product, the comparison, two choices and the write.
+  expect(compile(fragmentText(parts), setting).kernels[0]!.instructions).toBe(10);
+});
+
+test.each(["FAdd %f32x4 %moved %at", "FSub %f32x4 %moved %at", "FSub %f32x4 %at %moved"])(
+  "a matrix's product, then %s",
+  (sum) => {
+    const body = `%reversed = OpVectorShuffle %f32x4 %at %at 3 3 1 0
+    %matrix = OpCompositeConstruct %columns %at %reversed
+    %weights = OpVectorShuffle %f32x2 %at %at 0 1
+    %moved = OpMatrixTimesVector %f32x4 %matrix %weights
+    %color = Op${sum}`;
+    const parts = { inputs: pixelInput, declarations: "%columns = OpTypeMatrix %f32x4 2", body };
+    const expected = eachSample((column, row) => {
+      const [x, y] = [column + 0.5, row + 0.5];
+      const [at, reversed] = [
+        [x, y, x / 32, 1],
+        [1, 1, y, x],
+      ];
+      const [movedSign, ownSign] = sum.startsWith("FAdd") ? [1, 1] : sum.endsWith("%at") ? [1, -1] : [-1, 1];
+      return at.map((own, axis) => movedSign * (own * x + reversed[axis]! * y) + ownSign * own);
+    });
+    expect([...drawWith(parts, { device: "bmg" }).colors[0]!.data]).toEqual(
+      expected.map((value) => expect.closeTo(value, 3)),
+    );
+  },
+);

@@ -66,7 +66,7 @@ function stageText(model: string, parts: FragmentParts): string {
 export const fragmentSource = (parts: FragmentParts) => stageText("Fragment", parts);
 export const fragmentText = (parts: FragmentParts) => moduleText(fragmentSource(parts), []);
 
-const passedLocations = 8;
+const passedLocations = 4;
 
 /** Passes its second attribute to each location; or `extra` says what else it writes, from `%given`. */
 export const vertexText = (extra: Partial<FragmentParts> = {}) => {

@@ -45,7 +45,7 @@ async function outcomesOf(name: string, subject: ExtensionCase, device: Device):
   const outcomes = [attempt(name, () => (binary = checkOurs(subject, device)))];
   // Neither ocloc nor the OpenCL driver takes a shader.
   const isKernel = !isShaderCase(subject, device);
-  if (isKernel && binary !== undefined && device.name === checkedDevice) {
+  if (binary !== undefined && device.name === checkedDevice && isKernel) {
     const detail = await (subject.isForLevelZero
       ? problemOfLevelZeroBinary(binary)
       : problemOfBinary(binary, readZebin(binary).kernels.length));

@@ -3,7 +3,7 @@ import { nowhere } from "../flow/layout.ts";
 import type { Routine } from "../select/select.ts";
 import type { StageBank } from "../shaders/bank.ts";
 import type { VirtualCode } from "../virtual/code.ts";
-import { type Temp, isVirtual } from "../virtual/ref.ts";
+import { Shape, type Temp, isVirtual } from "../virtual/ref.ts";
 import { hasRows, rowStart, sourceRows } from "../virtual/rows.ts";
 import { Mode, Pseudo, type Step, hasWorkspace } from "../virtual/step.ts";
 import { type Bank, free, noPlace, transient } from "./bank.ts";
@@ -129,7 +129,7 @@ class Scan {
         else if (operation === Pseudo.Branch) this.#leave(code.detail(step));
         else if (operation === Pseudo.Call) this.#call(code.detail(step));
         else if (operation === Pseudo.Arrive) this.#arrive(step);
-        else if (operation !== Pseudo.Edge) this.#ordinary(step);
+        else if (operation !== Pseudo.Edge) this.#ordinary(step, this.#stageBank?.ternaryStride ?? 1);
         residence.output.push(step);
       }
       for (let variable = this.#firstEnding[position]!; variable !== 0; variable = this.#nextEnding[variable]!) {
@@ -186,7 +186,7 @@ class Scan {
     return this.#routine.intervals.end[variable] === readTime(this.#residence.position);
   }
 
-  #ordinary(step: Step): void {
+  #ordinary(step: Step, ternaryStride: number): void {
     const code = this.#code;
     const residence = this.#residence;
     const results = code.resultSlot(step);
@@ -202,6 +202,7 @@ class Scan {
       if (variable === free) continue;
       const keepsPart =
         code.mode(step) & Mode.Updates && this.#routine.intervals.start[variable]! < readTime(residence.position);
+      if (!keepsPart && ternaryStride > 1 && end - sources === 3) this.#defineAligned(variable, ternaryStride);
       if (keepsPart) residence.load(variable);
       else if (hasWorkspace(code.operation(step))) this.#define(variable, end, end);
       // Each half of a pair takes the place of one of its own two sources.
@@ -214,6 +215,14 @@ class Scan {
       else this.#define(variable, sources, end);
       code.setPlace(slot, residence.places[variable]!);
     }
+  }
+
+  /** Places a scalar at a multiple of `stride`, if one is free. */
+  #defineAligned(variable: Temp, stride: number): void {
+    const residence = this.#residence;
+    if (this.#code.shape(variable) !== Shape.Scalar32 || residence.places[variable] !== noPlace) return;
+    for (let place = 0; place < residence.scalars.size; place += stride)
+      if (residence.scalars.isFree(place, 1)) return residence.occupy(variable, place);
   }
 
   /** Places a result: in its vector; else over a dying source of its own shape, which overlaps lane for lane; else anywhere. */

@@ -68,6 +68,11 @@ export class Stream {
     return this.#assembler.count;
   }
 
+  /** The next instruction is to ignore the mask. An idle one comes first if it does not. */
+  startUnmasked(): void {
+    this.#workarounds.startsUnmasked = true;
+  }
+
   alignEntry(): void {
     this.#assembler.alignEntry();
   }

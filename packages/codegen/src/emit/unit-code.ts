@@ -19,7 +19,6 @@ import { emitRoutine } from "./routine.ts";
 import { SpillBuffer } from "./spill-buffer.ts";
 import { SpillFrame, emitSpillAddresses } from "./spills.ts";
 import { Label } from "./stream.ts";
-import { idleMove } from "./workarounds.ts";
 
 export interface UnitCode {
   readonly code: Code;
@@ -107,7 +106,7 @@ function emitPrologue(
   else if (spillBytes > 0) emitSpillAddresses(emitter, privateBytes, laneStride);
   emitter.frame?.emitPrologue?.(emitter);
   if (emitter.device.workarounds.startWithNoMask && emitter.stream.count === Math.max(0, secondEntry))
-    emitter.stream.add(idleMove());
+    emitter.stream.startUnmasked();
   return secondEntry;
 }
 

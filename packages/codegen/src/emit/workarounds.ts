@@ -41,6 +41,7 @@ export function idleMove(): Instruction {
 }
 
 export class Workarounds {
+  startsUnmasked = false;
   readonly #device: Device;
   readonly #plan: RegisterPlan;
   readonly #scoreboard: Scoreboard;
@@ -66,6 +67,10 @@ export class Workarounds {
   prepareFor(instruction: Instruction): void {
     const device = this.#device;
     const { workarounds } = device;
+    if (this.startsUnmasked) {
+      this.startsUnmasked = false;
+      if (!(instruction.options & InstructionOption.NoMask)) this.#add(idleMove());
+    }
     if (workarounds.separateMultiplies && pipeOf(instruction, device) === Pipe.Integer) {
       if (this.#lastInteger && needsMultiplySeparator(this.#lastInteger, instruction, device))
         this.#add(multiplySeparator());

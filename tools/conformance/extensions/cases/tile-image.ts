@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { compile } from "@spv2gen/compiler";
 import type { Device } from "@spv2gen/machine";
-import { loadProgram } from "@spv2gen/simulator";
+import { type Draw, loadProgram } from "@spv2gen/simulator";
 import {
   type FragmentParts,
   eachSample,
@@ -42,7 +42,7 @@ const reads = (element: string, sample: string): string => `%pointer = OpAccessC
 
 type Choice = (x: number, y: number, sample: number) => readonly [element: number, sample: number];
 
-const withVertexStage = ({ name }: Device) => ({
+const withVertexStage = ({ name }: Device): Omit<Draw, "target"> => ({
   ...wholeTarget,
   with: [loadProgram(compile(vertexText(), { device: name }).output)],
 });
