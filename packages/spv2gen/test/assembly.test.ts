@@ -23,7 +23,7 @@ test("hand-written assembly runs, however it was saved", () => {
   write("scale.asm", `\ufeff${scale.replaceAll("\n", "\r\n")}`);
   succeed("asm scale.asm");
   const values = Array.from({ length: 32 }, (_, index) => index);
-  const { args } = JSON.parse(succeed(`run scale.bin --global 32 --arg f32[]:${values} --arg f32:2.5 --json`));
+  const { args } = JSON.parse(succeed(`run scale.bin --global 32 --arg f32[]:${values.join()} --arg f32:2.5 --json`));
   expect(args[0]).toEqual(values.map((value) => value * 2.5));
 });
 
