@@ -54,6 +54,7 @@ export function prepareFragment(stage: Stage): void {
   const targets = writeTargets(stage, words, kept);
   if (kills || guards || maskReads.length > 0)
     stage.run(pruneBlocks, promoteAllocas, simplify, deadCode, cleanControlFlow);
+  if (demotes) stage.show("discards");
 
   const perSample = graphics.modes.perSample === true;
   const fragment: FragmentFacts = { ...targets, attributes, perSample, runsHelpers, kills, hasSideEffects };
