@@ -1,6 +1,7 @@
 /** Batch speed and slots beside IGC's on one device, over the application modules that both compile. */
 import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { igcFaultOf } from "../conformance/igc-faults.ts";
 import type { CorpusModule } from "../peers/corpus.ts";
 import { type CodeResults, measureCode, slotRatios } from "./code.ts";
 import { geometricMean, rounded, sum } from "./numbers.ts";
@@ -50,7 +51,11 @@ export async function measureDevice(
       ? NaN
       : succeeded("the batch", shared.length === inputs.length ? whole : measureOurs(pathsOf(shared), setting)).cpuMs;
   let failures = 0;
-  const sharedModules = shared.map(({ module }) => module);
+  const sharedModules = shared.flatMap(({ module }) => {
+    const fault = igcFaultOf(device, module.name);
+    if (fault !== undefined) leaveOut(`${device} ${module.name}`, `timed but not run: ${fault}`);
+    return fault === undefined ? [module] : [];
+  });
   const code = await measureCode(sharedModules, setting, (name, reason) => {
     failures++;
     leaveOut(`${device} ${name}`, reason);

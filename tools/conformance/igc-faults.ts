@@ -12,7 +12,10 @@ const reasons: Readonly<Record<string, string>> = {
   "skl hashcat/m21700-pure": stringsOnHost,
 };
 
+export const igcFaultOf = (deviceName: string, module: string): string | undefined =>
+  reasons[`${deviceName} ${module}`];
+
 export function excuseWhereIgcIsWrong(compiler: Compiler, module: string): void {
-  const reason = reasons[`${device.name} ${module}`];
+  const reason = igcFaultOf(device.name, module);
   if (compiler === igc && reason !== undefined) throw new Excused(reason);
 }
