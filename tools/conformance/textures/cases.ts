@@ -370,8 +370,15 @@ const storage: Record<string, TextureCase> = {
     })),
     (name, kind) => `imageLoad(${name}, ${placeIn(kind)})`,
     (name, kind) => `imageStore(${name}, ${placeIn(kind)}, p);`,
-    (name) => `imageSize(${name})`,
   ),
+  "storage-sizes": {
+    ...each(
+      Object.keys(storagePlaces).map((type) => ({ type })),
+      (name) => `imageSize(${name})`,
+    ),
+    mesaLacks: (device) =>
+      !device.hasLoadStoreCache && "Mesa reads a volume's depth from its own record of the descriptor",
+  },
   "storage-formats": storageFormats([
     ...withFormats("image2D", "rgba16f", "r32f"),
     ...withFormats("iimage2D", "rgba8i", "rg16i"),
@@ -423,6 +430,7 @@ const storage: Record<string, TextureCase> = {
     ],
   },
   "float-atomics": {
+    mesaLacks: (device) => device.hasDataPort && "Mesa sends an integer atomic in place of a float one",
     resources: { floats: { type: "image2D", format: "r32f" } },
     extensions: ["GL_EXT_shader_atomic_float", "GL_EXT_shader_atomic_float2"],
     expressions: [
@@ -508,6 +516,7 @@ const variableOffsets: Record<string, TextureCase> = {
   },
   ...inPixels({
     "implicit-variable-offsets": {
+      mesaLacks: (device) => !device.hasLaneOffsets && "Mesa's loop over the offsets parts the pixels of a quad",
       resources: { ...colors, depths: depths.planes! },
       extensions: variable,
       expressions: [
