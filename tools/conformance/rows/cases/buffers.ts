@@ -18,7 +18,6 @@ function elementCases(name: string, rows: Op[], body: string, model: Model): Row
     name: `${name} in a ${host}`,
     rows: host === "shader" ? [...rows, Op.GetBufferPtr] : rows,
     source: () => wordsText(host, items, `%at = mul i32 %id, ${4 * stride}\n${body}`),
-    devices: (device) => host === "kernel" || device.hasGraphics,
     evidence: "values",
     check(binary) {
       const [data, expected] = [scatteredWords(items * stride), scatteredWords(items * stride)];
@@ -131,7 +130,6 @@ export const cases: RowCase[] = [
          %marked = add i32 %x, 1
          store i32 %marked, PTR %own`,
       ),
-    devices: (device) => device.hasGraphics,
     evidence: "values",
     check(binary) {
       const data = scatteredWords(items * stride);

@@ -140,7 +140,6 @@ export const cases: RowCase[] = [
          store i32 %x, PTR %own`,
         { more: ["uniform-buffer"] },
       ),
-    devices: (device) => device.hasGraphics,
     evidence: "values",
     check(binary) {
       const uniforms = { kind: "buffer", set: 0, binding: 2, data: Uint32Array.of(5, 6, 7, 8) } as const;

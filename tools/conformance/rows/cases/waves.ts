@@ -97,6 +97,28 @@ const annotatedCase = (optimize: boolean): RowCase => ({
 export const cases: RowCase[] = [
   annotatedCase(true),
   annotatedCase(false),
+  {
+    name: "derivatives of a kernel's quads",
+    rows: [Op.GradientX, Op.GradientY, Op.GradientXfine, Op.GradientYfine],
+    source: () =>
+      wordsText(
+        "kernel",
+        items,
+        `%square = mul i32 %id, %id
+         %x = uitofp i32 %square to float
+         ${["X", "Y", "Xfine", "Yfine"].map((name) => `%${name} = call float @GenISA_Gradient${name}(float %x)`).join("\n")}
+         %slopes = call <4 x float> @GenISA_buildVector(float %X, float %Y, float %Xfine, float %Yfine)
+         %whole = fptoui <4 x float> %slopes to <4 x i32>
+         store <4 x i32> %whole, PTR %own`,
+      ),
+    evidence: "values",
+    check(binary) {
+      const rise = (from: number, step: number): number => (from + step) ** 2 - from ** 2;
+      runWords(binary, "kernel", items, words.slice()).forEach((slopes, item) =>
+        assert.deepEqual(slopes, [rise(item & ~3, 1), rise(item & ~3, 2), rise(item & ~1, 1), rise(item & ~2, 2)]),
+      );
+    },
+  },
   waveCase(
     "the lane and the width",
     [Op.LaneId, Op.SimdSize, Op.SystemValue],
