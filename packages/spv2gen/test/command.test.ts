@@ -190,7 +190,7 @@ describe("compile", () => {
     );
     expect(status).toBe(Status.Refused);
     expect(stderr).toMatch(
-      /^bad.spv: invalid: .*word \d+.*\nspv2gen: cannot read gone.spv: no such file or directory\n$/,
+      /^bad.spv: invalid: .*word \d+.*\n.*OpEntryPoint.*\nspv2gen: cannot read gone.spv: no such file or directory\n$/,
     );
     expect([list("out"), read("out/bad.bin", "utf8")]).toEqual([["a.bin", "bad.bin", "größe.bin"], "old"]);
     expect(["out/a.bin", "out/größe.bin"].map(kernelsOf)).toEqual([["a"], ["größe"]]);

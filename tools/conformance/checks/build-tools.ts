@@ -3,7 +3,7 @@ import { cp, mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { compile } from "@spv2gen/compiler";
 import { commandPath, repository } from "../../bundle/bundle.ts";
-import { peerPath } from "../../peers/tools.ts";
+import { peerPath, peersFolder } from "../../peers/tools.ts";
 import type { Check } from "../check.ts";
 import { commandJob, execute } from "../command.ts";
 
@@ -62,7 +62,8 @@ async function offlineFlags(root: string, installation: string): Promise<string[
 
 const bazelJob = commandJob("bazel", async (root) => {
   const tool = await prepare("bazel", root);
-  const installation = join(root, "installation");
+  // The programs that this build of Bazel unpacks find their libraries from this place.
+  const installation = join(peersFolder, "bazel/share/bazel/install/checks");
   const bazel: Tool = (...args) =>
     tool("--ignore_all_rc_files", `--output_user_root=${root}/work`, `--install_base=${installation}`, ...args);
   const [source, outputs] = [join(root, "bazel/saxpy.spvasm"), join(root, "bazel/bazel-bin")];
