@@ -401,14 +401,17 @@ const storage: Record<string, TextureCase> = {
       "imageLoad(plane, cell, n.x)",
       "imageStore(planes, ivec3(cell, n.z), n.y, uvec4(i));",
       "imageLoad(planes, ivec3(cell, n.z), n.x)",
-      "imageSamples(planes)",
       "imageSize(planes)",
     ],
   },
   "multisample-atomics": {
     mesaLacks: () => "Mesa has no atomics on multisampled images",
     resources: { planes: { type: "uimage2DMSArray", format: "r32ui" } },
-    expressions: ["imageAtomicAdd(planes, ivec3(cell, n.z), n.y, 5)", "imageLoad(planes, ivec3(cell, n.z), n.x)"],
+    expressions: [
+      "imageAtomicAdd(planes, ivec3(cell, n.z), n.y, 5)",
+      "imageLoad(planes, ivec3(cell, n.z), n.x)",
+      "imageSamples(planes)",
+    ],
   },
   atomics: {
     resources: {
