@@ -3,7 +3,7 @@ import { cp, mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { compile } from "@spv2gen/compiler";
 import { commandPath, repository } from "../../bundle/bundle.ts";
-import { peerPath, peersFolder } from "../../peers/tools.ts";
+import { peerPath } from "../../peers/tools.ts";
 import type { Check } from "../check.ts";
 import { commandJob, execute } from "../command.ts";
 
@@ -60,10 +60,10 @@ async function offlineFlags(root: string, installation: string): Promise<string[
   return [...flags, "--host_platform=//host", "--platforms=//host"];
 }
 
+/** Only the worker strategy: the others need `process-wrapper`, which in conda-forge's Bazel 9.0.0 cannot find its libraries. */
 const bazelJob = commandJob("bazel", async (root) => {
   const tool = await prepare("bazel", root);
-  // The programs that this build of Bazel unpacks find their libraries from this place.
-  const installation = join(peersFolder, "bazel/share/bazel/install/checks");
+  const installation = join(root, "installation");
   const bazel: Tool = (...args) =>
     tool("--ignore_all_rc_files", `--output_user_root=${root}/work`, `--install_base=${installation}`, ...args);
   const [source, outputs] = [join(root, "bazel/saxpy.spvasm"), join(root, "bazel/bazel-bin")];
@@ -75,9 +75,6 @@ const bazelJob = commandJob("bazel", async (root) => {
     assert.match(log, /\b2 worker\b/);
     assert.equal(log.match(/Created new .*Spv2gen worker/g)?.length, 1, log);
     await expectOutputs(outputs, source);
-    await renameKernel(source);
-    assert.match(await bazel("build", "//:all", ...flags, "--spawn_strategy=local"), /\b2 local\b/);
-    await expectOutputs(outputs, source);
   } finally {
     // Bazel leaves folders that cannot be emptied.
     await execute("chmod", ["-R", "u+w", root], root);
@@ -85,6 +82,6 @@ const bazelJob = commandJob("bazel", async (root) => {
 });
 
 export const check: Check = {
-  claim: "the Bazel rule, on one warm worker and without, and the CMake function build what the library does",
+  claim: "the Bazel rule, on one warm worker, and the CMake function build what the library does",
   jobs: () => [cmakeJob, bazelJob],
 };
