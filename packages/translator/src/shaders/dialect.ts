@@ -21,6 +21,8 @@ import { voteHandlers } from "./votes.ts";
 
 /** Vulkan 1.3 has these in its core, or they only carry names. They need no more than the dialect does. */
 export const vulkanExtensions: readonly string[] = [
+  // glslang declares it for the derivatives and the interpolation of halves.
+  "SPV_AMD_gpu_shader_half_float",
   "SPV_EXT_demote_to_helper_invocation",
   "SPV_EXT_descriptor_indexing",
   "SPV_EXT_fragment_shader_interlock",

@@ -53,10 +53,7 @@ export function lowerStages(module: Module, device: Device, context: StageContex
   link(stages);
   for (const stage of stages) {
     const { func } = stage;
-    if (stage.name === "fragment") {
-      prepareFragment(stage);
-      context.afterStage?.("fragment", module);
-    }
+    if (stage.name === "fragment") prepareFragment(stage);
     const state = lowerings[stage.name]?.(stage);
     if (state) func.kernel = { ...func.kernel!, shader: { ...func.kernel!.shader!, state } };
   }
