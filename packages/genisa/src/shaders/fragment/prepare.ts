@@ -59,7 +59,6 @@ export function prepareFragment(stage: Stage): void {
   const perSample = graphics.modes.perSample === true;
   const fragment: FragmentFacts = { ...targets, attributes, perSample, runsHelpers, kills, hasSideEffects };
   func.kernel = { ...func.kernel!, shader: { ...func.kernel!.shader!, fragment } };
-  stage.show("fragment");
 }
 
 function attributesOf(stage: Stage, inputs: readonly Value[]): FragmentFacts["attributes"] {
