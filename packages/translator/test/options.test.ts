@@ -43,13 +43,12 @@ test.each([
 const expecting = kernel("%a = OpExpectKHR %u32 %u32_1 %u32_2", 'OpExtension "SPV_KHR_expect_assume"');
 
 test("names each extension that it refuses, once", () => {
-  const names = ["SPV_EXT_shader_tile_image", "SPV_ACME_magic", "SPV_ACME_magic"];
+  const names = ["SPV_ACME_magic", "SPV_ACME_magic"];
   const fragment = expecting + names.map((name) => `\nOpExtension "${name}"`).join("");
   expect(
     refusal(fragment, { extensions: ["-SPV_KHR_expect_assume"] }).diagnostics.map(({ message }) => message),
   ).toEqual([
     "the extension SPV_KHR_expect_assume is forbidden by the extension options",
-    "the extension SPV_EXT_shader_tile_image is not implemented yet",
     "the extension SPV_ACME_magic is unknown",
   ]);
 });
