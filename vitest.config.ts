@@ -14,6 +14,7 @@ export default defineConfig({
   test: {
     include: ["packages/*/test/**/*.test.ts", "tools/test/**/*.test.ts"],
     isolate: false,
+    maxWorkers: "100%",
     testTimeout: 60_000,
   },
 });

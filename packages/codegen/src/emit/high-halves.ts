@@ -12,8 +12,10 @@ import {
   architecture,
   immediate,
   indirect,
+  noOperand,
   region,
   scalarRegion,
+  typeOf,
 } from "@spv2gen/machine";
 import { Mode, conditionMode, flagMode } from "../virtual/step.ts";
 import { type Emitter, packed } from "./emitter.ts";
@@ -45,6 +47,16 @@ export function emitByHighHalves(emitter: Emitter, addresses: number, send: (gua
   const { stream, plan, device } = emitter;
   const flag = plan.flagCount;
   const guard = Mode.Guarded | flagMode(flag);
+  emitter.knowsActiveLanes = false;
+  if (stream.ignoresMask) {
+    // A goto cannot park lanes that are off, so each lane goes alone.
+    const whole = flagOperand(emitter, flag, packed);
+    for (let lane = 0; lane < plan.lanes; lane++) {
+      stream.unmasked(Opcode.Mov, 1, whole, immediate(typeOf(whole)), noOperand, 1 << lane);
+      send(guard);
+    }
+    return;
+  }
   const high = addresses * device.registerBytes + 4;
   const sendThoseWith = (half: Operand): void => {
     const compare = emitter.begin(Opcode.Cmp, flagMode(flag) | conditionMode(Condition.Equal), plan.lanes, 0);
@@ -54,7 +66,6 @@ export function emitByHighHalves(emitter: Emitter, addresses: number, send: (gua
     stream.addInPieces(compare);
     send(guard);
   };
-  emitter.knowsActiveLanes = false;
   sendThoseWith(emitter.at(high, UD, scalarRegion));
 
   const [again, done, after] = [new Label(), new Label(), new Label()];
