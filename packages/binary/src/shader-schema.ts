@@ -148,7 +148,7 @@ const state = record<ShaderState>({
     z.discriminatedUnion("kind", [
       z.object({ kind: z.literal("descriptor"), ...place }),
       z.object({ kind: z.literal("descriptor-table") }),
-z.object({ kind: z.literal("null-target") }),
+      z.object({ kind: z.literal("null-target") }),
       z.object({ kind: z.literal("render-target"), index: count }),
     ]),
   ),

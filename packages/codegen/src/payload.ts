@@ -120,7 +120,11 @@ export class Payload {
     const rows: PayloadArgument[] = samplers.map((index, samplerIndex) => ({ kind: "sampler", index, samplerIndex }));
     images.forEach((index, binding) => {
       const image = this.#info.arguments[index]!;
-      const imageType = this.bindings.mediaBlockImages.has(binding) ? "image_2d_media_block" : this.bindings.mediaImages.has(binding) ? "image_2d_media" : imageTypeOf(image);
+      const imageType = this.bindings.mediaBlockImages.has(binding)
+        ? "image_2d_media_block"
+        : this.bindings.mediaImages.has(binding)
+          ? "image_2d_media"
+          : imageTypeOf(image);
       rows.push({ kind: "image", index, imageType, access: accessModes[image.access], binding });
     });
     let end = 0;

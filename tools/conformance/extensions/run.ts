@@ -26,7 +26,9 @@ export function spirvOf(subject: ExtensionCase, device: Device): Uint8Array {
   const text = textOf(subject, device);
   const minor = Number(/; Version: 1\.(\d)/.exec(text)?.[1] ?? defaultMinorVersion);
   const floats = [16, 64].filter((bits) => new RegExp(`[%_]f${bits}`).test(text)).map((bits) => `Float${bits}`);
-  return assemble(moduleText(text, isShaderCase(subject, device) ? [] : [...commonCapabilities, ...floats]), { version: 0x10000 | (minor << 8) });
+  return assemble(moduleText(text, isShaderCase(subject, device) ? [] : [...commonCapabilities, ...floats]), {
+    version: 0x10000 | (minor << 8),
+  });
 }
 
 const supportByDevice = new Map<Device, ReadonlyMap<string, Support>>();

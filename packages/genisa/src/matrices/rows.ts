@@ -87,9 +87,13 @@ export function requireSubgroupSizes(module: Module, surveys: readonly Survey[])
     if (size === undefined) return;
     sizes.add(func.kernel?.requiredSubgroupSize ?? size);
     if (sizes.size > 1)
-      refuse("invalid", `its matrices or messages and its subgroups need the sizes ${[...sizes].join(" and ")} at once`, {
-        function: func.name,
-      });
+      refuse(
+        "invalid",
+        `its matrices or messages and its subgroups need the sizes ${[...sizes].join(" and ")} at once`,
+        {
+          function: func.name,
+        },
+      );
     if (func.kernel) func.kernel = { ...func.kernel, requiredSubgroupSize: size };
     else func.attributes.set(requiredLanesAttribute, String(size));
   });

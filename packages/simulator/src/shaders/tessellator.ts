@@ -151,7 +151,8 @@ export function tessellate({ domain, partitioning, levelLayout }: DomainState, p
   const outer = outerDwords[domain].map((dword) => header[dword]!);
   const mesh = new MeshBuilder();
   if (!outer.every((level) => level > 0)) return mesh;
-  if (domain === "triangles") triangles(mesh, outer, header[levelLayout === "reversed-separate" ? 3 : 4]!, partitioning);
+  if (domain === "triangles")
+    triangles(mesh, outer, header[levelLayout === "reversed-separate" ? 3 : 4]!, partitioning);
   else if (domain === "quads") quads(mesh, outer, [header[3]!, header[2]!], partitioning);
   else isolines(mesh, outer, partitioning);
   return mesh;
