@@ -4,8 +4,7 @@ import { readFile } from "node:fs/promises";
 import { type Device, findDevice } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
 import { igcBinary } from "../peers/igc.ts";
-import { Excused, type Job } from "./check.ts";
-import { whyPending } from "./pending.ts";
+import { Excused } from "./check.ts";
 
 export const checkedDevice: string = process.env.SPV2GEN_DEVICE ?? "bmg";
 export const device: Device = findDevice(checkedDevice);
@@ -35,7 +34,6 @@ export interface Compiler {
   /** "our" or "IGC's", for a check's claim. */
   readonly possessive: string;
   readonly binaryOf: (spirv: Uint8Array) => Promise<Uint8Array>;
-  readonly whyPending?: (module: string) => string | undefined;
 }
 
 export const igcFor = (device: string): Compiler => ({
@@ -52,7 +50,6 @@ export const igc: Compiler = igcFor(checkedDevice);
 /** `SPV2GEN_OPTIONS` adds options of `compile`, as JSON: `{"simd": 16, "optimize": false}`. */
 const oursWith = (verify: boolean): Compiler => ({
   possessive: "our",
-  whyPending,
   async binaryOf(spirv) {
     const { compile } = await import("@spv2gen/compiler");
     const options = JSON.parse(process.env.SPV2GEN_OPTIONS ?? "{}");
@@ -81,12 +78,4 @@ export const oursOnce: Compiler = {
 
 export async function binaryOfFile(compiler: Compiler, spirvPath: string): Promise<Uint8Array> {
   return compiler.binaryOf(new Uint8Array(await readFile(spirvPath)));
-}
-
-/** The job, or in its place a note of why its module is pending for the compiler. */
-export function unlessPending(compiler: Compiler | undefined, job: Job): Job {
-  const detail = compiler?.whyPending?.(job.name);
-  return detail === undefined
-    ? job
-    : { name: job.name, run: async () => [{ name: job.name, status: "pending", detail }] };
 }

@@ -6,7 +6,7 @@ import type { Kernel, Triple } from "@spv2gen/machine";
 import { type Argument, type LoadedProgram, imageBytes, imageRank, loadProgram } from "@spv2gen/simulator";
 import { corpusModules } from "../peers/corpus.ts";
 import { inTemporaryFolder, runPeer } from "../peers/tools.ts";
-import { type Compiler, binaryOfFile, checkedDevice, device, unlessPending } from "./binaries.ts";
+import { type Compiler, binaryOfFile, checkedDevice, device } from "./binaries.ts";
 import type { Check, Outcome } from "./check.ts";
 import { argumentRows } from "./kernel-arguments.ts";
 
@@ -161,8 +161,9 @@ export function launchCheck(compiler: Compiler): Check {
   return {
     claim: `the simulator launches ${compiler.possessive} kernels as the driver does`,
     jobs: () =>
-      corpusModules().map(({ name, path }) =>
-        unlessPending(compiler, { name, run: async () => compareLaunches(name, await binaryOfFile(compiler, path)) }),
-      ),
+      corpusModules().map(({ name, path }) => ({
+        name,
+        run: async () => compareLaunches(name, await binaryOfFile(compiler, path)),
+      })),
   };
 }

@@ -18,7 +18,7 @@ describe.skipIf(process.env.SPV2GEN_CASES)("coverage", () => {
   const modules = runs.flatMap(({ subject, devices }) =>
     devices.slice(0, 1).map((device) => ({ subject, read: () => readModule(spirvOf(subject, device)) })),
   );
-  const rows = describeExtensions().filter(({ status }) => status === "implemented");
+  const rows = describeExtensions();
 
   test("the manual's table is what `npm run generate:extensions` writes", () => {
     const page = readFileSync(extensionsPage, "utf8");

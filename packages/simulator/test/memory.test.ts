@@ -172,7 +172,7 @@ describe("barriers", () => {
 });
 
 test("a message that is not implemented is named", () => {
-  expect(() => run(`(W) send.rta null r2 null ${machine.withLengths(0, 1, 0)}`)).toThrow(
+  expect(() => run(`(W) send.raytracing null r2 null ${machine.withLengths(0, 1, 0)}`)).toThrow(
     "does not implement messages to the unit RayTracing",
   );
 });

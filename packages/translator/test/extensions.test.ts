@@ -5,7 +5,6 @@ import type { CompileError } from "@spv2gen/stage";
 import { expect, test, vi } from "vitest";
 import { builtInExtensions } from "../src/extensions/built-in.ts";
 import { libraryBounds } from "../src/extensions/floats/error-bounds.ts";
-import { plannedExtensions } from "../src/extensions/planned.ts";
 import { type Extension, translate } from "../src/index.ts";
 import { kernel, refusal, translated } from "./fragments.ts";
 import { moduleText } from "./module-text.ts";
@@ -58,7 +57,7 @@ test("an extension is activated once for a module that declares it, and never fo
 });
 
 test("no name is in the registry twice", () => {
-  const names = [...builtInExtensions().flatMap(({ name, aliases = [] }) => [name, ...aliases]), ...plannedExtensions];
+  const names = builtInExtensions().flatMap(({ name, aliases = [] }) => [name, ...aliases]);
   expect(names.filter((name, index) => names.indexOf(name) < index)).toEqual([]);
 });
 

@@ -71,14 +71,10 @@ test("an extension can be added from outside, for the modules that declare it", 
   expect(refusal(kernel(body), options).message).toContain("OpReadClockKHR");
 });
 
-test("describes 82 extensions, and accepts just those that it does not call unimplemented", () => {
+test("describes 82 extensions, and accepts each", () => {
   const rows = describeExtensions();
   expect(new Set(rows.map(({ name }) => name)).size).toBe(82);
-  for (const { name, status } of rows) {
-    const fragment = kernel("", `OpExtension "${name}"`);
-    if (status === "not implemented") expect(refusal(fragment).message).toContain(name);
-    else expect(translated(fragment).functions).toHaveLength(1);
-  }
+  for (const { name } of rows) expect(translated(kernel("", `OpExtension "${name}"`)).functions).toHaveLength(1);
 });
 
 test("has a handler for each of the 162 OpenCL.std instructions", () => {

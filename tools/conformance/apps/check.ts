@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { type LoadedProgram, type Statistics, loadProgram } from "@spv2gen/simulator";
 import { CompileError } from "@spv2gen/stage";
 import { type CorpusModule, corpusModules } from "../../peers/corpus.ts";
-import { type Compiler, binaryOfFile, igc, unlessPending } from "../binaries.ts";
+import { type Compiler, binaryOfFile, igc } from "../binaries.ts";
 import { type Check, Excused, type Outcome } from "../check.ts";
 import { excuseWhereIgcIsWrong } from "../igc-faults.ts";
 import { differenceOf, runCopy } from "./compare.ts";
@@ -93,13 +93,11 @@ export function appsCheck(compiler?: Compiler): Check {
       ? `${compiler.possessive} application kernels give what IGC's give`
       : "IGC's application kernels run with no alarm",
     jobs: () =>
-      corpusModules("apps").map((module) =>
-        unlessPending(compiler, {
-          name: module.name,
-          slow: module.group === "hashcat",
-          run: () => run(module),
-        }),
-      ),
+      corpusModules("apps").map((module) => ({
+        name: module.name,
+        slow: module.group === "hashcat",
+        run: () => run(module),
+      })),
     report() {
       for (const line of uncompared) console.log(line);
       if (measurements.length > 0) report(measurements);

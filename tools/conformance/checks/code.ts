@@ -1,4 +1,4 @@
-import { oursOnce, unlessPending } from "../binaries.ts";
+import { oursOnce } from "../binaries.ts";
 import type { Check, Job } from "../check.ts";
 import { scenarios } from "../kernels/check.ts";
 import { spirvOf } from "../kernels/scenario.ts";
@@ -21,8 +21,6 @@ export const check: Check = {
   claim: "our code is legal, round-trips through iga64, and loads",
   jobs: () => [
     ...binaryJobs(oursOnce, (binary, { kernels }) => problemOfBinary(binary, kernels)),
-    ...Object.entries(scenarios).map(([title, { source }]) =>
-      unlessPending(oursOnce, scenarioJob(`kernels/${title}`, source)),
-    ),
+    ...Object.entries(scenarios).map(([title, { source }]) => scenarioJob(`kernels/${title}`, source)),
   ],
 };

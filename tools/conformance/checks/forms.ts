@@ -38,7 +38,6 @@ async function codesUnlessExcused(compiler: Compiler, spirv: Uint8Array): Promis
 async function formsUsedBy(compiler: Compiler): Promise<Map<string, Use>> {
   const uses = new Map<string, Use>();
   for (const [module, spirv] of modules()) {
-    if (compiler.whyPending?.(module) !== undefined) continue;
     for (const { code, registerCount } of await codesUnlessExcused(compiler, await spirv()))
       for (const instruction of decode(code, device)) {
         const form = formOf(instruction);

@@ -1,5 +1,5 @@
 import { loadProgram } from "@spv2gen/simulator";
-import { type Compiler, unlessPending } from "../binaries.ts";
+import type { Compiler } from "../binaries.ts";
 import { type Check, Excused, type Outcome } from "../check.ts";
 import { excuseWhereIgcIsWrong } from "../igc-faults.ts";
 import { arithmetic } from "./arithmetic.ts";
@@ -50,7 +50,7 @@ export function kernelsCheck(compiler: Compiler): Check {
     jobs: () =>
       Object.entries(scenarios).map(([title, scenario]) => {
         const name = `kernels/${title}`;
-        return unlessPending(compiler, { name, run: () => runScenario(name, scenario, compiler) });
+        return { name, run: () => runScenario(name, scenario, compiler) };
       }),
   };
 }

@@ -16,8 +16,6 @@ async function runModule(entry: CorpusModule, compiler: Compiler, spirvOf: Spirv
   const { name: module, path } = entry;
   const tests = testsOf(path);
   const nameOf = (test: { readonly name: string }): string => `${module} "${test.name}"`;
-  const pending = compiler.whyPending?.(module);
-  if (pending !== undefined) return tests.map((test) => ({ name: nameOf(test), status: "pending", detail: pending }));
   let binary: Uint8Array;
   try {
     binary = await compiler.binaryOf(await spirvOf(entry));

@@ -1,6 +1,5 @@
 import type { TranslateOptions } from "../options.ts";
 import type { Extension, ExtensionClass, Support } from "./extension.ts";
-import { plannedExtensions } from "./planned.ts";
 import { knownExtensions } from "./registry.ts";
 import type { Target } from "./target.ts";
 
@@ -8,7 +7,6 @@ export interface ExtensionDescription {
   readonly name: string;
   readonly aliases: readonly string[];
   readonly class: ExtensionClass;
-  readonly status: "implemented" | "not implemented";
   /** By the name of each target that was asked about. */
   readonly support: Readonly<Record<string, Support>>;
   readonly summary: string;
@@ -25,20 +23,14 @@ export function describeExtensions(
   targets: readonly Target[] = [],
   options: TranslateOptions = {},
 ): ExtensionDescription[] {
-  const describe = (extension: Extension, status: ExtensionDescription["status"]): ExtensionDescription => ({
+  const describe = (extension: Extension): ExtensionDescription => ({
     name: extension.name,
     aliases: extension.aliases ?? [],
     class: extension.class ?? "executes",
-    status,
     support: Object.fromEntries(targets.map((target) => [target.name, supportOn(extension, target)])),
     summary: extension.summary,
   });
-  const known = knownExtensions(options);
-  const planned = plannedExtensions
-    .filter((name) => !known.some((extension) => extension.name === name))
-    .map((name): Extension => ({ name, summary: "A module that declares it is refused.", support: () => "refused" }));
-  return [
-    ...known.map((extension) => describe(extension, "implemented")),
-    ...planned.map((extension) => describe(extension, "not implemented")),
-  ].sort((first, second) => (first.name < second.name ? -1 : 1));
+  return knownExtensions(options)
+    .map(describe)
+    .sort((first, second) => (first.name < second.name ? -1 : 1));
 }

@@ -4,7 +4,6 @@ import type { TranslateOptions } from "../options.ts";
 import type { Unit } from "../unit.ts";
 import { builtInExtensions } from "./built-in.ts";
 import type { Extension } from "./extension.ts";
-import { plannedExtensions } from "./planned.ts";
 import { promotedFamily } from "./promoted.ts";
 import { vulkanExtensions } from "../shaders/dialect.ts";
 
@@ -31,7 +30,6 @@ export function checkExtensionOptions(options: TranslateOptions): void {
     if (
       name !== everyName &&
       findExtension(knownExtensions(options), name) === undefined &&
-      !plannedExtensions.includes(name) &&
       !vulkanExtensions.includes(name)
     )
       refuse("invalid", `the extension option "${entry}" names no known extension`);
@@ -45,10 +43,10 @@ export function isForbidden(names: readonly string[], { extensions }: TranslateO
 }
 
 function objectionTo(name: string, extension: Extension | undefined, options: TranslateOptions): string | undefined {
-  const isCore = vulkanExtensions.includes(name);
-  if (extension === undefined && !isCore && !plannedExtensions.includes(name)) return "is unknown";
-  if (isForbidden(extension ? namesOf(extension) : [name], options)) return "is forbidden by the extension options";
-  return extension === undefined && !isCore ? "is not implemented yet" : undefined;
+  if (extension === undefined && !vulkanExtensions.includes(name)) return "is unknown";
+  return isForbidden(extension ? namesOf(extension) : [name], options)
+    ? "is forbidden by the extension options"
+    : undefined;
 }
 
 /** In the registry's order. Refuses the module, naming each once, if it declares any that cannot be used. */
