@@ -52,7 +52,9 @@ describe.skipIf(process.env.SPV2GEN_CASES)("coverage", () => {
       if (!names.some((name) => tested.has(name))) gaps.push(`${row.name} has no case`);
       if (row.class !== "executes") continue;
       if (usedBy(names).length === 0) gaps.push(`${row.name} has no launch`);
-      for (const { value, name, extensions, capabilities: enablers } of opcodes().byValue.values()) {
+      for (const { value, name, version, extensions, capabilities: enablers } of opcodes().byValue.values()) {
+        // What SPIR-V 1.0 has is no extension's, though one may enable its capability.
+        if (version === 10) continue;
         const owners = [...extensions, ...enablers.flatMap((each) => capabilities.get(each)!.extensions)];
         if (names.some((each) => owners.includes(each)) && !usedBy([...names, ...owners]).includes(value))
           gaps.push(`no launch runs ${name} of ${row.name}`);

@@ -61,9 +61,12 @@ function bitwiseCase(
   });
 }
 
+/** Without 64-bit integers, an address may take a `not` of one lane. */
+const logicOfLanes = /\b(xor|not) \((?!1\|)/;
+
 const oneInstruction = (table: number): ExtensionCase =>
   bitwiseCase(`one instruction for ${table}`, "u32", [table], {
-    asm: ({ hasBfn }) => (hasBfn ? { has: ["bfn"], lacks: [/\b(xor|not) /, /bfn[^]*bfn/] } : { lacks: ["bfn"] }),
+    asm: ({ hasBfn }) => (hasBfn ? { has: ["bfn"], lacks: [logicOfLanes, /bfn[^]*bfn/] } : { lacks: ["bfn"] }),
   });
 
 /** Numbers of a few bits, scaled so that the square of a divisor is out of range. */
