@@ -63,15 +63,24 @@ const scalarSlack = 4;
 /** When it cannot have all that it wants, the scalar bank gets this share of the file. */
 const scalarShare = 1 / 8;
 
-/** Unless more are asked for, a dword for each lane fills at most two registers. */
-const widestByChoice = (device: Device): number => device.registerBytes / 2;
+const groupSizeOf = (info: KernelInfo): number | undefined =>
+  info.requiredGroupSize?.reduce((product, size) => product * size);
+
+const holdsGroup = (device: Device, info: KernelInfo, lanes: number, registerCount: number): boolean =>
+  (groupSizeOf(info) ?? 0) <= maxGroupSizeFor(device, lanes, registerCount, info.shader !== undefined);
+
+/** Unless more are asked for, or the work-group needs them, a dword for each lane fills at most two registers. */
+function widestByChoice(device: Device, info: KernelInfo): number {
+  const usual = device.registerBytes / 2;
+  return holdsGroup(device, info, usual, defaultRegisterCount) ? usual : Math.max(...device.simdWidths);
+}
 
 /** Otherwise the larger file is a mode that only compute threads have. */
 const hasVariableRegisters = (device: Device): boolean => device.registerCounts[0]! < defaultRegisterCount;
 
 /** Selection needs this before the width is chosen. */
 export function planFlags(device: Device, info: KernelInfo, simd: number | undefined): FlagPlan {
-  const flagWords = Math.max(widestByChoice(device), info.requiredSubgroupSize ?? simd ?? 0) / 16;
+  const flagWords = Math.max(widestByChoice(device, info), info.requiredSubgroupSize ?? simd ?? 0) / 16;
   const keepsLast = device.workarounds.guardNoMask || device.workarounds.agreeInHighHalves;
   return { flagWords, flagCount: (device.flagRegisters * 2) / flagWords - Number(keepsLast) };
 }
@@ -82,13 +91,13 @@ export function planFlags(device: Device, info: KernelInfo, simd: number | undef
  */
 export function planRegisters(request: PlanRequest, chosenLanes?: number): RegisterPlan {
   const { device, demand, info, name, wantedRegisters } = request;
-  const groupSize = info.requiredGroupSize?.reduce((product, size) => product * size);
+  const groupSize = groupSizeOf(info);
   const widths = chosenLanes === undefined ? allowedWidths(request, groupSize) : [chosenLanes];
   const plans = device.registerCounts
     .filter((registerCount) => registerCount >= defaultRegisterCount || wantedRegisters !== undefined)
     .filter((registerCount) => !request.frame || registerCount <= defaultRegisterCount || hasVariableRegisters(device))
     .flatMap((registerCount) => widths.map((lanes) => plan(request, lanes, registerCount)))
-    .filter(({ lanes, registerCount }) => (groupSize ?? 0) <= maxGroupSizeFor(device, lanes, registerCount));
+    .filter(({ lanes, registerCount }) => holdsGroup(device, info, lanes, registerCount));
   if (plans.length === 0)
     refuse("unsupported", `a work-group of ${groupSize} is larger than ${device.name} can run`, { function: name });
   const shortfall = ({ capacity }: RegisterPlan): number =>
@@ -118,7 +127,7 @@ function allowedWidths(request: PlanRequest, groupSize: number | undefined): num
   if (required === undefined) {
     // A group that a narrower thread holds would leave half of a wider one idle.
     const useful = possible.filter((lanes, index) => index === possible.length - 1 || (groupSize ?? lanes) > lanes / 2);
-    return useful.filter((lanes) => lanes <= widestByChoice(device));
+    return useful.filter((lanes) => lanes <= widestByChoice(device, info));
   }
   if (!possible.includes(required)) {
     refuse(

@@ -14,6 +14,22 @@ describe.each(["bmg", "dg2", "tgllp", "skl"])("on %s", (device) => {
     expect([...out]).toEqual([1, 2, 3, 0, 0, 9, 9, 9]);
   });
 
+  test.each([512, 1024])("a work-group of %i, which OpenCL's driver may refuse, meets at a barrier", (size) => {
+    const out = new Uint32Array(size);
+    const parts = {
+      declarations: `%size = OpConstant %u32 ${size}\n%last = OpConstant %u32 ${size - 1}\n%ordered = OpConstant %u32 264
+        %slots = OpTypeArray %u32 %size\n%pSlots = OpTypePointer Workgroup %slots\n%pSlot = OpTypePointer Workgroup %u32
+        %shared = OpVariable %pSlots Workgroup`,
+      body: `%own = OpAccessChain %pSlot %shared %id\nOpStore %own %id
+        OpControlBarrier %u2 %u2 %ordered
+        %mirror = OpISub %u32 %last %id\n%other = OpAccessChain %pSlot %shared %mirror\n%x = OpLoad %u32 %other
+        %square = OpIMul %u32 %x %id\n${write("square", "%id")}`,
+      size,
+    };
+    load(parts, device).dispatch({ groups: [1], descriptors: [buffer(1, out)] });
+    expect([...out]).toEqual([...out.keys()].map((id) => id * (size - 1 - id)));
+  });
+
   test.each(["OpTypeArray %block %u3", "OpTypeRuntimeArray %block"])(
     "lanes index %s, robustly, and ask each length",
     (array) => {

@@ -2,6 +2,7 @@
 import { Op, SystemValue, type Value, bitsOf } from "@spv2gen/ir";
 import type { Emitter } from "./emitter.ts";
 import { wordBytes } from "./memory/layout.ts";
+import { largestGroupSize } from "@spv2gen/machine";
 
 const lookBack = 5;
 export const largestWord: number = 2 ** 32 - 1;
@@ -54,7 +55,7 @@ export function maximumOf(emitter: Emitter, value: Value, depth: number = lookBa
     case Op.SimdSize:
       return Math.max(...emitter.device.simdWidths);
     case Op.SystemValue:
-      return isWithinGroup(func.immediate(value)) ? emitter.device.maxGroupSize : largestWord;
+      return isWithinGroup(func.immediate(value)) ? largestGroupSize : largestWord;
     default:
       return largestWord;
   }

@@ -166,6 +166,7 @@ export interface ThreadFeatures {
   readonly endOfThreadUnit: SharedFunction;
   /** If not 0, the end-of-thread message must come from this many last registers. */
   readonly endOfThreadRegisters: number;
+  /** The OpenCL driver's limit. */
   readonly maxGroupSize: number;
   /** Execution units that share local memory and barriers, and so one work-group. */
   readonly unitsPerCore: number;
@@ -234,8 +235,19 @@ export function tokensFor(device: Device, registerCount: number): number {
   return device.tokenCounts[device.registerCounts.indexOf(registerCount)]!;
 }
 
-/** The largest work-group that a kernel of this width and register count can run. */
-export function maxGroupSizeFor(device: Device, simdWidth: number, registerCount: number): number {
+/** No device's work-group has more work-items, whichever driver launches it. */
+export const largestGroupSize = 1024;
+/** Before Xe-HPG, the command that launches a work-group counts its threads in six bits. */
+const walkerThreads = 64;
+
+export const maxGroupThreads = ({ maxGroupSize, simdWidths }: Device): number =>
+  Math.max(walkerThreads, maxGroupSize / Math.min(...simdWidths));
+
+/** The largest work-group that code of this width and register count can run. Only OpenCL's driver has a limit of its own. */
+export function maxGroupSizeFor(device: Device, simdWidth: number, registerCount: number, isShader = false): number {
   const threads = device.threadsPerUnit[device.registerCounts.indexOf(registerCount)]! * device.unitsPerCore;
-  return Math.min(device.maxGroupSize, threads * simdWidth);
+  return Math.min(
+    isShader ? largestGroupSize : device.maxGroupSize,
+    Math.min(threads, maxGroupThreads(device)) * simdWidth,
+  );
 }

@@ -5,7 +5,7 @@
  * slot and reads the common one, so the next operation needs no barrier to start.
  */
 import { type Combiner, type Module, Op, SystemValue, Type, combinerOps } from "@spv2gen/ir";
-import type { Device } from "@spv2gen/machine";
+import { type Device, maxGroupThreads } from "@spv2gen/machine";
 import type { Emitter } from "../emitter.ts";
 import { branch, repeat } from "../flow.ts";
 import { addLocalVariable, meetInLocalMemory } from "../memory/shared.ts";
@@ -14,19 +14,18 @@ import type { Term } from "../term.ts";
 import { acrossLanes, identityLike, laneId } from "./subgroups.ts";
 
 const slotBytes = 8;
-const mostThreads = ({ maxGroupSize, simdWidths }: Device): number => maxGroupSize / Math.min(...simdWidths);
 
 /** Adds the slots to the local variables of each function that needs them. Gives their index among the globals, or -1. */
 export function reserveGroupSlots(module: Module, surveys: readonly Survey[], device: Device): number {
   const users = surveys.filter((survey) => survey.hasGroupOperations);
   if (users.length === 0) return -1;
-  return addLocalVariable(module, users, "spv2gen.group_slots", (mostThreads(device) + 1) * slotBytes, slotBytes);
+  return addLocalVariable(module, users, "spv2gen.group_slots", (maxGroupThreads(device) + 1) * slotBytes, slotBytes);
 }
 
 const system = (emitter: Emitter, wanted: SystemValue): Term =>
   emitter.term(emitter.nullary(Op.SystemValue, Type.I32, wanted));
 
-const commonSlot = (emitter: Emitter): Term => emitter.number(Type.I32, mostThreads(emitter.device));
+const commonSlot = (emitter: Emitter): Term => emitter.number(Type.I32, maxGroupThreads(emitter.device));
 
 function pointerTo(slot: Term): Term {
   const { layout, groupSlots } = slot.emitter;

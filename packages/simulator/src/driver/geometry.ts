@@ -48,7 +48,7 @@ export function geometryOf(launch: Launch, kernel: Kernel, device: Device): Geom
     return eachAxis((axis) => numbers[axis] ?? least);
   };
   const global = triple("global size", launch.global, 1);
-  const most = maxGroupSizeFor(device, kernel.simdWidth, kernel.registerCount);
+  const most = maxGroupSizeFor(device, kernel.simdWidth, kernel.registerCount, kernel.shader !== undefined);
   const required = kernel.requiredGroupSize;
   const enqueuedSize = launch.local ? triple("local size", launch.local, 1) : (required ?? defaultSize(global, most));
   if (required?.some((extent, axis) => extent !== enqueuedSize[axis]))
