@@ -103,7 +103,7 @@ export const samplesOf = (types: readonly Type[], count: number): bigint[][] =>
   fc.sample(fc.tuple(...types.map(bitsOfType)), { seed: 7, numRuns: count });
 
 /** All NaNs are alike. */
-export const shown = (type: Type, bits: bigint) => (isFloat(type) ? floatFromBits(type, bits) : bits);
+const shown = (type: Type, bits: bigint) => (isFloat(type) ? floatFromBits(type, bits) : bits);
 
 /** Expects the lowered function to give what `expected` does; by default, what the function did before lowering. */
 export function expectSame(

@@ -16,6 +16,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   ocloc: () => import("./ocloc.ts"),
   assembler: () => import("./assembler.ts"),
   "build-tools": () => import("./build-tools.ts"),
+  packages: () => import("./packages.ts"),
   report: () => import("./report.ts"),
   piglit: () => import("./piglit.ts"),
   accuracy: () => import("./accuracy.ts"),

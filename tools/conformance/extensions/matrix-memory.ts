@@ -41,7 +41,7 @@ export function indexOf(placement: Placement, { bits }: Format, row: number, col
 const filler = 1;
 
 /** Memory with room for the matrix, and with the matrix itself unless it is to be `blank`. */
-export function memoryOf(matrix: Matrix, format: Format, placement: Placement, blank = false): Uint8Array {
+function memoryOf(matrix: Matrix, format: Format, placement: Placement, blank = false): Uint8Array {
   const indexes = matrix.flatMap((line, row) => line.map((_, column) => indexOf(placement, format, row, column)));
   const lines = Math.floor(Math.max(...indexes) / placement.stride) + 2;
   const numbers = listOf(lines * placement.stride, () => filler);

@@ -14,7 +14,7 @@ export function codesOf(binary: Uint8Array): NamedCode[] {
 }
 
 /** Whether spv2gen refuses the module for something that it lacks, and the module is one that may wait. */
-export function mayWait(error: unknown, module: CorpusModule): error is CompileError {
+function mayWait(error: unknown, module: CorpusModule): error is CompileError {
   const unsupported = error instanceof CompileError && error.diagnostics.every(({ code }) => code === "unsupported");
   return unsupported && module.group !== "hashcat";
 }

@@ -2,7 +2,7 @@
 import type { Argument, Launch } from "@spv2gen/simulator";
 import { kernelText } from "../extensions/kernel-text.ts";
 
-export const extension = "SPV_INTEL_device_side_avc_motion_estimation";
+const extension = "SPV_INTEL_device_side_avc_motion_estimation";
 export const lanes = 16;
 /** A source, and two pairs of references. */
 const imageCount = 5;

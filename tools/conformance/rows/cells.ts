@@ -19,7 +19,7 @@ import { loadProgram } from "@spv2gen/simulator";
 import { interpret } from "../../../packages/codegen/test/run.ts";
 
 /** Not a multiple of any SIMD width, so the last thread is partly filled. */
-export const workItems = 37;
+const workItems = 37;
 const cellBytes = 8;
 /** The first holds the result. */
 const cellsPerItem = 16;

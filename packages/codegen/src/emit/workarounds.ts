@@ -31,7 +31,7 @@ const { F, UD, W } = DataType;
 export const nowhere: Operand = architecture(ArchitectureRegister.Null, 0, UD, destinationRegion(1));
 
 /** An instruction that does nothing, whatever the execution mask. */
-export function idleMove(): Instruction {
+function idleMove(): Instruction {
   const move = new Instruction();
   move.opcode = Opcode.Mov;
   move.options = InstructionOption.NoMask;

@@ -50,7 +50,7 @@ export const pitchOf = (shape: Shape): number => pitches[shape]!;
 export type Ref = number & { readonly brand: "Ref" };
 
 /** Temp 0 is the null register. */
-export const nullTemp = 0 as Temp;
+const nullTemp = 0 as Temp;
 export const noRef = 0 as Ref;
 
 export const refTo = (temp: Temp, type: DataType, byte = 0): Ref => ((temp << 11) | (byte << 6) | type) as Ref;

@@ -57,7 +57,7 @@ export class MemoryHistory {
 }
 
 /** Whether an instruction that has the trait `Writes` may change what is seen at a pointer. */
-export function mayWrite(func: Func, write: Value, pointer: Value, bytes: number): boolean {
+function mayWrite(func: Func, write: Value, pointer: Value, bytes: number): boolean {
   switch (func.op(write)) {
     case Op.Store:
       return mayOverlap(func, func.arg(write, 1), byteSizeOf(func.type(func.arg(write, 0))), pointer, bytes);

@@ -33,8 +33,6 @@ const surfaceStateMask = ~63;
 /** Local memory ignores the bits above these, and IGC sets one to tell address 0 from a null pointer. */
 const localAddressMask = 0x0fffffff;
 
-export { extendedDescriptorOf };
-
 /** Memory that short addresses reach, and the address of its first byte. */
 interface Window {
   region: Region;

@@ -24,7 +24,7 @@ const fixedSlots = slotOf(VertexWord.FirstDistance);
 const slotsWithDistances = slotOf(VertexWord.PrimitiveId);
 const levelSlots = 2;
 
-export const varyingOf = (slot: number): Varying =>
+const varyingOf = (slot: number): Varying =>
   slot < firstLocationSlot ? builtInSlots[slot]! : slot - firstLocationSlot;
 
 function mapOf(slots: readonly number[], first = 0): WordMap {

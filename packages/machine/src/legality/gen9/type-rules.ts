@@ -95,7 +95,7 @@ const divisions: Signature[] = [
   [dwords, setOf(UD)],
 ];
 
-export function isIntegerDivision({ instruction: { opcode, subfunction } }: Subject): boolean {
+function isIntegerDivision({ instruction: { opcode, subfunction } }: Subject): boolean {
   const operation: MathFunction = subfunction;
   return opcode === Opcode.Math && operation >= MathFunction.Idiv && operation <= MathFunction.Irem;
 }

@@ -19,7 +19,7 @@ export interface BuiltInMeaning {
 
 export type BuiltInTable = Partial<Record<BuiltIn, BuiltInMeaning>>;
 
-export const systemValue = (first: SystemValue, words = 1): BuiltInMeaning => ({
+const systemValue = (first: SystemValue, words = 1): BuiltInMeaning => ({
   words,
   source: ({ builder }, word) => builder.nullary(Op.SystemValue, Type.I32, first + word),
 });

@@ -21,8 +21,7 @@ export const inFragment =
       ? handler(translator)
       : translator.invalid("only a fragment shader can have this instruction");
 
-export const fragmentMode = (modes: StageModes): ModeHandler =>
-  recordMode((_, stage) => (stage === "fragment" ? modes : {}));
+const fragmentMode = (modes: StageModes): ModeHandler => recordMode((_, stage) => (stage === "fragment" ? modes : {}));
 
 const demote: Handler = ({ builder }) => void builder.emit(Op.Discard, Type.Void, builder.integer(I1, 1));
 

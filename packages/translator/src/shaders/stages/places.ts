@@ -54,7 +54,7 @@ const idOf = ({ unit, type }: Place): number => unit.spirv.words[type.at + 1]!;
 
 export const wordsPerElement = ({ ir }: SpirvType): number => (bitsOf(ir) === 64 ? 2 : 1);
 
-export function slotsOf(type: SpirvType): number {
+function slotsOf(type: SpirvType): number {
   if (!type.isAggregate) return Math.ceil((lengthOf(type.ir) * wordsPerElement(type)) / slotWords);
   if (type.opcode !== SpvOp.TypeStruct) return type.length * slotsOf(type.member(0));
   return type.members.reduce((sum, member) => sum + slotsOf(member), 0);
