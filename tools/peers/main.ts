@@ -28,6 +28,7 @@ const steps: readonly Step[] = [
   { interpreter: "bash", files: ["setup-lavapipe", "lavapipe-run.c"], product: "bin/lavapipe-run" },
   { interpreter: process.execPath, files: ["corpus-vulkan.cjs"], product: "corpus/vulkan/ggml" },
   { interpreter: "bash", files: ["setup-users"], product: "bin/bazel" },
+  { interpreter: "bash", files: ["setup-node"], product: "node-lts/bin/node" },
 ];
 
 const scriptPath = (name: string): string => fileURLToPath(new URL(`scripts/${name}`, import.meta.url));

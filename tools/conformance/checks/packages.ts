@@ -24,6 +24,15 @@ const libraries = async (): Promise<string[]> =>
 const packLibraries = (folder: string, names: readonly string[]): Promise<Map<string, string>> =>
   pack(folder, ...names.map((name) => `--workspace=packages/${name}`));
 
+async function gitUrlOfWorkTree(folder: string): Promise<string> {
+  const path = join(folder, "spv2gen.git");
+  const flags = [`--git-dir=${path}`, `--work-tree=${repository}`, "-c", "user.name=check", "-c", "user.email="];
+  await execute("git", ["init", "--bare", path], folder);
+  await execute("git", [...flags, "add", "--all"], repository);
+  await execute("git", [...flags, "commit", "--message", "The work tree"], repository);
+  return `git+${pathToFileURL(path).href}`;
+}
+
 async function runSaxpy(folder: string, source: string): Promise<void> {
   await writeFile(join(folder, "package.json"), "{}");
   await install(folder, source);
@@ -83,7 +92,7 @@ const wholePipeline = `
 
 const jobs = (): Job[] => [
   commandJob("the root's tarball", async (folder) => runSaxpy(folder, [...(await pack(folder)).values()][0]!)),
-  commandJob("a git URL", (folder) => runSaxpy(folder, `git+${pathToFileURL(repository).href}`)),
+  commandJob("a git URL", async (folder) => runSaxpy(folder, await gitUrlOfWorkTree(folder))),
   commandJob("the reader alone", async (folder) =>
     assert.equal(await runProject(folder, ["reader"], readerAlone), "saxpy"),
   ),
