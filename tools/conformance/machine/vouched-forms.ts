@@ -45,6 +45,16 @@ export const families: readonly Family[] = [
     "Mesa's nir_op_iadd_sat, and brw_fs_lower_sub_sat, which also subtracts in two halves so that nothing negates the most negative number",
   ),
   family(
+    "clamps to an integer type's range",
+    ["add \\(sat\\) d = d, #d", "mov \\(sat\\) (b<4>|w<2>) = d"],
+    "vISA's ADD and MOV take saturation with every integer type",
+  ),
+  family(
+    "shifts that negate a source or set a flag",
+    ["shl [dq] = -d, #d", "shr d = d, -d", "(shr|asr) \\(condition\\) d = d, #d"],
+    "vISA's SHL and SHR take arithmetic modifiers, and Mesa's can_do_cmod lists shr and asr",
+  ),
+  family(
     "carries and borrows",
     ["addc d = d, #d", "subb d = d, #?d", "add3 d = -accumulator d, d, -d"],
     "vISA's ADDC and SUBB take immediates, and fixAddcSubb treats the two alike; IGC negates an accumulator in add d and in add3 w",
