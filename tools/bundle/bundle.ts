@@ -46,6 +46,13 @@ const replacements: Readonly<Record<string, string>> = {
   ]),
   "./media-rows.ts": loadedLate("packages/codegen/src/select/media-rows.ts", ["selectMediaRow"]),
   "./media-steps.ts": loadedLate("packages/codegen/src/emit/media-steps.ts", ["emitMediaStep"]),
+  "./legality/check.ts": loadedLate("packages/machine/src/legality/check.ts", ["checkCode", "checkLegality"]),
+  "./text/parse.ts": loadedLate("packages/ir/src/text/parse.ts", ["parseModule"]),
+  "../shaders/dialect.ts": loadedLate("packages/translator/src/shaders/dialect.ts", ["shaderHooks"]),
+  "../shaders/stages/hooks.ts": loadedLate("packages/translator/src/shaders/stages/hooks.ts", ["stageHooks"]),
+  "../shaders/images/lower.ts": loadedLate("packages/genisa/src/shaders/images/lower.ts", [
+    "lowerShaderImageOperation",
+  ]),
   // Commander needs it only for subcommands that are separate programs.
   "node:child_process": "",
   // msgpackr's optional native addon.
@@ -87,8 +94,8 @@ export async function bundleCommand(): Promise<void> {
       dynamicImportInCjs: false,
       // All that a compile needs is in one scope, and each `import()` has a file of its own.
       codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
-      // Names stay, for the stack trace of an internal error.
-      minify: { mangle: false, compress: false },
+      // Functions keep their names, for the stack trace of an internal error.
+      minify: { mangle: { keepNames: true }, compress: false },
     },
     write: false,
   });

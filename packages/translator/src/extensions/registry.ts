@@ -5,7 +5,7 @@ import type { Unit } from "../unit.ts";
 import { builtInExtensions } from "./built-in.ts";
 import type { Extension } from "./extension.ts";
 import { promotedFamily } from "./promoted.ts";
-import { vulkanExtensions } from "../shaders/dialect.ts";
+import { vulkanExtensions } from "../shaders/core-extensions.ts";
 
 const everyName = "all";
 /** The numbers below this are the core's. */

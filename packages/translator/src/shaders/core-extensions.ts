@@ -1,0 +1,27 @@
+/** Vulkan 1.3 has these in its core, or they only carry names. They need no more than the dialect does. */
+export const vulkanExtensions: readonly string[] = [
+  // glslang declares it for the derivatives and the interpolation of halves.
+  "SPV_AMD_gpu_shader_half_float",
+  "SPV_EXT_demote_to_helper_invocation",
+  "SPV_EXT_descriptor_indexing",
+  "SPV_EXT_fragment_shader_interlock",
+  "SPV_EXT_physical_storage_buffer",
+  "SPV_EXT_shader_stencil_export",
+  "SPV_EXT_shader_viewport_index_layer",
+  "SPV_GOOGLE_decorate_string",
+  "SPV_GOOGLE_hlsl_functionality1",
+  "SPV_GOOGLE_user_type",
+  "SPV_KHR_16bit_storage",
+  "SPV_KHR_8bit_storage",
+  "SPV_KHR_device_group",
+  "SPV_KHR_multiview",
+  "SPV_KHR_physical_storage_buffer",
+  "SPV_KHR_shader_ballot",
+  "SPV_KHR_post_depth_coverage",
+  "SPV_KHR_shader_draw_parameters",
+  "SPV_KHR_storage_buffer_storage_class",
+  "SPV_KHR_subgroup_vote",
+  "SPV_KHR_terminate_invocation",
+  "SPV_KHR_variable_pointers",
+  "SPV_KHR_vulkan_memory_model",
+];
