@@ -150,5 +150,8 @@ export function dpasShape(depth: number, repeat: number, src1: SubBytePrecision,
 
 export const dpasDepthOf = (shape: number): number => shape & 0xff;
 export const dpasRepeatOf = (shape: number): number => (shape >> 8) & 15;
+/** Each stage of the array takes a dword of the wider of src1 and src2, holding at most eight elements. */
+export const dpasElementsOf = (shape: number, src1Bits: number, src2Bits: number): number =>
+  dpasDepthOf(shape) * Math.min(8, 32 / Math.max(src1Bits, src2Bits));
 /** Of source 1 or 2. */
 export const dpasPrecisionOf = (shape: number, source: number): SubBytePrecision => (shape >> (10 + 2 * source)) & 3;

@@ -152,7 +152,10 @@ export function matrixProduct(product: MatrixProduct): ExtensionCase {
         (index < 3 ? loadedFrom : storedTo)(matrices[index]!, format, placement);
       return oneSubgroup(lanesOn(device), operands.map(place));
     },
-    asm: (device) => usesIf(device.hasSystolic && isSystolic(device), "dpas"),
+    asm: (device) =>
+      device.workarounds.halveSystolicProducts && isSystolic(device)
+        ? { has: ["dpas"], lacks: ["dpas.8x8"] }
+        : usesIf(device.hasSystolic && isSystolic(device), "dpas"),
     ...(needsIgc && { needsIgc }),
     igcDiffers: (device) =>
       igcDiffers?.(device) ??

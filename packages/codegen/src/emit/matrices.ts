@@ -5,6 +5,11 @@ import {
   type Operand,
   SharedFunction,
   architecture,
+  dpasDepthOf,
+  dpasElementsOf,
+  dpasPrecisionOf,
+  dpasRepeatOf,
+  dpasShape,
   general,
   scalarRegion,
   systolicShapeOf,
@@ -21,23 +26,41 @@ import { createSend, noRegister, wholeRegisters } from "./sends.ts";
 
 const { UD } = DataType;
 
+const fullRows = 8;
+
 /** Whatever the SIMD width, its operands are stretches of registers, and it has the lanes of the array. */
 export function emitDpas(emitter: Emitter, step: Step): void {
+  const rows = dpasRepeatOf(systolicShapeOf(emitter.code.descriptor(step)));
+  // Only a product of all eight rows can meet the fault, against which IGC chains a dummy one before it.
+  if (rows < fullRows || !emitter.device.workarounds.halveSystolicProducts) return emitRows(emitter, step, 0, rows);
+  emitRows(emitter, step, 0, rows / 2);
+  emitRows(emitter, step, rows / 2, rows / 2);
+}
+
+function emitRows(emitter: Emitter, step: Step, firstRow: number, rows: number): void {
   const { code, device } = emitter;
   const form = code.descriptor(step);
+  const shape = systolicShapeOf(form);
+  const typeAt = (position: number): DataType => systolicTypeOf(form, position);
+  const bitsOf = (source: number): number => (typeSize(typeAt(1 + source)) * 8) >> dpasPrecisionOf(shape, source);
+  const leftRowBytes = (dpasElementsOf(shape, bitsOf(1), bitsOf(2)) * bitsOf(2)) / 8;
+  const rowBytes = (position: number): number =>
+    position < 2 ? device.systolicLanes * typeSize(typeAt(position)) : position === 2 ? 0 : leftRowBytes;
+  const registerOf = (slot: number, position: number): number =>
+    emitter.registerOf(slot) + (firstRow * rowBytes(position)) / device.registerBytes;
   const source = (row: number): Operand => {
     const slot = rowStart(code, step, row);
-    const type = systolicTypeOf(form, 1 + row);
+    const type = typeAt(1 + row);
     if (slot === rowStart(code, step, row + 1)) return architecture(ArchitectureRegister.Null, 0, type, scalarRegion);
-    return general(emitter.registerOf(slot), 0, type, scalarRegion);
+    return general(registerOf(slot, 1 + row), 0, type, scalarRegion);
   };
   const dpas = emitter.begin(Opcode.Dpas, Mode.None, device.systolicLanes, 0);
-  dpas.subfunction = systolicShapeOf(form);
-  dpas.dst = general(emitter.registerOf(code.resultSlot(step)), 0, systolicTypeOf(form, 0), packed);
+  dpas.subfunction = dpasShape(dpasDepthOf(shape), rows, dpasPrecisionOf(shape, 1), dpasPrecisionOf(shape, 2));
+  dpas.dst = general(registerOf(code.resultSlot(step), 0), 0, typeAt(0), packed);
   dpas.src0 = source(0);
   dpas.src1 = source(1);
   dpas.src2 = source(2);
-  if (device.workarounds.refreshSystolicSources) {
+  if (device.workarounds.refreshSystolicSources && firstRow === 0) {
     // The array may otherwise reuse what it read of src1 for an earlier instruction.
     const first = withType(dpas.src1, UD);
     emitter.stream.unmasked(Opcode.Mov, dpas.lanes, withRegion(first, packed), withRegion(first, consecutive));

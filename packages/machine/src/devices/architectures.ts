@@ -232,6 +232,7 @@ export const xeHpg: Architecture = {
     "awaitLocalLoadsBeforeFence",
     "invalidateInWideFences",
     "refreshSystolicSources",
+    "halveSystolicProducts",
   ),
   layout: xeHpgLayout,
 };

@@ -34,6 +34,7 @@ export const workaroundSources = {
   invalidateInWideFences: "14012437816, VISAKernelImpl.cpp",
   avoidDiscardFences: "22017182272, VISAKernelImpl.cpp",
   refreshSystolicSources: "22012856258, SWWA.cpp",
+  halveSystolicProducts: "18023229625, LocalScheduler/SWSB_G4IR.cpp",
   separateFloatPaths: "hasFPU0ReadSuppressionIssue, SWWA.cpp",
   widenHalvesToSigned: "noHFToInteger, HWConformity.cpp",
   widenShiftsByQwords: "fixShiftInsts, HWConformity.cpp",

@@ -19,7 +19,7 @@ import {
   isMathMacro,
   sourceCountOf,
 } from "../opcode-table.ts";
-import { Opcode, dpasDepthOf, dpasPrecisionOf, dpasRepeatOf } from "../opcodes.ts";
+import { Opcode, dpasElementsOf, dpasPrecisionOf, dpasRepeatOf } from "../opcodes.ts";
 import {
   ArchitectureRegister,
   type Operand,
@@ -220,12 +220,11 @@ export class Footprint {
     if (hasTrait(opcode, OpcodeTrait.Destination)) this.#addOperand(dst, byteOf(dst), returnBytes);
   }
 
-  /** Each stage of the array takes a dword of the wider of src1 and src2, holding at most eight elements. */
   #systolic({ subfunction: shape, lanes, dst, src0, src1, src2 }: Instruction): void {
     const repeat = dpasRepeatOf(shape);
     const src1Bits = (typeSize(typeOf(src1)) * 8) >> dpasPrecisionOf(shape, 1);
     const src2Bits = (typeSize(typeOf(src2)) * 8) >> dpasPrecisionOf(shape, 2);
-    const elements = dpasDepthOf(shape) * Math.min(8, 32 / Math.max(src1Bits, src2Bits));
+    const elements = dpasElementsOf(shape, src1Bits, src2Bits);
     this.#addOperand(src0, byteOf(src0), repeat * lanes * typeSize(typeOf(src0)));
     this.#addOperand(src1, byteOf(src1), (elements * lanes * src1Bits) / 8);
     this.#addOperand(src2, byteOf(src2), (elements * repeat * src2Bits) / 8);

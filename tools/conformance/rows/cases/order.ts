@@ -108,7 +108,8 @@ export const cases: RowCase[] = [
       loadProgram(binary).run({ global: [4], arguments: [image] });
       assert.deepEqual([...data], [0, 2, 4, 6]);
       const sends = instructionsOf(binary, device, Opcode.Send);
-      assert.ok(sends.some((send) => isFence(send, device, SharedFunction.Tgm)));
+      const fences = sends.filter((send) => isFence(send, device, SharedFunction.Tgm));
+      assert.ok(fences.length >= (device.workarounds.repeatTypedFences ? 2 : 1));
     },
   },
   betweenAccesses(
