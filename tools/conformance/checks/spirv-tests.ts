@@ -42,6 +42,7 @@ async function compareKernels(test: SpirvTest, binary: Uint8Array, { kernels }: 
   return [...kernels].map(([kernelName, signature]): Outcome => {
     const name = `${file} ${kernelName}`;
     if (storesAddress.test(name)) return { name, status: "excused", detail: "its result is a private address" };
+    if (file.includes("/clock_tests/")) return { name, status: "excused", detail: "its result is a time" };
     const kernel = theirs.program.kernels.find((each) => each.name === kernelName);
     if (!kernel) return { name, status: "excused", detail: "IGC leaves it out" };
     const reference = generated(theirs, kernel, signature);
