@@ -33,7 +33,10 @@ function loadedLate(path: string, functions: readonly string[]): string {
 }
 
 const replacements: Readonly<Record<string, string>> = {
-  "@spv2gen/ir/snapshot": loadedLate("packages/ir/src/snapshot.ts", ["loadSnapshot", "saveSnapshot"]),
+  "./snapshots.ts": loadedLate(
+    "packages/compiler/src/snapshots.ts",
+    ["Spirv", "Ir", "Program"].flatMap((form) => [`load${form}Snapshot`, `save${form}Snapshot`]),
+  ),
   "./write-shaders.ts": loadedLate("packages/binary/src/write-shaders.ts", ["writeShaderSection"]),
   "./built-in.ts": loadedLate("packages/translator/src/extensions/built-in.ts", ["builtInExtensions"]),
   "./numbers/rewrite.ts": loadedLate("packages/translator/src/numbers/rewrite.ts", ["rewriteOddNumbers"]),

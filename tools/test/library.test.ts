@@ -1,14 +1,16 @@
 import { readFileSync } from "node:fs";
 import { zebinStage } from "@spv2gen/binary";
 import { generate } from "@spv2gen/codegen";
+import * as programSnapshots from "@spv2gen/codegen/snapshot";
 import { compile } from "@spv2gen/compiler";
 import { lower } from "@spv2gen/genisa";
-import type { Module } from "@spv2gen/ir";
-import { loadSnapshot, saveSnapshot } from "@spv2gen/ir/snapshot";
+import * as irSnapshots from "@spv2gen/ir/snapshot";
 import { findDevice } from "@spv2gen/machine";
 import { optimize } from "@spv2gen/optimizer";
 import { assemble, reader } from "@spv2gen/reader";
+import * as spirvSnapshots from "@spv2gen/reader/snapshot";
 import { loadProgram } from "@spv2gen/simulator";
+import { snapshotStages } from "@spv2gen/stage";
 import { translate } from "@spv2gen/translator";
 import { expect, test } from "vitest";
 import { compileWithOwnPass } from "../../examples/own-pass.ts";
@@ -27,18 +29,18 @@ test("the example's pass rounds the product", () => {
   expect(resultOf(compileWithOwnPass(example("saxpy.spvasm"), "bmg"))).toBe(0);
 });
 
-const stops = ["translator", "optimizer", "genisa"];
 const inputs = ["saxpy.spvasm", "rings/frag.spvasm"];
 
-test.each(stops.flatMap((stop) => inputs.flatMap((input) => ["bmg", "skl"].map((name) => [stop, input, name]))))(
-  "a snapshot after the %s resumes to the same bytes: %s on %s",
-  (stop, input, name) => {
-    const [spirv, device] = [example(input), findDevice(name)];
-    const after = (stage: string, module: Module) => (stage === stop ? loadSnapshot(saveSnapshot(module)) : module);
-    const translated = after("translator", translate({ target: device }).run(reader.run(spirv)));
-    const optimized = after("optimizer", optimize({ level: 1 }).run(translated));
-    const lowered = after("genisa", lower(device).run(optimized).module);
-    const output = zebinStage.run(generate().run(lower(device).run(lowered)));
-    expect(output).toEqual(compile(spirv, { device: name }).output);
-  },
-);
+test.each(
+  snapshotStages.flatMap((stop) => inputs.flatMap((input) => ["bmg", "skl"].map((name) => [stop, input, name]))),
+)("a snapshot after the %s resumes to the same bytes: %s on %s", (stop, input, name) => {
+  const [spirv, device] = [example(input), findDevice(name)];
+  const after = (stage: string, { saveSnapshot, loadSnapshot }, output) =>
+    stage === stop ? loadSnapshot(saveSnapshot(output)) : output;
+  const read = after("reader", spirvSnapshots, reader.run(spirv));
+  const translated = after("translator", irSnapshots, translate({ target: device }).run(read));
+  const optimized = after("optimizer", irSnapshots, optimize({ level: 1 }).run(translated));
+  const lowered = after("genisa", irSnapshots, lower(device).run(optimized).module);
+  const program = after("codegen", programSnapshots, generate().run(lower(device).run(lowered)));
+  expect(zebinStage.run(program)).toEqual(compile(spirv, { device: name }).output);
+});

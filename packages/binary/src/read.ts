@@ -6,6 +6,7 @@ import {
   type Relocation,
   RelocationKind,
   type SharedFunctions,
+  linkProblemOf,
 } from "@spv2gen/machine";
 import { checkLimit, refuse } from "@spv2gen/stage";
 import { attachLines } from "./attach-lines.ts";
@@ -18,6 +19,7 @@ import {
   sharedFunctionsKernel,
   zeInfoSection,
 } from "./format.ts";
+import { withoutPadding } from "./padding.ts";
 import {
   type ElfSymbol,
   type Section,
@@ -56,10 +58,9 @@ export function readZebin(bytes: Uint8Array, { lineTable }: ReadOptions = {}): P
   const argumentInfo = new Map(info.kernels_misc_info.map(({ name, args_info }) => [name, args_info]));
   const codeOf = (name: string): [code: Uint8Array, linkable: Linkable] => {
     const section = sections.get(codePrefix + name) ?? refuse("invalid", "the kernel has no code", { function: name });
-    const functions = section.symbols.filter(
-      (symbol) => symbolType(symbol) === SymbolType.Function && symbol.name !== name,
-    );
-    return [section.content.bytes, checkedLinks(section, section.size, functions)];
+    const functions = section.symbols.filter((symbol) => symbolType(symbol) === SymbolType.Function);
+    const inner = functions.filter((symbol) => symbol.name !== name);
+    return [withoutPadding(section.content.bytes, functions), checkedLinks(section, inner)];
   };
   const bare = info.kernels.map((entry) =>
     readKernel(entry, ...codeOf(entry.name), argumentInfo.get(entry.name) ?? []),
@@ -109,20 +110,15 @@ function linkSections(list: readonly Section[]): Map<string, LinkedSection> {
   return new Map(sections.map((section) => [section.name, section]));
 }
 
-/** `extent` includes any zeros that follow the section's bytes. */
 function checkedLinks(
   { name, content, relocations }: LinkedSection,
-  extent: number,
   symbols: readonly ProgramSymbol[],
+  zeroBytes: number = 0,
 ): Linkable {
-  for (const { offset, kind } of relocations) {
+  for (const { kind } of relocations)
     if (!(kind in RelocationKind)) refuse("unsupported", `a relocation of type ${kind} in ${name}`);
-    if (offset < 0 || offset + (kind === RelocationKind.Address ? 8 : 4) > content.bytes.length)
-      refuse("invalid", `a relocation at ${offset} is outside ${name}`);
-  }
-  for (const symbol of symbols)
-    if (symbol.offset < 0 || symbol.size < 0 || symbol.offset > extent)
-      refuse("invalid", `the symbol ${symbol.name} is outside ${name}`);
+  const problem = linkProblemOf({ symbols, relocations }, content.bytes.length, zeroBytes);
+  if (problem) refuse("invalid", `${problem} ${name}`);
   return withoutDefaults({ symbols: symbols.map(({ name, offset, size }) => ({ name, offset, size })), relocations });
 }
 
@@ -136,5 +132,5 @@ function readData(initialised: LinkedSection | undefined, zeros: LinkedSection |
     ...(initialised?.symbols ?? []),
     ...(zeros?.symbols ?? []).map((symbol) => ({ ...symbol, offset: symbol.offset + bytes.length })),
   ].filter((symbol) => symbolType(symbol) === SymbolType.Object);
-  return { bytes, ...withoutDefaults({ zeroBytes }), ...checkedLinks(section, bytes.length + zeroBytes, symbols) };
+  return { bytes, ...withoutDefaults({ zeroBytes }), ...checkedLinks(section, symbols, zeroBytes) };
 }

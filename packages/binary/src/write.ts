@@ -17,14 +17,11 @@ import {
   symbolEntry,
   zeInfoSection,
 } from "./format.ts";
+import { paddedSize } from "./padding.ts";
 import { ElfWriter, type OutputSection, setWide, utf8 } from "./write-elf.ts";
 import { hasLines, writeDebugSections } from "./write-lines.ts";
 import { writeShaderSection } from "./write-shaders.ts";
 import { writeZeInfo, zeInfoVersionOf } from "./write-ze-info.ts";
-
-const codeAlignment = 64;
-/** Instruction prefetch reads this far past the last instruction. */
-const prefetchBytes = 128;
 
 interface PlacedSymbol extends ProgramSymbol {
   readonly section: number;
@@ -112,12 +109,6 @@ export function writeZebin(program: Program): Uint8Array {
 }
 
 export const zebinStage: Stage<Program, Uint8Array> = /* @__PURE__ */ defineStage("binary", writeZebin);
-
-/** Code that already ends in the padding, as that of a file read back does, gets no more. */
-function paddedSize(code: Uint8Array): number {
-  const padded = code.length >= prefetchBytes && code.subarray(-prefetchBytes).every((byte) => byte === 0);
-  return alignUp(code.length, codeAlignment) + (padded ? 0 : prefetchBytes);
-}
 
 /** `symbols` has the local ones first, as ELF requires. */
 function addLinkingSections(elf: ElfWriter, symbols: PlacedSymbol[], lists: readonly PlacedRelocations[]): void {

@@ -3,10 +3,10 @@ import { CompileError } from "@spv2gen/stage";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isZebin, writeZebin } from "../src/index.ts";
+import { readSections } from "../src/read-elf.ts";
 import { readZebin } from "../src/read.ts";
 
-/** With the padding that the writer would add. */
-const code = Uint8Array.from({ length: 192 }, (_, index) => (index < 64 ? index + 1 : 0));
+const code = Uint8Array.from({ length: 64 }, (_, index) => index + 1);
 const small: Kernel = { name: "small", code, simdWidth: 16, registerCount: 128, payload: [] };
 
 const full: Kernel = {
@@ -86,10 +86,13 @@ test("a program may have no kernels", () => {
   expect(readZebin(writeZebin(programOf()))).toEqual(programOf());
 });
 
-test("code is padded for prefetch", () => {
-  expect(readZebin(writeZebin(programOf({ ...small, code: code.subarray(0, 24) }))).kernels[0].code).toEqual(
-    code.map((byte, index) => (index < 24 ? byte : 0)),
+test("code is padded for prefetch, and read back without that", () => {
+  const program = programOf({ ...small, code: code.subarray(0, 24) });
+  const bytes = writeZebin(program);
+  expect(readSections(bytes).find(({ name }) => name === ".text.small").content.bytes).toEqual(
+    Uint8Array.from({ length: 192 }, (_, index) => (index < 24 ? index + 1 : 0)),
   );
+  expect(readZebin(bytes)).toEqual(program);
 });
 
 describe("names", () => {

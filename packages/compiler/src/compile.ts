@@ -2,13 +2,14 @@ import { writeArchive, zebinStage } from "@spv2gen/binary";
 import { type GeneratedProgram, type KernelStatistics, generate } from "@spv2gen/codegen";
 import { type GenIsaModule, isLowered, lower } from "@spv2gen/genisa";
 import { type Module, printModule } from "@spv2gen/ir";
-import { saveSnapshot } from "@spv2gen/ir/snapshot";
-import { type Device, findDevice, programText } from "@spv2gen/machine";
+import { type Device, deviceOfIpVersion, findDevice, programText } from "@spv2gen/machine";
 import { optimize } from "@spv2gen/optimizer";
-import { CompileError, refuse } from "@spv2gen/stage";
-import { type FrontEndOptions, linkedModuleOf, moduleOf } from "./front-end.ts";
+import { CompileError, type SnapshotStage, refuse, snapshotStageOf, snapshotStages } from "@spv2gen/stage";
+import { holdsSpirv } from "./formats.ts";
+import { type FrontEndOptions, linkedModuleOf, moduleOf, withSpirv } from "./front-end.ts";
 import { withSourceLines } from "./locate.ts";
 import { type CompileOptions, checkOptions } from "./options.ts";
+import { loadProgramSnapshot, saveIrSnapshot, saveProgramSnapshot, saveSpirvSnapshot } from "./snapshots.ts";
 
 export interface Compiled {
   /** UTF-8 for the text forms. */
@@ -29,6 +30,18 @@ type Input = Uint8Array | string;
 
 const bytesOf = (input: Input): Uint8Array => (typeof input === "string" ? new TextEncoder().encode(input) : input);
 
+/** The input, unless it is a list to link. */
+const loneBytesOf = (input: Input | readonly Input[]): Uint8Array | undefined =>
+  typeof input === "string" || ArrayBuffer.isView(input) ? bytesOf(input) : undefined;
+
+const withoutKernels = (output: Uint8Array): Compiled => ({ output, kernels: [] });
+
+/** The stage whose output the options ask for. */
+function lastStageOf({ emit, stopAfter = "optimizer" }: CompileOptions): SnapshotStage {
+  if (emit === "snapshot") return stopAfter;
+  return emit === "ir" ? "optimizer" : emit === "genisa" ? "genisa" : "codegen";
+}
+
 /**
  * Compiles SPIR-V (binary or text), IR text or a snapshot. A list of SPIR-V modules is linked into one program.
  * Throws `CompileError` for input that it refuses.
@@ -39,7 +52,22 @@ export function compile(input: Input | readonly Input[], options: CompileOptions
   if (typeof wanted !== "string") return compileArchive(input, wanted, options);
   if (wanted.includes(",")) return compileArchive(input, wanted.split(","), options);
   const device = findDevice(wanted);
-  return compileModule(optimizedModule(input, { ...options, target: device }), device, options);
+  const [lone, last] = [loneBytesOf(input), lastStageOf(options)];
+  const resumed = lone && snapshotStageOf(lone);
+  if (resumed && snapshotStages.indexOf(resumed) > snapshotStages.indexOf(last))
+    refuse("invalid", `the snapshot is of the stage ${resumed}, which comes after ${last}`);
+  if (resumed === "codegen") return outputOf(resumedProgram(lone!, device), options);
+  if (last !== "reader")
+    return compileModule(optimizedModule(lone ?? input, { ...options, target: device }), device, options);
+  if (!lone || !holdsSpirv(lone)) refuse("invalid", "a snapshot of the reader holds one SPIR-V module");
+  return withoutKernels(withSpirv(lone, options, saveSpirvSnapshot));
+}
+
+function resumedProgram(snapshot: Uint8Array, device: Device): GeneratedProgram {
+  const program = loadProgramSnapshot(snapshot);
+  if (program.ipVersion !== device.ipVersion)
+    refuse("invalid", `the snapshot holds code for ${deviceOfIpVersion(program.ipVersion).name}, not ${device.name}`);
+  return program;
 }
 
 /** The stages before lowering run once, unless an extension in the module asks about the device. */
@@ -81,9 +109,12 @@ function namingDevice({ name }: Device, work: () => Compiled): Compiled {
 }
 
 function optimizedModule(input: Input | readonly Input[], options: FrontEndOptions & CompileOptions): Module {
-  const isOne = typeof input === "string" || ArrayBuffer.isView(input);
-  const read: Module = isOne ? moduleOf(bytesOf(input), options) : linkedModuleOf(input.map(bytesOf), options);
-  return isLowered(read) ? read : optimize({ level: options.optimize === false ? 0 : 1 }).run(read, options);
+  const lone = loneBytesOf(input);
+  const read = lone ? moduleOf(lone, options) : linkedModuleOf((input as readonly Input[]).map(bytesOf), options);
+  // A second run would find more to do, and the bytes would depend on whether there was a stop.
+  const isOptimized = isLowered(read) || (lone && snapshotStageOf(lone) === "optimizer");
+  if (isOptimized || options.stopAfter === "translator") return read;
+  return optimize({ level: options.optimize === false ? 0 : 1 }).run(read, options);
 }
 
 function loweredModule(module: Module, device: Device, options: CompileOptions): GenIsaModule {
@@ -100,19 +131,18 @@ function programOf(
 }
 
 function outputOf(program: GeneratedProgram, options: CompileOptions): Compiled {
-  return {
-    output: options.emit === "asm" ? bytesOf(programText(program)) : zebinStage.run(program, options),
-    kernels: program.statistics,
-  };
+  const kernels = program.statistics;
+  if (options.emit === "snapshot") return { output: saveProgramSnapshot(program), kernels };
+  return { output: options.emit === "asm" ? bytesOf(programText(program)) : zebinStage.run(program, options), kernels };
 }
 
 function compileModule(module: Module, device: Device, options: CompileOptions): Compiled {
-  const { emit } = options;
-  if (emit === "ir") return { output: bytesOf(printModule(module)), kernels: [] };
-  if (emit === "snapshot") return { output: saveSnapshot(module), kernels: [] };
+  const last = lastStageOf(options);
+  const irOutput = (ir: Module, stage: "translator" | "optimizer" | "genisa"): Compiled =>
+    withoutKernels(options.emit === "snapshot" ? saveIrSnapshot(ir, stage) : bytesOf(printModule(ir)));
+  if (last === "translator" || last === "optimizer") return irOutput(module, last);
   const lowered = loweredModule(module, device, options);
-  if (emit === "genisa") return { output: bytesOf(printModule(lowered.module)), kernels: [] };
-  return outputOf(programOf(lowered, options), options);
+  return last === "genisa" ? irOutput(lowered.module, last) : outputOf(programOf(lowered, options), options);
 }
 
 /** One thread's part of a module's machine code. It is plain data. */

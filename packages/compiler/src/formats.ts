@@ -1,5 +1,5 @@
-import { isSnapshot } from "@spv2gen/ir";
 import { isSpirvBinary } from "@spv2gen/reader";
+import { isSnapshot, snapshotStageOf } from "@spv2gen/stage";
 
 export type InputFormat = "spirv" | "spirv-text" | "ir" | "snapshot";
 
@@ -14,3 +14,7 @@ export function formatOf(input: Uint8Array): InputFormat {
   const firstLine = /^[ \t]*[^\s;].*/m.exec(new TextDecoder().decode(input.subarray(0, sniffedBytes)));
   return irLine.test(firstLine?.[0] ?? "") ? "ir" : "spirv-text";
 }
+
+/** SPIR-V's binary, its text, or the reader's snapshot. */
+export const holdsSpirv = (input: Uint8Array): boolean =>
+  formatOf(input).startsWith("spirv") || snapshotStageOf(input) === "reader";

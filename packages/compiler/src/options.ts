@@ -2,11 +2,13 @@ import type { CodegenOptions } from "@spv2gen/codegen";
 import { tessellationDomains } from "@spv2gen/machine";
 import {
   type PipelineState,
+  type SnapshotStage,
   type StageContext,
   mostPatchVertices,
   refuse,
   mostColorAttachments,
   sampleCounts,
+  snapshotStages,
 } from "@spv2gen/stage";
 import type { TranslateOptions } from "@spv2gen/translator";
 import * as z from "zod/mini";
@@ -17,8 +19,10 @@ export type OutputForm = (typeof outputForms)[number];
 export interface CompileOptions extends Omit<TranslateOptions, "target">, CodegenOptions, StageContext {
   /** One of ocloc's device names, such as `bmg`. A list, or names with commas between them, gives a fat archive. */
   readonly device: string | readonly string[];
-  /** The default is `zebin`. `ir` and `snapshot` hold the optimizer's output, and `genisa` lowering's. */
+  /** The default is `zebin`. `ir` is the optimizer's output, and `genisa` lowering's. */
   readonly emit?: OutputForm;
+  /** The stage whose output a `snapshot` holds. The default is `optimizer`. */
+  readonly stopAfter?: SnapshotStage;
   /** `false` does only what the later stages need. */
   readonly optimize?: boolean;
   /** Each work-item's room for recursion and for arrays of run-time length. The default is 8192. */
@@ -46,6 +50,7 @@ function schema(): z.ZodMiniType {
   return z.strictObject({
     device: z.union([z.string(), z.array(z.string()).check(z.minLength(1))]),
     emit: z.optional(z.enum(outputForms)),
+    stopAfter: z.optional(z.enum(snapshotStages)),
     optimize: z.optional(z.boolean()),
     verify: z.optional(z.boolean()),
     specialization: z.optional(z.record(z.string(), z.string())),
@@ -71,4 +76,5 @@ export function checkOptions(options: CompileOptions): void {
   const [issue] = (optionsSchema ??= schema()).safeParse(options).error?.issues ?? [];
   if (issue?.code === "unrecognized_keys") refuse("invalid", `there is no option named ${issue.keys.join(" or ")}`);
   if (issue) refuse("invalid", `the option ${issue.path.join(".")} has a value of the wrong kind`);
+  if (options.stopAfter && options.emit !== "snapshot") refuse("invalid", "the option stopAfter goes with a snapshot");
 }

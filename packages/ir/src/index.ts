@@ -26,7 +26,6 @@ export { atomicArithmetic, isBFloatAtomic } from "./meaning/atomics.ts";
 export { evaluate } from "./meaning/evaluate.ts";
 export { bitsFromFloat, floatFromBits } from "./meaning/floats.ts";
 export { constantBits, constantFromBits, foldConstant } from "./meaning/fold.ts";
-export { isSnapshot } from "./snapshot-magic.ts";
 export { printFunction, printModule } from "./text/print.ts";
 export { expectValid, verifyFunction, verifyModule } from "./verify/module.ts";
 export { parseModule } from "./text/parse.ts";

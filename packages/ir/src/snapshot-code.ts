@@ -8,6 +8,7 @@
  * An operand counts the parameters and then the instructions from 0, or the leaves (constants and the like) down from -1.
  */
 import { refuse } from "@spv2gen/stage";
+import { refuseDamaged } from "@spv2gen/stage/snapshot";
 import { type Block, type Func, type Value, noBlock, noValue } from "./func.ts";
 import { immediateName, immediateNamed, isNamedImmediate } from "./immediate-names.ts";
 import { Op } from "./op.ts";
@@ -70,13 +71,11 @@ export class CodeWriter {
 
 export class CodeReader {
   readonly #operations: readonly { readonly op: Op; readonly immediate: number | undefined }[];
-  readonly #fail: (why: string) => never;
   #words: Int32Array = new Int32Array(0);
   #at = 0;
 
-  constructor(operations: readonly Operation[], fail: (why: string) => never) {
+  constructor(operations: readonly Operation[]) {
     const ops = new Map(Array.from({ length: opCount }, (_, op: Op) => [opName(op), op]));
-    this.#fail = fail;
     this.#operations = operations.map(([row, immediate]) => {
       const unknown = (): never =>
         refuse("unsupported", `the snapshot uses an unknown operation: ${row} ${immediate}`.trim());
@@ -87,14 +86,14 @@ export class CodeReader {
   }
 
   #word(): number {
-    return this.#words[this.#at++] ?? this.#fail("a function is cut short");
+    return this.#words[this.#at++] ?? refuseDamaged("a function is cut short");
   }
   #count(): number {
     const count = this.#word();
-    return count >>> 0 <= this.#words.length - this.#at ? count : this.#fail("a count is out of range");
+    return count >>> 0 <= this.#words.length - this.#at ? count : refuseDamaged("a count is out of range");
   }
   #pick<Item>(items: readonly Item[], index: number): Item {
-    return items[index] ?? this.#fail("an index is out of range");
+    return items[index] ?? refuseDamaged("an index is out of range");
   }
 
   read(words: Int32Array, func: Func): void {
@@ -140,6 +139,6 @@ export class CodeReader {
     const [type, immediate, high] = [this.#word(), this.#word(), this.#word()];
     if (op === Op.Constant) return func.constant(type, immediate, high);
     if (op === Op.GlobalAddress) return func.globalAddress(type, immediate);
-    return op === Op.Undef ? func.undef(type) : this.#fail("an operand is no constant");
+    return op === Op.Undef ? func.undef(type) : refuseDamaged("an operand is no constant");
   }
 }

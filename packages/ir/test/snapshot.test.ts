@@ -1,19 +1,19 @@
-import { isSnapshot, printModule } from "@spv2gen/ir";
+import { printModule } from "@spv2gen/ir";
 import { loadSnapshot, saveSnapshot } from "@spv2gen/ir/snapshot";
-import { CompileError } from "@spv2gen/stage";
+import { CompileError, isSnapshot } from "@spv2gen/stage";
 import fc from "fast-check";
 import { Packr } from "msgpackr";
 import { expect, test } from "vitest";
 import { samples } from "./samples.ts";
 
-const packr = new Packr({ moreTypes: true, useRecords: false, mapsAsObjects: true });
+const packr = new Packr({ useRecords: false, mapsAsObjects: true });
 const saved = saveSnapshot(samples.edges!());
 
 /** The snapshot with its document edited, under a checksum that is right. */
-function edited(edit: (document: ReturnType<typeof packr.unpack>) => void): Uint8Array {
-  const document = packr.unpack(saved.slice(8));
+function edited(edit: (document: ReturnType<typeof packr.unpack>) => void, version = saved[9]): Uint8Array {
+  const document = packr.unpack(saved.slice(10));
   edit(document);
-  const body = packr.pack(document);
+  const body = Uint8Array.of(saved[8], version, ...packr.pack(document));
   const checksum = body.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5);
   return Uint8Array.of(...saved.subarray(0, 4), ...new Uint8Array(Int32Array.of(checksum).buffer), ...body);
 }
@@ -36,7 +36,7 @@ test("operations are stored by name", () => {
 });
 
 test("another version, another shape and other files are refused", () => {
-  expect(() => loadSnapshot(edited((document) => (document.version = 99)))).toThrow(/version 99/);
+  expect(() => loadSnapshot(edited(() => {}, 99))).toThrow(/version 99/);
   expect(() => loadSnapshot(edited((document) => (document.functions[0].name = 3)))).toThrow(
     /functions.0.name is malformed/,
   );
@@ -52,7 +52,9 @@ test("any flipped bit and any cut is a diagnostic", () => {
 
 test("wrong code under a right checksum is a diagnostic, or valid IR", () => {
   const property = fc.property(fc.nat(), fc.oneof(fc.integer({ min: -3, max: 12 }), fc.integer()), (at, word) => {
-    const bytes = edited(({ functions: [{ code }] }) => (code[at % code.length] = word));
+    const bytes = edited(({ functions: [{ code }] }) =>
+      code.set(new Uint8Array(Int32Array.of(word).buffer), (4 * at) % code.length),
+    );
     try {
       expect(printModule(loadSnapshot(bytes))).toContain("@edges");
     } catch (error) {

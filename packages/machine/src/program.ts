@@ -76,6 +76,20 @@ export interface Linkable {
   readonly relocations?: readonly Relocation[];
 }
 
+/** Says which symbol or relocation lies outside a section of so many bytes and zeros, if one does. */
+export function linkProblemOf(
+  { symbols = [], relocations = [] }: Linkable,
+  bytes: number,
+  zeroBytes: number = 0,
+): string | undefined {
+  for (const { offset, kind } of relocations)
+    if (offset < 0 || offset + (kind === RelocationKind.Address ? 8 : 4) > bytes)
+      return `a relocation at ${offset} is outside`;
+  for (const { name, offset, size } of symbols)
+    if (offset < 0 || size < 0 || offset > bytes + zeroBytes) return `the symbol ${name} is outside`;
+  return undefined;
+}
+
 export interface DataSection extends Linkable {
   readonly bytes: Uint8Array;
   /** Zeros that follow `bytes` in memory and take no room in the file. Symbols may lie in them. */

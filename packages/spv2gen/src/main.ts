@@ -1,3 +1,4 @@
+import { snapshotStages } from "@spv2gen/stage";
 import { Command, CommanderError, Option } from "commander";
 import { type CompileFlags, compileCommand, outputKinds } from "./compile/compile-command.ts";
 import { Status, UsageError, failureOf, report, setJsonDiagnostics } from "./failure.ts";
@@ -26,6 +27,9 @@ function defineCommands(program: Command, perform: Perform): void {
       .addOption(new Option("-o, --output <file>", "where to write; - is standard output").conflicts("outDir"))
       .option("--out-dir <folder>", "write BASENAME.bin there for each file")
       .addOption(new Option("--emit <kind>", "what to write").choices(Object.keys(outputKinds)).default("zebin"))
+      .addOption(
+        new Option("--stop-after <stage>", "where a snapshot is taken; optimizer by default").choices(snapshotStages),
+      )
       .option("-g", "add a line table, from the source positions that the module has")
       .option("--link", "link the SPIR-V modules into one output")
       .option("--stats <file>", "write each kernel's statistics as JSON")

@@ -1,10 +1,13 @@
 import { readZebin } from "@spv2gen/binary/read";
-import { formatOf } from "@spv2gen/compiler";
+import { loadSnapshot as loadProgram } from "@spv2gen/codegen/snapshot";
+import { formatOf, holdsSpirv } from "@spv2gen/compiler";
 import { parseModule, printModule } from "@spv2gen/ir";
-import { loadSnapshot } from "@spv2gen/ir/snapshot";
+import { loadSnapshot as loadIr } from "@spv2gen/ir/snapshot";
 import { assemble, disassemble } from "@spv2gen/reader";
+import { snapshotStageOf } from "@spv2gen/stage";
 import { type AssemblyFlags, assembleProgram } from "./assembly/assemble.ts";
 import { assemblyText } from "./assembly/print.ts";
+import { spirvOf } from "./spirv.ts";
 import { checkCompiledFor, isCompiled, zebinIn } from "./binaries.ts";
 import { planOutputs } from "./compile/outputs.ts";
 import { readInput, writeOutput } from "./files.ts";
@@ -26,16 +29,9 @@ function textOf(input: Uint8Array, { device, rawId: rawIds }: DisFlags): string 
     checkCompiledFor(program.ipVersion, device);
     return assemblyText(program);
   }
-  switch (formatOf(input)) {
-    case "spirv":
-      return disassemble(input, { rawIds });
-    case "spirv-text":
-      return disassemble(assemble(input), { rawIds });
-    case "ir":
-      return printModule(parseModule(input));
-    case "snapshot":
-      return printModule(loadSnapshot(input));
-  }
+  if (holdsSpirv(input)) return disassemble(spirvOf(input), { rawIds });
+  if (snapshotStageOf(input) === "codegen") return assemblyText(loadProgram(input));
+  return printModule(formatOf(input) === "ir" ? parseModule(input) : loadIr(input));
 }
 
 export function disCommand(file: string, flags: DisFlags): void {

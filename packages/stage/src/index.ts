@@ -14,5 +14,6 @@ export { type Stage, type StageContext, chain, defineStage } from "./stage.ts";
 export * from "./pixels.ts";
 export * from "./shaders.ts";
 export * from "./varyings.ts";
+export { type SnapshotStage, isSnapshot, snapshotStageOf, snapshotStages } from "./snapshot-header.ts";
 export { Stop, stopReasonAt } from "./stops.ts";
 export { bindlessImageLayout, bindlessImageProperties } from "./bindless.ts";

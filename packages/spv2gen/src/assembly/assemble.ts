@@ -22,6 +22,7 @@ import {
   sizeOf,
 } from "@spv2gen/machine";
 import { parseAssembly } from "@spv2gen/machine/parse";
+import { argumentInfoSchema, inlineSamplerSchema, payloadArgumentSchema } from "@spv2gen/machine/schema";
 import { CompileError, checkLimit, refuse } from "@spv2gen/stage";
 import { UsageError } from "../failure.ts";
 import { declaredArgument } from "./arguments.ts";
@@ -132,9 +133,9 @@ function kernelOf(section: Section, device: Device, flags: AssemblyFlags): Kerne
   const [argumentInfo, payload, inlineSamplers]: [ArgumentInfo[], PayloadArgument[], InlineSampler[]] = [[], [], []];
   let secondEntryOffset = 0;
   for (const directive of section.directives)
-    if (directive.name === "info") argumentInfo.push(fieldsOf(directive, schemas.infoSchema));
-    else if (directive.name === "payload") payload.push(fieldsOf(directive, schemas.payloadSchema));
-    else if (directive.name === "sampler") inlineSamplers.push(fieldsOf(directive, schemas.samplerSchema));
+    if (directive.name === "info") argumentInfo.push(fieldsOf(directive, argumentInfoSchema));
+    else if (directive.name === "payload") payload.push(fieldsOf(directive, payloadArgumentSchema));
+    else if (directive.name === "sampler") inlineSamplers.push(fieldsOf(directive, inlineSamplerSchema));
     else if (directive.name === "entry") {
       secondEntryOffset = offsetOf(directive);
       if (secondEntryOffset % entryAlignment !== 0)
@@ -145,8 +146,7 @@ function kernelOf(section: Section, device: Device, flags: AssemblyFlags): Kerne
       payload.push(row);
       settings.inlineDataBytes ??= device.inlineDataBytes;
     }
-  const shader = settings.shader as Kernel["shader"];
-  return { ...settings, ...body, shader, argumentInfo, payload, inlineSamplers, secondEntryOffset };
+  return { ...settings, ...body, argumentInfo, payload, inlineSamplers, secondEntryOffset };
 }
 
 function dataOf(section: Section, zeroBytes: number | undefined): DataSection {

@@ -1,100 +1,20 @@
 /** What the directives of machine assembly may say. The names are those of `Program`. */
-import {
-  type ArgumentInfo,
-  type InlineSampler,
-  type PayloadArgument,
-  RelocationKind,
-  accessModes,
-  addressingModes,
-  argumentPropertyKinds,
-  filterModes,
-  imageTypes,
-  implicitArgumentKinds,
-} from "@spv2gen/machine";
+import { RelocationKind } from "@spv2gen/machine";
+import { kernelSettingsShape, shaderStateSchema } from "@spv2gen/machine/schema";
 import * as z from "zod/mini";
 
 const count = z.uint32();
-const triple = z.tuple([count, count, count]);
-const flag = z.boolean();
 const name = z.string().check(z.minLength(1));
 const maybe = z.optional;
 
 export const programSchema = z.strictObject({ name, implicitArgumentsVersion: maybe(count) });
 
+/** `.entry` gives the second entry. */
 const settings = z.partial(
-  z.strictObject({
-    simdWidth: z.literal([1, 8, 16, 32]),
-    registerCount: count,
-    barrierCount: count,
-    localMemoryBytes: count,
-    driverOffsetsLocalArguments: flag,
-    scratchBytes: count,
-    secondScratchBytes: count,
-    privateBytes: count,
-    requiredGroupSize: triple,
-    requiredSubgroupSize: count,
-    walkOrder: triple,
-    inlineDataBytes: count,
-    localIdBytes: count,
-    usesGlobalAtomics: flag,
-    usesStackCalls: flag,
-    usesPrintf: flag,
-    usesSystolicArray: flag,
-    usesSampling: flag,
-    usesImageFence: flag,
-    readsBindlessImages: flag,
-    needsImplicitArgumentBuffer: flag,
-    needsUnfusedThreads: flag,
-    // Reading the binary back checks its fields.
-    shader: z.looseObject({}),
-  }),
+  z.omit(z.strictObject({ ...kernelSettingsShape, shader: shaderStateSchema }), { secondEntryOffset: true }),
 );
 export const kernelSchema = z.extend(settings, { name });
 export const functionsSchema = z.pick(settings, { simdWidth: true, registerCount: true, barrierCount: true });
-
-const place = { offset: count, size: count };
-const [index, access, binding] = [count, z.enum(accessModes), maybe(count)];
-
-export const payloadSchema: z.ZodMiniType<PayloadArgument> = z.discriminatedUnion("kind", [
-  z.strictObject({ kind: z.literal("value"), index, ...place, sourceOffset: maybe(count) }),
-  z.strictObject({
-    kind: z.literal("buffer"),
-    index,
-    ...place,
-    space: z.enum(["global", "constant"]),
-    access,
-    binding,
-  }),
-  z.strictObject({ kind: z.literal("local"), index, ...place, alignment: count }),
-  z.strictObject({
-    kind: z.literal("image"),
-    index,
-    imageType: z.enum(imageTypes),
-    access,
-    binding,
-    offset: maybe(count),
-    size: maybe(count),
-  }),
-  z.strictObject({ kind: z.literal("sampler"), index, samplerIndex: count }),
-  z.strictObject({ kind: z.enum(argumentPropertyKinds), index, ...place }),
-  z.strictObject({ kind: z.enum(implicitArgumentKinds), ...place, binding }),
-]);
-
-export const infoSchema: z.ZodMiniType<ArgumentInfo> = z.strictObject({
-  name: maybe(z.string()),
-  typeName: z.string(),
-  size: count,
-  addressQualifier: z.string(),
-  accessQualifier: maybe(z.string()),
-  typeQualifiers: maybe(z.string()),
-});
-
-export const samplerSchema: z.ZodMiniType<InlineSampler> = z.strictObject({
-  samplerIndex: count,
-  addressing: z.enum(addressingModes),
-  filter: z.enum(filterModes),
-  normalized: flag,
-});
 
 export const relocationKindNames = {
   address: RelocationKind.Address,
@@ -105,7 +25,7 @@ export const relocationKindNames = {
 
 /** An `offset` counts from the instruction or the bytes that follow the directive. */
 export const relocationSchema = z.strictObject({
-  kind: z.keyof(z.object({ address: flag, low: flag, high: flag, payload: flag })),
+  kind: z.literal(Object.keys(relocationKindNames) as (keyof typeof relocationKindNames)[]),
   symbol: z.string(),
   offset: count,
   addend: maybe(z.int()),

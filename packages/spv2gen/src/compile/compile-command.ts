@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { OutputForm } from "@spv2gen/compiler";
 import { devices } from "@spv2gen/machine";
+import type { SnapshotStage } from "@spv2gen/stage";
 import { Status, UsageError, failureOf, report } from "../failure.ts";
 import { makeFolder, standardStream, writeOutput } from "../files.ts";
 import { type CompilerFlags, checkDevice, compileOptionsOf } from "../options.ts";
@@ -20,6 +21,7 @@ export const outputKinds: Readonly<Record<OutputForm, OutputKind>> = {
 
 export interface CompileFlags extends CompilerFlags, Destination, BatchFlags {
   readonly emit: OutputForm;
+  readonly stopAfter?: SnapshotStage;
   readonly g?: boolean;
 }
 
@@ -53,10 +55,12 @@ export async function compileCommand(inputs: readonly string[], flags: CompileFl
   const device = requireDevice(inputs, flags.device);
   if (device.includes(",") && flags.emit !== "zebin") throw new UsageError(`--emit ${flags.emit} takes one device`);
   if (flags.report !== undefined && device.includes(",")) throw new UsageError("--report takes one device");
+  const { emit, stopAfter, g: lineTable } = flags;
+  if (stopAfter && emit !== "snapshot") throw new UsageError("--stop-after goes with --emit snapshot");
   const estimateCycles = flags.stats !== undefined;
-  const options = { ...compileOptionsOf(flags, device), device, emit: flags.emit, lineTable: flags.g, estimateCycles };
+  const options = { ...compileOptionsOf(flags, device), device, emit, stopAfter, lineTable, estimateCycles };
   if (flags.outDir !== undefined) makeFolder(flags.outDir);
-  const kind = outputKinds[flags.emit];
+  const kind = outputKinds[emit];
   const { files, clashes } = planOutputs(inputs, flags, kind);
   const statuses = await Promise.all(clashes.map((clash) => report(failureOf(clash))));
   const statistics: object[] = [];

@@ -1,8 +1,10 @@
 /** One page that shows a whole compile, and needs no other file. */
-import { type KernelStatistics, formatOf } from "@spv2gen/compiler";
+import { type KernelStatistics, holdsSpirv } from "@spv2gen/compiler";
 import type { Func } from "@spv2gen/ir";
 import { type Code, type Device, decode, findDevice, printAssembly, sizeOf } from "@spv2gen/machine";
-import { assemble, instructionTexts } from "@spv2gen/reader";
+import { instructionTexts } from "@spv2gen/reader";
+import { refuse, snapshotStageOf } from "@spv2gen/stage";
+import { spirvOf } from "../spirv.ts";
 import type { Task } from "../compile/task.ts";
 import { script, style } from "./assets.ts";
 import { flowGraph, pressurePlot, timeTable } from "./figures.ts";
@@ -62,9 +64,10 @@ function section(name: string, lowered: Func | undefined, recording: Recording, 
 
 /** The input must be known to compile. IR and snapshots have no SPIR-V to show, and are linked by their own positions. */
 export function reportPage({ subject, inputs, options }: Task): string {
-  const format = formatOf(inputs[0]!);
-  const isSpirv = format === "spirv" || format === "spirv-text";
-  const modules = isSpirv ? inputs.map((input) => (formatOf(input) === "spirv" ? input : assemble(input))) : [];
+  if (snapshotStageOf(inputs[0]!) === "codegen")
+    refuse("unsupported", "no pass runs on a snapshot of codegen, so there is no report");
+  const isSpirv = holdsSpirv(inputs[0]!);
+  const modules = isSpirv ? inputs.map(spirvOf) : [];
   const source: Line[] = [];
   const marked = modules.map((spirv) => {
     const before = source.length;

@@ -93,6 +93,7 @@ export function record(input: Uint8Array | readonly Uint8Array[], options: Compi
   compile(input, {
     ...options,
     emit: "zebin",
+    stopAfter: undefined,
     lineTable: true,
     estimateCycles: true,
     aroundPass,
