@@ -39,6 +39,9 @@ const replacements: Readonly<Record<string, string>> = {
   ),
   "./write-shaders.ts": loadedLate("packages/binary/src/write-shaders.ts", ["writeShaderSection"]),
   "./built-in.ts": loadedLate("packages/translator/src/extensions/built-in.ts", ["builtInExtensions"]),
+  "./extensions/floats/controls.ts": loadedLate("packages/translator/src/extensions/floats/controls.ts", [
+    "flushDenormalsByDefault",
+  ]),
   "./numbers/rewrite.ts": loadedLate("packages/translator/src/numbers/rewrite.ts", ["rewriteOddNumbers"]),
   "./motion-estimation.ts": loadedLate("packages/translator/src/extensions/media/motion-estimation.ts", [
     "motionEstimationHooks",

@@ -42,7 +42,9 @@ export function generateKernel(
   const { name } = lowered.func;
   const info = lowered.func.kernel!;
   const hints = hintsOf(lowered.func, wholeFunction);
-  const wantedRegisters = Number(findHint(hints, HintName.MaximumRegisters)?.[1]) || undefined;
+  const wantedRegisters =
+    Number(findHint(hints, HintName.MaximumRegisters)?.[1]) ||
+    context.registersByName?.findLast(([text]) => name.includes(text))?.[1];
   const unit = allocateUnit({ ...lowered, name, info, roots: [index], wantedRegisters }, context);
   const { plan, payload, demand } = unit;
   const { code, secondEntryOffset, localIdBytes, spillBytes, scratchBytes, bufferBytes, instructions, messages } =

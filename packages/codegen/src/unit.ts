@@ -23,6 +23,8 @@ export interface CodegenOptions {
   readonly simd?: number;
   /** Use the register file whose size is nearest to this. A kernel's own hint comes first. */
   readonly registers?: number;
+  /** `registers` for the kernels whose names contain a text. The last that matches counts. */
+  readonly registersByName?: readonly (readonly [text: string, registers: number])[];
   /** Allocate as if only this many registers were free, to exercise spilling. */
   readonly registerBudget?: number;
   /** Record the source position of each instruction. The code stays the same. */

@@ -1,5 +1,5 @@
 export type { GeneratedProgram, KernelStatistics, PressurePoint } from "@spv2gen/codegen";
-export { type ExtensionDescription, describeExtensions } from "@spv2gen/translator";
+export { type ExtensionDescription, type FloatFreedom, describeExtensions, floatFreedoms } from "@spv2gen/translator";
 export { type Compiled, type CompiledMember, type Share, compile, compileShare, joinShares } from "./compile.ts";
 export { type InputFormat, formatOf, holdsSpirv } from "./formats.ts";
 export { type CompileOptions, type OutputForm, outputForms } from "./options.ts";

@@ -1,16 +1,7 @@
 import type { CodegenOptions } from "@spv2gen/codegen";
-import { tessellationDomains } from "@spv2gen/machine";
-import {
-  type PipelineState,
-  type SnapshotStage,
-  type StageContext,
-  mostPatchVertices,
-  refuse,
-  mostColorAttachments,
-  sampleCounts,
-  snapshotStages,
-} from "@spv2gen/stage";
-import type { TranslateOptions } from "@spv2gen/translator";
+import { type SnapshotStage, type StageContext, refuse, snapshotStages } from "@spv2gen/stage";
+import { pipelineSchema } from "@spv2gen/stage/schema";
+import { type TranslateOptions, floatFreedoms } from "@spv2gen/translator";
 import * as z from "zod/mini";
 
 export const outputForms = ["zebin", "ir", "genisa", "asm", "snapshot"] as const;
@@ -29,22 +20,6 @@ export interface CompileOptions extends Omit<TranslateOptions, "target">, Codege
   readonly stackBytes?: number;
 }
 
-const patchSize = (): z.ZodMiniType<number> => z.int().check(z.minimum(1), z.maximum(mostPatchVertices));
-
-function pipelineSchema(): z.ZodMiniType {
-  const fields: Record<keyof PipelineState, z.ZodMiniType> = {
-    samples: z.optional(z.literal(sampleCounts)),
-    sampleShading: z.optional(z.boolean()),
-    alphaToCoverage: z.optional(z.boolean()),
-    colorAttachments: z.optional(z.int().check(z.minimum(0), z.maximum(mostColorAttachments))),
-    patchControlPoints: patchSize(),
-    tessellationDomain: z.enum(tessellationDomains),
-    patchOutputVertices: patchSize(),
-    viewMask: z.uint32(),
-  };
-  return z.partial(z.strictObject(fields));
-}
-
 function schema(): z.ZodMiniType {
   const callback = z.optional(z.custom((value) => typeof value === "function"));
   return z.strictObject({
@@ -55,11 +30,14 @@ function schema(): z.ZodMiniType {
     verify: z.optional(z.boolean()),
     specialization: z.optional(z.record(z.string(), z.string())),
     exactDivideSqrt: z.optional(z.boolean()),
+    fastMath: z.optional(z.array(z.enum(floatFreedoms))),
+    flushDenormals: z.optional(z.boolean()),
     extensions: z.optional(z.array(z.string())),
     extraExtensions: z.optional(z.array(z.unknown())),
     pipeline: z.optional(pipelineSchema()),
     simd: z.optional(z.int().check(z.positive())),
     registers: z.optional(z.int().check(z.positive())),
+    registersByName: z.optional(z.array(z.tuple([z.string(), z.int().check(z.positive())]))),
     registerBudget: z.optional(z.int().check(z.positive())),
     stackBytes: z.optional(z.int().check(z.positive())),
     lineTable: z.optional(z.boolean()),

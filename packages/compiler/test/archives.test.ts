@@ -28,7 +28,7 @@ test("the stages before lowering run once, and a device that is named twice has 
   const { members } = compile(saxpy, { device: "bmg,tgllp,20.1.0", afterStage: (name) => void stages.push(name) });
   expect(members!.map(({ device }) => device)).toEqual(["bmg", "tgllp"]);
   const forEach = ["genisa", "codegen", "binary"];
-  expect(stages).toEqual(["reader", "translate", "optimizer", ...forEach, ...forEach]);
+  expect(stages).toEqual(["reader", "translator", "optimizer", ...forEach, ...forEach]);
 });
 
 test("a refusal names the device", () => {

@@ -59,3 +59,25 @@ test.each([
   expect(run(text, 0, x, y.slice(), { exactDivideSqrt: true })).toEqual(expected);
   expect(run(text, 0, x, y.slice())).not.toEqual(expected);
 });
+
+const tiny = 2 ** -140;
+
+test.each([
+  ["OpFAdd %float %x_value %y_value", { flushDenormals: true }, [tiny, tiny], 2 * tiny, 0],
+  ["OpFMul %float %x_value %y_value", { flushDenormals: true }, [2 ** -70, 2 ** -70], tiny, 0],
+  ["OpExtInst %float %std fmax %x_value %y_value", { flushDenormals: true }, [tiny, -1], tiny, 0],
+  ["OpFSub %float %x_value %x_value", { fastMath: ["nnan", "ninf"] }, [Infinity, 0], NaN, 0],
+  ["OpFSub %float %x_value %x_value", { fastMath: ["nsz", "contract"] }, [Infinity, 0], NaN, NaN],
+])("%s with %j", (instruction, options, [x, y], strict, loose) => {
+  const text = saxpy.replace(/OpExtInst .*/, instruction);
+  const result = (given) => run(text, 0, Float32Array.of(x), Float32Array.of(y), given)[0];
+  expect([result({}), result(options)]).toEqual([strict, loose]);
+});
+
+test("a kernel that asks to keep denormals does, whatever the option", () => {
+  const text = saxpy
+    .replace(/OpExtInst .*/, "OpFAdd %float %x_value %y_value")
+    .replace("OpCapability Kernel", '$&\nOpCapability DenormPreserve\nOpExtension "SPV_KHR_float_controls"')
+    .replace(/OpEntryPoint Kernel (%\w+).*/, "$&\nOpExecutionMode $1 DenormPreserve 32");
+  expect(run(text, 0, Float32Array.of(tiny), Float32Array.of(tiny), { flushDenormals: true })[0]).toBe(2 * tiny);
+});

@@ -1,5 +1,5 @@
 /** The options that `compile` and `run` share, and the parsers of option values. */
-import { type CompileOptions, describeExtensions } from "@spv2gen/compiler";
+import { type CompileOptions, type FloatFreedom, describeExtensions, floatFreedoms } from "@spv2gen/compiler";
 import { devices, findDevice } from "@spv2gen/machine";
 import { CompileError } from "@spv2gen/stage";
 import { type Command, InvalidArgumentError, Option } from "commander";
@@ -11,8 +11,12 @@ export interface CompilerFlags {
   readonly O?: string;
   readonly verify?: boolean;
   readonly exactDivideSqrt?: boolean;
+  readonly fastMath?: readonly FloatFreedom[];
+  readonly flushDenormals?: boolean;
   readonly stackSize?: number;
   readonly registers?: number;
+  /** Only ocloc's options give this. */
+  readonly registersByName?: CompileOptions["registersByName"];
   readonly spec?: Readonly<Record<number, string>>;
   readonly spirvExt?: string[];
   readonly pipeline?: Readonly<Record<string, unknown>>;
@@ -26,6 +30,13 @@ export function parseCount(text: string): number {
 export function parseSizes(text: string): number[] {
   if (!/^\d+(,\d+){0,2}$/.test(text)) throw new InvalidArgumentError("Give one to three sizes, such as 64 or 16,16.");
   return text.split(",").map(parseCount);
+}
+
+function parseFreedoms(text: string): readonly FloatFreedom[] {
+  const names = text.split(",");
+  if (!names.every((name) => name === "all" || floatFreedoms.some((freedom) => freedom === name)))
+    throw new InvalidArgumentError(`Give all, or any of ${floatFreedoms.join(",")}.`);
+  return floatFreedoms.filter((freedom) => names.includes(freedom) || names.includes("all"));
 }
 
 function addSpecialization(text: string, earlier: CompilerFlags["spec"]): CompilerFlags["spec"] {
@@ -63,6 +74,12 @@ export function withCompilerFlags(command: Command): Command {
     .option("--verify", "check the result of every pass")
     .option("--exact-divide-sqrt", "round float division and square roots correctly")
     .option(
+      "--fast-math <names>",
+      `allow looser float arithmetic: all, or any of ${floatFreedoms.join(",")}`,
+      parseFreedoms,
+    )
+    .option("--flush-denormals", "take 32-bit denormals for zeros")
+    .option(
       "--stack-size <bytes>",
       "each work-item's stack for recursion and variable-length arrays; 8192 by default",
       parseCount,
@@ -92,8 +109,11 @@ export function compileOptionsOf(flags: CompilerFlags, device: string): CompileO
     optimize: flags.O !== "0",
     verify: flags.verify,
     exactDivideSqrt: flags.exactDivideSqrt,
+    fastMath: flags.fastMath,
+    flushDenormals: flags.flushDenormals,
     stackBytes: flags.stackSize,
     registers: flags.registers,
+    registersByName: flags.registersByName,
     specialization: flags.spec,
     extensions: flags.spirvExt,
     pipeline: flags.pipeline,

@@ -21,10 +21,10 @@ test.each([
 });
 
 test("options choose the register file, and those that are ignored are named", () => {
-  const options = "-cl-mad-enable  -ze-opt-large-register-file -cl-kernel-arg-info -DN=1";
+  const options = "-cl-strict-aliasing  -ze-opt-large-register-file -cl-kernel-arg-info -DN=1";
   expect(ocloc(`${input} -device bmg -q -options`, options)).toMatchObject({
     stdout: "",
-    stderr: "spv2gen: warning: ignoring -cl-mad-enable -DN=1\n",
+    stderr: "spv2gen: warning: ignoring -cl-strict-aliasing -DN=1\n",
   });
   expect([readZebin(read("k_bmg.bin")).kernels[0].registerCount, resultOf("k_bmg.bin")]).toEqual([
     256,
@@ -34,6 +34,9 @@ test("options choose the register file, and those that are ignored are named", (
 
 test.each([
   ["-cl-fp32-correctly-rounded-divide-sqrt", "--exact-divide-sqrt"],
+  ["-cl-denorms-are-zero", "--flush-denormals"],
+  ["-cl-fast-relaxed-math", "--fast-math all"],
+  ["-ze-opt-large-grf-kernel axp -ze-opt-regular-grf-kernel other", "--registers 256"],
   ["-ze-opt-level=0", "-O0"],
   ["-cl-intel-reqd-eu-thread-count 4", "--registers 256"],
 ])("%s is %s", (option, flag) => {

@@ -9,6 +9,7 @@ export type {
   Support,
 } from "./extensions/extension.ts";
 export type { Target } from "./extensions/target.ts";
+export { type FloatFreedom, floatFreedoms } from "./fast-math.ts";
 export type { TranslateOptions } from "./options.ts";
 export { link, translate } from "./translate.ts";
 export type { Handler, Handlers, Translated, Translator } from "./translator.ts";

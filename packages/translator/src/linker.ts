@@ -6,6 +6,8 @@ import { translateGlobal } from "./constants/globals.ts";
 import { checkDeclared } from "./extensions/undeclared.ts";
 import { translateFunction, translateKernel } from "./functions.ts";
 import { rewriteOddNumbers } from "./numbers/rewrite.ts";
+import { flushDenormalsByDefault } from "./extensions/floats/controls.ts";
+import { flagsOfFreedoms } from "./fast-math.ts";
 import type { TranslateOptions } from "./options.ts";
 import { SourceLines } from "./source-lines.ts";
 import { Unit } from "./unit.ts";
@@ -28,6 +30,7 @@ interface Job extends Definition {
 /** Makes one IR module of all that the entry points of some SPIR-V modules reach, or their exports if they have none. */
 export class Linker {
   readonly options: TranslateOptions;
+  readonly fastMathFlags: number;
   readonly output: Module = new Module();
   readonly sourceLines: SourceLines = new SourceLines(this.output);
   readonly usedSpecIds: Set<number> = new Set();
@@ -49,6 +52,7 @@ export class Linker {
 
   constructor(modules: readonly SpirvModule[], options: TranslateOptions) {
     this.options = options;
+    this.fastMathFlags = flagsOfFreedoms(options.fastMath);
     this.#modules = modules;
     for (const spirv of modules)
       this.#units.push(this.#unitOf(spirv, modules.length > 1 ? `module ${this.#units.length + 1}` : ""));
@@ -87,6 +91,7 @@ export class Linker {
     this.#checkInitializerTargets();
     const finishers = this.#units.flatMap(({ dialect }) => dialect.hooks.map(({ onLinked }) => onLinked));
     for (const finish of new Set(finishers)) finish?.(this);
+    if (this.options.flushDenormals) flushDenormalsByDefault(this, finishers);
     if (this.hasOddNumbers) rewriteOddNumbers(this);
     return this.output;
   }

@@ -12,10 +12,10 @@ function linkModules(modules: readonly SpirvModule[], options: TranslateOptions)
 
 /** Translates what a module's entry points reach, or all that it exports if it has no entry point. */
 export function translate(options: TranslateOptions = {}): Stage<SpirvModule, Module> {
-  return defineStage("translate", (module) => linkModules([module], options));
+  return defineStage("translator", (module) => linkModules([module], options));
 }
 
 /** As `translate`, for several modules, each of which may import what another exports. */
 export function link(options: TranslateOptions = {}): Stage<readonly SpirvModule[], Module> {
-  return defineStage("translate", (modules) => linkModules(modules, options));
+  return defineStage("translator", (modules) => linkModules(modules, options));
 }

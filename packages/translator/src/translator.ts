@@ -309,7 +309,7 @@ export class Translator {
   }
   floatFlags(): number {
     const freedom = this.unit.isShader ? this.unit.shared(shaderFloatFlags) : Flag.Contract;
-    let flags: number = this.contracts ? freedom : Flag.None;
+    let flags: number = (this.contracts ? freedom : Flag.None) | this.unit.linker.fastMathFlags;
     let forbidden: number = Flag.None;
     for (const { decoration, parameters } of this.unit.spirv.decorations(this.words[this.at + 2]!)) {
       if (decoration === Decoration.NoContraction) forbidden = freedom | Flag.Contract | Flag.Reassociate;

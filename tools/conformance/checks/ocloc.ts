@@ -29,6 +29,9 @@ const registerModes = [
   "-ze-intel-enable-auto-large-GRF-mode",
   "-cl-intel-reqd-eu-thread-count 4",
   "-ze-exp-register-file-size=256",
+  "-ze-opt-large-grf-kernel axp",
+  "-ze-opt-large-grf-kernel other",
+  "-cl-intel-256-GRF-per-thread -ze-opt-regular-grf-kernel axp",
 ];
 
 /** Runs both commands, each in a folder of its own, and compares what `observe` finds there. */

@@ -50,6 +50,20 @@ const kinds: Readonly<Record<"global" | "groups" | "output", readonly (keyof Run
   ],
 };
 
+const compilingFlags: readonly (keyof CompilerFlags)[] = [
+  "O",
+  "exactDivideSqrt",
+  "fastMath",
+  "flushDenormals",
+  "stackSize",
+  "registers",
+  "spec",
+  "spirvExt",
+];
+
+const spellingOf = (key: keyof RunFlags): string =>
+  key.length === 1 ? `-${key}` : `--${key.replaceAll(/[A-Z]/g, "-$&").toLowerCase()}`;
+
 function checkKind(flags: RunFlags): void {
   const chosen = Object.entries(kinds).filter(([key]) => key in flags);
   if (chosen.length !== 1)
@@ -58,7 +72,7 @@ function checkKind(flags: RunFlags): void {
   const stray = Object.values(kinds)
     .flat()
     .find((key) => key in flags && !allowed.includes(key));
-  if (stray) throw new UsageError(`--${stray.replace(/[A-Z]/, "-$&").toLowerCase()} does not go with --${kind}`);
+  if (stray) throw new UsageError(`${spellingOf(stray)} does not go with --${kind}`);
 }
 
 /** Sources are linked into one binary. Binaries stay apart, as stages that were compiled alone. */
@@ -69,10 +83,8 @@ function binariesOf(inputs: readonly Uint8Array[], flags: RunFlags): Uint8Array[
     ];
   if (inputs.length > 1 && !(flags.output && inputs.every(isCompiled)))
     throw new UsageError("only a draw takes several compiled files, and then all must be compiled");
-  if (flags.spec ?? flags.O ?? flags.spirvExt ?? flags.stackSize ?? flags.registers ?? flags.exactDivideSqrt)
-    throw new UsageError(
-      "--spec, -O, --spirv-ext, --stack-size, --registers and --exact-divide-sqrt have no effect on a file that is already compiled",
-    );
+  const idle = compilingFlags.find((key) => key in flags);
+  if (idle) throw new UsageError(`${spellingOf(idle)} has no effect on a file that is already compiled`);
   return inputs.map((input) => zebinIn(input, flags.device));
 }
 

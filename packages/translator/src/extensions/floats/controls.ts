@@ -36,7 +36,8 @@ function applyControls(linker: Linker): void {
       const setting = known.get(/^Function\w+ModeINTEL$/.test(name) ? operand : name);
       return setting ? withMode(modes, Number(width), ...setting) : modes;
     }, outer);
-  const variants = functions.map((func, original) => ({ original, modes: modesIn(func, usual) }));
+  const initial = linker.options.flushDenormals ? withMode(usual, 32, FloatMode.Flush, FloatMode.Flush) : usual;
+  const variants = functions.map((func, original) => ({ original, modes: modesIn(func, initial) }));
   const indexes = new Map(variants.map(({ original, modes }, index) => [`${original} ${modes}`, index]));
   const variantOf = (original: number, modes: Modes): number => {
     const key = `${original} ${modes}`;
@@ -58,6 +59,11 @@ function applyControls(linker: Linker): void {
       }
   }
   variants.forEach(({ modes }, index) => modes !== usual && applyModes(functions[index]!, modes));
+}
+
+/** For the `flushDenormals` option. If one of these extensions is among the finishers, it has seen to that. */
+export function flushDenormalsByDefault(linker: Linker, finishers: readonly Hooks["onLinked"][]): void {
+  if (!finishers.includes(applyControls)) applyControls(linker);
 }
 
 const controls = (): Hooks => ({ onLinked: applyControls });
