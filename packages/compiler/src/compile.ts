@@ -1,7 +1,7 @@
 import { writeArchive, zebinStage } from "@spv2gen/binary";
 import { type GeneratedProgram, type KernelStatistics, generate } from "@spv2gen/codegen";
-import { type GenIsaModule, isLowered, lower } from "@spv2gen/genisa";
-import { type Module, printModule } from "@spv2gen/ir";
+import { type GenIsaModule, asLowered, isLowered, lower } from "@spv2gen/genisa";
+import { Module, type ModuleData, printModule } from "@spv2gen/ir";
 import { type Device, deviceOfIpVersion, findDevice, programText } from "@spv2gen/machine";
 import { optimize } from "@spv2gen/optimizer";
 import { CompileError, type SnapshotStage, refuse, snapshotStageOf, snapshotStages } from "@spv2gen/stage";
@@ -152,18 +152,21 @@ export interface Share {
   readonly program: GeneratedProgram;
 }
 
-/**
- * Runs the stages before code generation on the whole module, and generates the units that `takes` accepts. It is asked
- * about 0, 1, 2 and so on; among the threads that share a module, exactly one must accept each.
- */
-export function compileShare(
-  input: Input | readonly Input[],
-  options: CompileOptions & { readonly device: string },
-  takes: (unit: number) => boolean,
-): Share {
+type OneDevice = CompileOptions & { readonly device: string };
+
+/** Runs the stages before code generation. The result is plain data, for `compileShare` on any thread. */
+export function compileFront(input: Input | readonly Input[], options: OneDevice): ModuleData {
   checkOptions(options);
   const device = findDevice(options.device);
-  const lowered = loweredModule(optimizedModule(input, { ...options, target: device }), device, options);
+  return loweredModule(optimizedModule(input, { ...options, target: device }), device, options).module.toData();
+}
+
+/**
+ * Generates the units that `takes` accepts, and uses `front` up. It is asked about 0, 1, 2 and so on; among the threads
+ * that share a module, exactly one must accept each.
+ */
+export function compileShare(front: ModuleData, options: OneDevice, takes: (unit: number) => boolean): Share {
+  const lowered = asLowered(Module.fromData(front), findDevice(options.device));
   const numbers: number[] = [];
   const program = programOf(lowered, options, (unit) => takes(unit) && numbers.push(unit) > 0);
   return { numbers, program };

@@ -1,6 +1,6 @@
 export { addressingBits, argumentsOfKind, firstSamplerArgument } from "./images/handles.ts";
 export { type LowerOptions, isLowered, lower } from "./lower.ts";
-export type { GenIsaModule, LoweredKernel } from "./lowered.ts";
+export { type GenIsaModule, type LoweredKernel, asLowered } from "./lowered.ts";
 export { requiredSizeOfExports } from "./matrices/rows.ts";
 export { requestedCaching } from "./hints.ts";
 export { defaultStackBytes } from "./memory/layout.ts";

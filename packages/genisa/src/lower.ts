@@ -34,7 +34,7 @@ import { reserveGroupSlots } from "./groups/workgroups.ts";
 import { refuseFpgaFeatures } from "./hints.ts";
 import { numberHandles } from "./images/handles.ts";
 import { findDemands } from "./integers/demand.ts";
-import type { GenIsaModule } from "./lowered.ts";
+import { type GenIsaModule, asLowered } from "./lowered.ts";
 import { closeSystolicLoops } from "./matrices/exits.ts";
 import { keepImagesPacked } from "./matrices/images.ts";
 import { requireSubgroupSizes } from "./matrices/rows.ts";
@@ -67,8 +67,7 @@ export function lower(device: Device, options: LowerOptions = {}): Stage<Module,
   return defineStage("genisa", (module, context) => {
     if (isLowered(module)) checkResumed(module, device);
     else lowerModule(module, device, options, context);
-    const kernels = module.functions.flatMap((func) => (func.kernel ? [{ func, ...func.kernel.memory! }] : []));
-    return { device, module, kernels };
+    return asLowered(module, device);
   });
 }
 

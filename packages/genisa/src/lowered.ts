@@ -11,3 +11,9 @@ export interface GenIsaModule {
 export interface LoweredKernel extends KernelMemory {
   readonly func: Func;
 }
+
+/** For a module that `lower` has been through, for this device. Nothing is checked. */
+export function asLowered(module: Module, device: Device): GenIsaModule {
+  const kernels = module.functions.flatMap((func) => (func.kernel ? [{ func, ...func.kernel.memory! }] : []));
+  return { device, module, kernels };
+}

@@ -27,6 +27,18 @@ enum Field {
   Size,
 }
 
+/** A function as data that can be posted to another thread of the same build. To store one, use a snapshot. */
+export interface FuncData {
+  readonly fields: Pick<Func, "name" | "attributes" | "parameters" | "blocks" | "hints">;
+  readonly records: Int32Array;
+  readonly args: Int32Array;
+  readonly interned: Int32Array;
+  readonly internedCount: number;
+  readonly firsts: readonly Value[];
+  readonly lasts: readonly Value[];
+  readonly successors: readonly Block[][];
+}
+
 function grown(array: Int32Array, needed: number): Int32Array {
   const larger = newTable(Math.max(needed, array.length * 2));
   larger.set(array);
@@ -73,24 +85,41 @@ export class Func {
 
   /** A copy with the same values and blocks, which shares nothing that a pass changes. */
   clone(): Func {
-    const copy = Object.assign(new Func(this.name), this, {
-      attributes: new Map(this.attributes),
-      parameters: this.parameters.slice(),
-      blocks: this.blocks.slice(),
-      hints: structuredClone(this.hints),
+    return Func.fromData(this.toData());
+  }
+  toData(): FuncData {
+    return {
+      fields: {
+        ...(this as FuncData["fields"]),
+        attributes: new Map(this.attributes),
+        parameters: this.parameters.slice(),
+        blocks: this.blocks.slice(),
+        hints: this.hints && structuredClone(this.hints),
+      },
+      records: this.#records.slice(0, this.#count * Field.Size),
+      args: this.#args.slice(0, this.#argsUsed),
+      interned: this.#interned.slice(),
+      internedCount: this.#internedCount,
+      firsts: this.#firsts.slice(),
+      lasts: this.#lasts.slice(),
+      successors: this.#successors.map((successors) => successors.slice()),
+    };
+  }
+  /** The function takes the data over. */
+  static fromData(data: FuncData): Func {
+    const func = Object.assign(new Func(data.fields.name), data.fields);
+    func.#records = data.records;
+    func.#count = data.records.length / Field.Size;
+    func.#args = data.args;
+    func.#argsUsed = data.args.length;
+    func.#interned = data.interned;
+    func.#internedCount = data.internedCount;
+    data.successors.forEach((successors, block) => {
+      func.#firsts.push(data.firsts[block]!);
+      func.#lasts.push(data.lasts[block]!);
+      func.#successors.push(successors.slice());
     });
-    copy.#records = this.#records.slice();
-    copy.#count = this.#count;
-    copy.#args = this.#args.slice();
-    copy.#argsUsed = this.#argsUsed;
-    copy.#interned = this.#interned.slice();
-    copy.#internedCount = this.#internedCount;
-    this.#successors.forEach((successors, block) => {
-      copy.#firsts.push(this.#firsts[block]!);
-      copy.#lasts.push(this.#lasts[block]!);
-      copy.#successors.push(successors.slice());
-    });
-    return copy;
+    return func;
   }
 
   /** Every value's id is below this. */

@@ -6,7 +6,7 @@ import type {
   ShaderStage,
   SourceLine,
 } from "@spv2gen/stage";
-import type { Func } from "./func.ts";
+import { Func, type FuncData } from "./func.ts";
 import type { Hints } from "./hints.ts";
 import type { AddressSpace } from "./types.ts";
 
@@ -19,12 +19,24 @@ export class Module {
 
   /** A copy that a stage can change in place. */
   clone(): Module {
-    return Object.assign(new Module(), this, {
-      functions: this.functions.map((func) => func.clone()),
+    return Module.fromData(this.toData());
+  }
+  toData(): ModuleData {
+    return {
+      functions: this.functions.map((func) => func.toData()),
       globals: this.globals.map((global) => ({ ...global })),
       sourceLines: this.sourceLines.slice(),
-    });
+    };
   }
+  /** The module takes the data over. */
+  static fromData(data: ModuleData): Module {
+    return Object.assign(new Module(), data, { functions: data.functions.map((func) => Func.fromData(func)) });
+  }
+}
+
+/** A module as data that can be posted to another thread of the same build. */
+export interface ModuleData extends Pick<Module, "globals" | "sourceLines"> {
+  readonly functions: readonly FuncData[];
 }
 
 /** `export` is visible to other modules and to the host; `import` is defined elsewhere. */

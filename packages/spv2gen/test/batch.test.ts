@@ -2,7 +2,7 @@ import { execFile, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { compile, compileShare, joinShares } from "@spv2gen/compiler";
+import { compile, compileFront, compileShare, joinShares } from "@spv2gen/compiler";
 import { describe, expect, test } from "vitest";
 import { commandPath, repository } from "../../../tools/bundle/bundle.ts";
 import { folder, kernelsOf, list, named, read, spv2gen, succeed, useCommand, write } from "./harness.ts";
@@ -44,12 +44,20 @@ test("a folder's outputs keep its layout, and are the same whatever the jobs and
   succeed("in --device bmg --out-dir plain --stats plain.json");
   expect(filesIn("plain")).toEqual(["a.bin", "deep/a.bin", "deep/er/c.bin"]);
   expect(kernelsOf("plain/deep/a.bin")).toEqual(["b"]);
-  for (const [index, flags] of ["--jobs 3", "--jobs 2 --cache c", "--cache c"].entries()) {
+  for (const [index, flags] of ["--jobs 3", "--jobs 2", "--jobs 2 --cache c", "--cache c"].entries()) {
     succeed(`in --device bmg --out-dir out${index} --stats again.json ${flags}`);
     expect([contentsOf(`out${index}`), read("again.json")]).toEqual([contentsOf("plain"), read("plain.json")]);
   }
   succeed("in/deep/er/c.spvasm in/a.spvasm --device bmg --out-dir reversed");
   expect(read("reversed/a.bin")).toEqual(read("plain/a.bin"));
+});
+
+test("a file that fails in a relay gets the message of one job, and stops no other", () => {
+  writeTree();
+  write("in/bad.spvasm", "OpNoSuchThing");
+  const [one, two] = [1, 2].map((jobs) => spv2gen(`in --device bmg --out-dir out${jobs} --jobs ${jobs}`));
+  expect([two.status, two.stderr, contentsOf("out2")]).toEqual([1, one.stderr, contentsOf("out1")]);
+  expect(filesIn("out2")).toHaveLength(3);
 });
 
 test("a folder without modules is named", () => {
@@ -65,7 +73,8 @@ test("the kernels of one module give the same bytes on any thread", () => {
   const options = { device: "bmg" };
   const whole = compile(text, options);
   expect(read("shared.bin").equals(whole.output)).toBe(true);
-  const shares = [2, 1, 0].map((share) => compileShare(text, options, (unit) => unit % 3 === share));
+  const front = compileFront(text, options);
+  const shares = [2, 1, 0].map((share) => compileShare(structuredClone(front), options, (unit) => unit % 3 === share));
   expect(shares[0].program.kernels.map(({ name }) => name)).toEqual(["k2", "k5", "k8", "k11"]);
   expect(joinShares(shares, options)).toEqual(whole);
 });

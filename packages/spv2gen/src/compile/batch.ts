@@ -15,6 +15,9 @@ export interface BatchFlags {
 const leastSharedBytes = 1 << 17;
 /** So that a thread's next task is ready when it finishes one. */
 const tasksPerThread = 2;
+/** Past this, two threads' separate warm-ups cost less than the uneven halves of a relay. */
+const mostRelayedBytes = 1 << 26;
+const relayedAhead = 32;
 
 /**
  * Much of a batch's CPU time is V8's own optimizing, and less inlining and fewer phases save more there than they lose.
@@ -24,6 +27,12 @@ function tuneForBatch(): void {
   const phases = ["escape", "inline-array-builtins", "loop-peeling", "splitting", "store-elimination"];
   const flags = ["--max-inlined-bytecode-size-cumulative=200", ...phases.map((phase) => `--no-turbo-${phase}`)];
   setFlagsFromString(flags.join(" "));
+}
+
+/** In a relay one thread waits for the first module and the other for the last, so both had better be small. */
+function largestInMiddle(bySize: readonly number[]): number[] {
+  const half = (parity: number): number[] => bySize.filter((_, rank) => rank % 2 === parity);
+  return [...half(0).reverse(), ...half(1)];
 }
 
 /** Results in the order of the groups, whichever thread makes them. The files of a group are linked. */
@@ -40,13 +49,15 @@ export async function* compileBatch(
   const sharesOf = (bytes: number): number =>
     mayShare && bytes >= leastSharedBytes ? Math.round((jobs * bytes) / totalBytes) : 1;
   const usesThreads = jobs > 1 && (groups.length > 1 || sharesOf(totalBytes) > 1);
+  const relays = jobs === 2 && mayShare && groups.length > 1 && totalBytes <= mostRelayedBytes;
   if (groups.length > 1) tuneForBatch();
   let pool: Promise<Pool> | undefined;
 
   async function perform(task: Task, bytes: number): Promise<Outcome> {
     if (!usesThreads) return performTask(task);
     pool ??= import("./pool.ts").then(({ Pool }) => new Pool(jobs));
-    return (await pool).perform(task, sharesOf(bytes));
+    const shares = sharesOf(bytes);
+    return relays && shares < 2 ? (await pool).relayed(task) : (await pool).shared(task, shares);
   }
 
   async function outcomeOf(index: number): Promise<Outcome> {
@@ -69,10 +80,11 @@ export async function* compileBatch(
     for (const index of groups.keys()) yield outcomeOf(index);
     return;
   }
-  // The largest go first, so that the threads finish together.
   const { default: limitTo } = await import("p-limit");
-  const limited = limitTo(jobs * tasksPerThread);
-  const order = [...groups.keys()].sort((a, b) => sizes[b]! - sizes[a]!);
+  const limited = limitTo(relays ? relayedAhead : jobs * tasksPerThread);
+  // The largest go first, so that the threads finish together.
+  const bySize = [...groups.keys()].sort((a, b) => sizes[b]! - sizes[a]!);
+  const order = relays ? largestInMiddle(bySize) : bySize;
   const outcomes = new Map(order.map((index) => [index, limited(outcomeOf, index)]));
   try {
     for (const index of groups.keys()) {

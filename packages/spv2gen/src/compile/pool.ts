@@ -1,35 +1,60 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { type Share, joinShares } from "@spv2gen/compiler";
+import { setImmediate } from "node:timers/promises";
+import { type Compiled, type Share, joinShares } from "@spv2gen/compiler";
 import { Tinypool } from "tinypool";
 import type { Failure } from "../failure.ts";
-import type { Outcome, SharedTask, Task } from "./task.ts";
+import { type Outcome, type SharedTask, type Task, performFront } from "./task.ts";
+
+function threads(maxThreads: number, concurrentTasksPerWorker: number): Tinypool {
+  const filename = join(import.meta.dirname, "../bin/worker.cjs");
+  // A worker that stopped would take its optimized code with it.
+  const idleTimeout = 2 ** 31 - 1;
+  return new Tinypool({ filename, minThreads: 0, maxThreads, concurrentTasksPerWorker, idleTimeout });
+}
 
 /** Worker threads, each started when there is work for it. */
 export class Pool {
-  readonly #threads: Tinypool;
+  readonly #workers: Tinypool;
+  /** One worker that is handed its tasks ahead, since this thread is too busy to notice when it is free. */
+  readonly #relay: Tinypool = threads(1, Number.MAX_SAFE_INTEGER);
 
   constructor(size: number) {
-    const filename = join(import.meta.dirname, "../bin/worker.cjs");
-    // A worker that stopped would take its optimized code with it.
-    const idleTimeout = 2 ** 31 - 1;
-    this.#threads = new Tinypool({ filename, minThreads: 0, maxThreads: size, idleTimeout });
+    this.#workers = threads(size, 1);
   }
 
-  /** Each of the `shares` threads repeats the stages before code generation, which pays only on a core of its own. */
-  async perform(task: Task, shares: number): Promise<Outcome> {
-    const length = Math.min(shares, availableParallelism());
-    if (length > 1) {
-      const shared: SharedTask = { ...task, nextUnit: new Int32Array(new SharedArrayBuffer(4)) };
-      const share = (): Promise<Share | Failure> => this.#threads.run(shared, { name: "performShare" });
-      const parts = await Promise.all(Array.from({ length }, share));
-      if (parts.every((part) => "program" in part)) return joinShares(parts, task.options);
-      // Which kernel failed first was chance, so one thread finds the failure again.
-    }
-    return this.#threads.run(task, { name: "performTask" });
+  whole(task: Task): Promise<Outcome> {
+    return this.#workers.run(task, { name: "performTask" });
   }
 
-  close(): Promise<void> {
-    return this.#threads.destroy();
+  /** Several workers generate the kernels of one module. */
+  async shared(task: Task, shares: number): Promise<Outcome> {
+    const count = Math.min(shares, availableParallelism());
+    return (count > 1 && (await split(task, this.#workers, count))) || this.whole(task);
   }
+
+  /** One worker generates code while this thread lowers the next module. V8 then optimizes each stage only once. */
+  async relayed(task: Task): Promise<Outcome> {
+    return (await split(task, this.#relay, 1)) ?? this.whole(task);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#workers.destroy(), this.#relay.destroy()]);
+  }
+}
+
+/**
+ * Runs the stages before code generation on this thread, and the rest on `length` workers. Gives nothing after any
+ * failure: which kernel failed first was chance, and a worker that died took other modules' tasks with it.
+ */
+async function split(task: Task, workers: Tinypool, length: number): Promise<Compiled | undefined> {
+  // Lets finished work be written.
+  await setImmediate();
+  const front = performFront(task);
+  if ("status" in front) return undefined;
+  const { subject, options } = task;
+  const shared: SharedTask = { subject, options, front, nextUnit: new Int32Array(new SharedArrayBuffer(4)) };
+  const share = (): Promise<Share | Failure> => workers.run(shared, { name: "performShare" });
+  const parts = await Promise.all(Array.from({ length }, share)).catch(() => undefined);
+  return parts?.every((part) => "program" in part) ? joinShares(parts, options) : undefined;
 }

@@ -1,4 +1,12 @@
-import { type CompileOptions, type Compiled, type Share, compile, compileShare } from "@spv2gen/compiler";
+import {
+  type CompileOptions,
+  type Compiled,
+  type ModuleData,
+  type Share,
+  compile,
+  compileFront,
+  compileShare,
+} from "@spv2gen/compiler";
 import { type Failure, failureOf } from "../failure.ts";
 import { readInput } from "../files.ts";
 
@@ -10,7 +18,8 @@ export interface Task {
   readonly options: CompileOptions & { readonly device: string };
 }
 
-export interface SharedTask extends Task {
+export interface SharedTask extends Omit<Task, "inputs"> {
+  readonly front: ModuleData;
   /** In shared memory: the first unit of the module that no thread has taken. */
   readonly nextUnit: Int32Array;
 }
@@ -23,21 +32,23 @@ export function readTask(paths: readonly string[], options: Task["options"]): Ta
   return { subject: subjectOf(paths), inputs: paths.map(readInput), options };
 }
 
-function attempt<Result>(
-  { subject, inputs }: Task,
-  work: (input: Uint8Array | Task["inputs"]) => Result,
-): Result | Failure {
+function attempt<Result>(subject: string, work: () => Result): Result | Failure {
   try {
-    return work(inputs.length === 1 ? inputs[0]! : inputs);
+    return work();
   } catch (error) {
     return failureOf(error, subject);
   }
 }
 
-/** Tasks and results are plain data, so these also run on a worker. */
-export const performTask = (task: Task): Outcome => attempt(task, (input) => compile(input, task.options));
+const inputOf = ({ inputs }: Task): Uint8Array | Task["inputs"] => (inputs.length === 1 ? inputs[0]! : inputs);
 
-export function performShare(task: SharedTask): Share | Failure {
-  const takes = (unit: number): boolean => Atomics.compareExchange(task.nextUnit, 0, unit, unit + 1) === unit;
-  return attempt(task, (input) => compileShare(input, task.options, takes));
+/** Tasks and results are plain data, so these also run on a worker. */
+export const performTask = (task: Task): Outcome => attempt(task.subject, () => compile(inputOf(task), task.options));
+
+export const performFront = (task: Task): ModuleData | Failure =>
+  attempt(task.subject, () => compileFront(inputOf(task), task.options));
+
+export function performShare({ subject, options, front, nextUnit }: SharedTask): Share | Failure {
+  const takes = (unit: number): boolean => Atomics.compareExchange(nextUnit, 0, unit, unit + 1) === unit;
+  return attempt(subject, () => compileShare(front, options, takes));
 }
