@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { appendFile, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { repository } from "../../bundle/bundle.ts";
-import { peerPath } from "../../peers/tools.ts";
+import { answerOfPage, answerWith } from "../browser/chromium.ts";
 import type { Check } from "../check.ts";
-import { commandJob, execute, spv2gen } from "../command.ts";
+import { commandJob, spv2gen } from "../command.ts";
 
 const oddName = "</option></script><b id=x>größe &amp;";
 
@@ -25,7 +24,7 @@ seen.block = texts("p.marked");
 chooser.selectedIndex = 1;
 chooser.dispatchEvent(new Event("change"));
 seen.second = texts("[data-title=genisa] p")[0];
-document.body.dataset.seen = encodeURIComponent(JSON.stringify(seen));
+${answerWith("seen")}
 </script>`;
 
 interface Seen {
@@ -38,15 +37,6 @@ interface Seen {
   readonly second: string;
 }
 
-/** Chromium has no sandbox when it runs as root. */
-const browserFlags = [
-  "--headless",
-  "--no-sandbox",
-  "--disable-gpu",
-  "--disable-background-networking",
-  "--host-resolver-rules=MAP * ~NOTFOUND",
-];
-
 const job = commandJob("in Chromium", async (folder) => {
   const saxpy = await readFile(join(repository, "examples/saxpy.spvasm"), "utf8");
   await writeFile(join(folder, "a.spvasm"), saxpy.replace('"saxpy"', `"${oddName}"`));
@@ -54,10 +44,7 @@ const job = commandJob("in Chromium", async (folder) => {
   const page = join(folder, "report.html");
   await spv2gen(["a.spvasm", "b.spvasm", "--link", "--device", "bmg", "--report", page], folder);
   await appendFile(page, reader);
-  const args = [...browserFlags, `--user-data-dir=${folder}/profile`, "--dump-dom", pathToFileURL(page).href];
-  const [, encoded] = /data-seen="(.*?)"/.exec(await execute(peerPath("chromium"), args, folder)) ?? [];
-  assert.ok(encoded, "the page's script failed");
-  const seen = JSON.parse(decodeURIComponent(encoded)) as Seen;
+  const seen = (await answerOfPage(folder, "report.html")) as Seen;
   assert.deepEqual([seen.names.slice(0, 2), seen.strays, seen.opened, seen.block], [[oddName, "saxpy"], 0, 1, ["b0:"]]);
   assert.match(seen.linked.join("\n"), /OpExtInst.*\n.*llvm\.fma.*\n(.*\n)?mad /);
   assert.match(seen.second, /@saxpy/);
