@@ -23,3 +23,11 @@ export interface Check {
   /** Prints what the jobs measured, once they have run. */
   readonly report?: () => void;
 }
+
+/** The same jobs, with a word or two before each name. */
+export const titled = (title: string, jobs: readonly Job[]): Job[] =>
+  jobs.map((job) => ({
+    ...job,
+    name: `${title} ${job.name}`,
+    run: async () => (await job.run()).map((outcome) => ({ ...outcome, name: `${title} ${outcome.name}` })),
+  }));

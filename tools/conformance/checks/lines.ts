@@ -11,7 +11,7 @@ import { checkedDevice } from "../binaries.ts";
 import type { Check, Job } from "../check.ts";
 import { igaAssemble } from "../machine/iga.ts";
 import { problemOfBinary } from "../machine/soundness.ts";
-import { rebuilt } from "../piglit/rebuild.ts";
+import { rebuilt } from "../producers/rebuild.ts";
 
 /** A line that ends in a comment must give a machine instruction that matches it, and no other line may. */
 const marked = `__attribute__((noinline)) static float shape(float x) {

@@ -1,7 +1,7 @@
 import { ours } from "../binaries.ts";
 import type { Check } from "../check.ts";
 import { piglitCheck } from "../piglit/check.ts";
-import { rebuilt } from "../piglit/rebuild.ts";
+import { rebuilt } from "../producers/rebuild.ts";
 
 const unoptimized = piglitCheck(ours, (module) => rebuilt(module, "-O0"));
 

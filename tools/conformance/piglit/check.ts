@@ -12,7 +12,13 @@ const longestDetail = 500;
 
 type SpirvOf = (module: CorpusModule) => Promise<Uint8Array>;
 
-async function runModule(entry: CorpusModule, compiler: Compiler, spirvOf: SpirvOf): Promise<Outcome[]> {
+const corpusSpirv: SpirvOf = ({ path }) => readFile(path);
+
+export async function runModule(
+  entry: CorpusModule,
+  compiler: Compiler,
+  spirvOf: SpirvOf = corpusSpirv,
+): Promise<Outcome[]> {
   const { name: module, path } = entry;
   const tests = testsOf(path);
   const nameOf = (test: { readonly name: string }): string => `${module} "${test.name}"`;
@@ -48,7 +54,7 @@ async function runModule(entry: CorpusModule, compiler: Compiler, spirvOf: Spirv
   });
 }
 
-export function piglitCheck(compiler: Compiler, spirvOf: SpirvOf = ({ path }) => readFile(path)): Check {
+export function piglitCheck(compiler: Compiler, spirvOf?: SpirvOf): Check {
   return {
     claim: `${compiler.possessive} binaries give piglit's values`,
     jobs: () =>

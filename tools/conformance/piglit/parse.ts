@@ -128,7 +128,7 @@ export function testsOf(spirvPath: string): TestCase[] {
   return parseTests(readFileSync(testFileOf(spirvPath), "latin1"));
 }
 
-export function testFileOf(spirvPath: string): string {
+function testFileOf(spirvPath: string): string {
   const separate = spirvPath.replace(/\.spv$/, ".program_test");
   return existsSync(separate) ? separate : spirvPath.replace(/\.spv$/, ".cl");
 }

@@ -4,7 +4,7 @@
 // Output, under $SPV2GEN_PEERS/corpus:
 //   piglit/GROUP/NAME.spv   beside NAME.cl or NAME.program_test, whose [test] sections hold the expected values
 //   apps/APP/NAME.spv       kernels of real applications, without expected values
-//   manifest.tsv            suite, name, bytes, kernels, recipe; a module's file is SUITE/NAME.spv
+//   manifest.tsv            suite, name, bytes, kernels, recipe, source, flags (as JSON); a module's file is SUITE/NAME.spv
 //   unbuilt.tsv             suite, name, reason
 const fs = require("node:fs");
 const os = require("node:os");
@@ -240,8 +240,15 @@ async function build(modules) {
 
   const table = (columns, rows) =>
     [columns, ...rows.map((row) => columns.map((c) => row[c]))].map((cells) => `${cells.join("\t")}\n`).join("");
-  const built = modules.filter((module) => !module.reason);
-  write(path.join(output, "manifest.tsv"), table(["suite", "name", "bytes", "kernels", "recipe"], built));
+  const built = modules
+    .filter((module) => !module.reason)
+    .map((module) => ({
+      ...module,
+      source: path.relative(output, module.source),
+      flags: JSON.stringify(module.flags),
+    }));
+  const columns = ["suite", "name", "bytes", "kernels", "recipe", "source", "flags"];
+  write(path.join(output, "manifest.tsv"), table(columns, built));
   write(
     path.join(output, "unbuilt.tsv"),
     table(
