@@ -56,7 +56,8 @@ export interface InterfaceVariable {
   readonly isPatch: boolean;
 }
 
-export type TessellationDomain = "triangles" | "quads" | "isolines";
+export const tessellationDomains = ["triangles", "quads", "isolines"] as const;
+export type TessellationDomain = (typeof tessellationDomains)[number];
 
 /** A stage's execution modes. Either tessellation stage may declare those of the tessellator. */
 export interface StageModes {
