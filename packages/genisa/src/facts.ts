@@ -1,5 +1,5 @@
 /** What can be seen of a lowered value by looking a few instructions back. Each answer takes constant time. */
-import { Op, SystemValue, type Value, bitsOf } from "@spv2gen/ir";
+import { Op, SystemValue, type Value, bitsOf, isWithinGroup } from "@spv2gen/ir";
 import type { Emitter } from "./emitter.ts";
 import { wordBytes } from "./memory/layout.ts";
 import { largestGroupSize } from "@spv2gen/machine";
@@ -63,10 +63,6 @@ export function maximumOf(emitter: Emitter, value: Value, depth: number = lookBa
 
 function boundOn(emitter: Emitter, user: Value, index: number, depth: number): number {
   return maximumOf(emitter, emitter.func.arg(user, index), depth);
-}
-
-function isWithinGroup(value: SystemValue): boolean {
-  return value < SystemValue.GroupId || (value >= SystemValue.LocalSize && value < SystemValue.GroupCount);
 }
 
 export const isNonNegative = (emitter: Emitter, value: Value): boolean => maximumOf(emitter, value) < 2 ** 31;

@@ -34,6 +34,8 @@ export enum FloatPredicate {
   True,
 }
 
+export const unorderedBit = 8;
+
 /** The predicate that gives the same answer with the operands exchanged. */
 export const swapPredicate = (predicate: number): number =>
   (predicate & 10) | ((predicate & 1) << 2) | ((predicate & 4) >> 2);
@@ -143,6 +145,10 @@ export enum SystemValue {
   TessCoord,
   PatchVertices = 75,
 }
+
+/** A local id or a group's size, which the largest work-group bounds. */
+export const isWithinGroup = (value: SystemValue): boolean =>
+  value < SystemValue.GroupId || (value >= SystemValue.LocalSize && value < SystemValue.GroupCount);
 
 /** Whether a system value differs between the lanes of a hardware thread. */
 export const isLaneSystemValue = (value: SystemValue): boolean =>

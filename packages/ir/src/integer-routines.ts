@@ -7,6 +7,30 @@ export function distance<Maker extends TermMaker<Maker>>(x: Term<Maker>, y: Term
   return x.binary(signed ? Op.SMax : Op.UMax, y).sub(x.binary(signed ? Op.SMin : Op.UMin, y));
 }
 
+/** Minimum, maximum and unsigned saturation, from one comparison each. Undefined for any other operation. */
+export function byComparison<Maker extends TermMaker<Maker>>(
+  op: Op,
+  x: Term<Maker>,
+  y: Term<Maker>,
+): Term<Maker> | undefined {
+  switch (op) {
+    case Op.SMin:
+      return x.lt(y).select(x, y);
+    case Op.SMax:
+      return x.lt(y).select(y, x);
+    case Op.UMin:
+      return x.below(y).select(x, y);
+    case Op.UMax:
+      return x.below(y).select(y, x);
+    case Op.UAddSaturate:
+      return x.add(y).unless(x.not().below(y), -1);
+    case Op.USubSaturate:
+      return x.sub(y).unless(x.below(y), 0);
+    default:
+      return undefined;
+  }
+}
+
 /** Half the sum, which may need one bit more than the operands have. */
 export function average<Maker extends TermMaker<Maker>>(
   x: Term<Maker>,

@@ -1,5 +1,6 @@
 /** A `dpas` without its registers, as one number: its subfunction, and above that the types of its four operands. */
-import type { DataType } from "./operand.ts";
+import { dpasPrecisionOf } from "./opcodes.ts";
+import { type DataType, typeSize } from "./operand.ts";
 
 const typesShift = 16;
 const typeBits = 4;
@@ -17,3 +18,7 @@ export const systolicShapeOf = (form: number): number => form & ((1 << typesShif
 /** Position 0 is dst. */
 export const systolicTypeOf = (form: number, position: number): DataType =>
   (form >>> (typesShift + position * typeBits)) & ((1 << typeBits) - 1);
+
+/** The bits of an element of source 1 or 2, which may be a part of its type. */
+export const dpasSourceBits = (shape: number, source: number, type: DataType): number =>
+  (8 * typeSize(type)) >> dpasPrecisionOf(shape, source);

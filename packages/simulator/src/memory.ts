@@ -1,7 +1,6 @@
 import { fault, hex } from "./fault.ts";
 
 export const twoTo32 = 2 ** 32;
-export const cacheLineBytes = 64;
 
 /** A stretch of memory that a kernel may reach. */
 export class Region {

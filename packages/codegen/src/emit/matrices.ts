@@ -10,6 +10,7 @@ import {
   dpasPrecisionOf,
   dpasRepeatOf,
   dpasShape,
+  dpasSourceBits,
   general,
   scalarRegion,
   systolicShapeOf,
@@ -42,7 +43,7 @@ function emitRows(emitter: Emitter, step: Step, firstRow: number, rows: number):
   const form = code.descriptor(step);
   const shape = systolicShapeOf(form);
   const typeAt = (position: number): DataType => systolicTypeOf(form, position);
-  const bitsOf = (source: number): number => (typeSize(typeAt(1 + source)) * 8) >> dpasPrecisionOf(shape, source);
+  const bitsOf = (source: number): number => dpasSourceBits(shape, source, typeAt(1 + source));
   const leftRowBytes = (dpasElementsOf(shape, bitsOf(1), bitsOf(2)) * bitsOf(2)) / 8;
   const rowBytes = (position: number): number =>
     position < 2 ? device.systolicLanes * typeSize(typeAt(position)) : position === 2 ? 0 : leftRowBytes;

@@ -16,6 +16,7 @@ import {
   isSignedPredicate,
   isZero,
   swapPredicate,
+  unorderedBit,
 } from "@spv2gen/ir";
 import {
   Condition,
@@ -55,7 +56,6 @@ const conditions = [
   Condition.None,
 ];
 const relationBits = 7;
-const unorderedBit = 8;
 const anyRounding = roundingMode(Rounding.TowardZero);
 /** How many `and`s and `or`s deep a chain of predicated comparisons goes. */
 const chainDepth = 6;

@@ -1,4 +1,4 @@
-import { type Func, Op, SystemValue, type Value, bitsOf } from "@spv2gen/ir";
+import { type Func, Op, type Value, bitsOf, isWithinGroup } from "@spv2gen/ir";
 
 const unknown = 2 ** 32 - 1;
 /** No work-group is larger than a word can count. */
@@ -34,8 +34,4 @@ export function upperBound(func: Func, value: Value, depth = searchDepth): numbe
     default:
       return unknown;
   }
-}
-
-function isWithinGroup(value: SystemValue): boolean {
-  return value < SystemValue.GroupId || (value >= SystemValue.LocalSize && value < SystemValue.GroupCount);
 }

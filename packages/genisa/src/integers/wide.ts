@@ -1,5 +1,5 @@
 /** Operations on 64-bit integers: whole where the device can and the users want it, and otherwise on halves. */
-import { IntPredicate, Op, Type, type Value, isSignedPredicate, isZero, noValue } from "@spv2gen/ir";
+import { IntPredicate, Op, Type, type Value, integerRoutines, isSignedPredicate, isZero, noValue } from "@spv2gen/ir";
 import type { Emitter } from "../emitter.ts";
 import { largestWord, maximumOf } from "../facts.ts";
 import type { Term } from "../term.ts";
@@ -128,20 +128,8 @@ function compare(predicate: IntPredicate, x: Term, y: Term): Term {
 
 function compound(op: Op, x: Term, y: Term): Term {
   switch (op) {
-    case Op.SMin:
-      return x.lt(y).select(x, y);
-    case Op.SMax:
-      return x.lt(y).select(y, x);
-    case Op.UMin:
-      return x.below(y).select(x, y);
-    case Op.UMax:
-      return x.below(y).select(y, x);
     case Op.Abs:
       return x.xor(x.signMask()).sub(x.signMask());
-    case Op.UAddSaturate:
-      return x.add(y).unless(x.not().below(y), -1);
-    case Op.USubSaturate:
-      return x.sub(y).unless(x.below(y), 0);
     case Op.SAddSaturate:
     case Op.SSubSaturate: {
       const result = op === Op.SAddSaturate ? x.add(y) : x.sub(y);
@@ -163,7 +151,7 @@ function compound(op: Op, x: Term, y: Term): Term {
     case Op.SMulHigh:
       return multiplyHigh(x, y).sub(x.signMask().and(y)).sub(y.signMask().and(x));
     default:
-      return divide(op, x, y);
+      return integerRoutines.byComparison(op, x, y) ?? divide(op, x, y);
   }
 }
 

@@ -3,7 +3,7 @@
  * of `2*i32` is 64 bits, element 0 lowest. Where LLVM leaves a result open, this gives the hardware's: a shift takes its
  * count modulo the width.
  */
-import { IntPredicate, Rounding, isSignedPredicate } from "../immediates.ts";
+import { IntPredicate, Rounding, isSignedPredicate, unorderedBit } from "../immediates.ts";
 import { Op } from "../op.ts";
 import { Type, bitsOf, isFloat, lengthOf } from "../types.ts";
 import {
@@ -17,7 +17,6 @@ import {
   signBitOf,
 } from "./floats.ts";
 
-const unorderedBit = 8;
 const fieldMask = 31n;
 
 const relationOf = <Number extends number | bigint>(a: Number, b: Number): number =>

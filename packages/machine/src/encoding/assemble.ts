@@ -6,7 +6,8 @@ import { Opcode } from "../opcodes.ts";
 import { jumpOriginOf } from "./dialect.ts";
 import { type Encoder, encoderOf } from "./encode.ts";
 
-const entryAlignment = 64;
+/** A thread starts at a multiple of this many bytes. */
+export const entryAlignment = 64;
 
 class CodeWriter {
   readonly encoder: Encoder;

@@ -19,7 +19,7 @@ import {
   isMathMacro,
   sourceCountOf,
 } from "../opcode-table.ts";
-import { Opcode, dpasElementsOf, dpasPrecisionOf, dpasRepeatOf } from "../opcodes.ts";
+import { Opcode, dpasElementsOf, dpasRepeatOf } from "../opcodes.ts";
 import {
   ArchitectureRegister,
   type Operand,
@@ -36,6 +36,7 @@ import {
   verticalStrideOf,
   widthOf,
 } from "../operand.ts";
+import { dpasSourceBits } from "../systolic.ts";
 import { destinationExtent, sourceExtent } from "./extent.ts";
 
 const mostRanges = 16;
@@ -222,8 +223,8 @@ export class Footprint {
 
   #systolic({ subfunction: shape, lanes, dst, src0, src1, src2 }: Instruction): void {
     const repeat = dpasRepeatOf(shape);
-    const src1Bits = (typeSize(typeOf(src1)) * 8) >> dpasPrecisionOf(shape, 1);
-    const src2Bits = (typeSize(typeOf(src2)) * 8) >> dpasPrecisionOf(shape, 2);
+    const src1Bits = dpasSourceBits(shape, 1, typeOf(src1));
+    const src2Bits = dpasSourceBits(shape, 2, typeOf(src2));
     const elements = dpasElementsOf(shape, src1Bits, src2Bits);
     this.#addOperand(src0, byteOf(src0), repeat * lanes * typeSize(typeOf(src0)));
     this.#addOperand(src1, byteOf(src1), (elements * lanes * src1Bits) / 8);

@@ -9,13 +9,11 @@ import {
   addressSubregisterOf,
   byteOf,
   fileOf,
-  horizontalStrideOf,
   isArchitecture,
   isFloatType,
   isGeneral,
   isIndirect,
   isNull,
-  linearStrideOf,
   perRowAddress,
   registerOf,
   typeOf,
@@ -24,7 +22,7 @@ import {
 } from "../operand.ts";
 import { Opcode } from "../opcodes.ts";
 import { isFloatOrWide } from "./region-rules.ts";
-import { type Rule, type Subject, arithmetic, bytesOf, isAccumulator, ternary } from "./rule.ts";
+import { type Rule, type Subject, arithmetic, bytesOf, isAccumulator, misusesAccumulator, ternary } from "./rule.ts";
 
 const isScalarRegister = (operand: Operand): boolean => isArchitecture(operand, ArchitectureRegister.Scalar);
 const isSpecial = (operand: Operand): boolean =>
@@ -113,19 +111,7 @@ export const registerRules: readonly Rule[] = [
     says: "an accumulator holds packed words, dwords or floats, and no more dwords than fill one register",
     source: "vISA G4_INST::canOpndBeAccCommon, fixAddcSubb",
     formats: arithmetic,
-    isBroken(subject) {
-      const { dst, sources, lanes, device } = subject;
-      const isBad = (operand: Operand, stride: number): boolean => {
-        const integer = !isFloatType(typeOf(operand));
-        const badInteger =
-          bytesOf(operand) === 1 || bytesOf(operand) === 8 || lanes * bytesOf(operand) > device.registerBytes;
-        return (lanes > 1 && stride !== 1) || (integer && badInteger);
-      };
-      return (
-        ((isAccumulator(dst) || usesAccumulator(subject)) && isBad(dst, horizontalStrideOf(dst))) ||
-        sources.some((source) => isAccumulator(source) && isBad(source, linearStrideOf(source, lanes)))
-      );
-    },
+    isBroken: (subject) => misusesAccumulator(subject, usesAccumulator(subject), () => true),
   },
   {
     name: "accumulator-alignment",

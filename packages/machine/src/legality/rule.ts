@@ -4,11 +4,14 @@ import type { Instruction } from "../instruction.ts";
 import { Format } from "../opcode-table.ts";
 import {
   ArchitectureRegister,
+  Modifier,
   type Operand,
   horizontalStrideOf,
   isArchitecture,
+  isFloatType,
   isImmediate,
   linearStrideOf,
+  modifierOf,
   typeOf,
   typeSize,
 } from "../operand.ts";
@@ -53,3 +56,26 @@ export const sourcePitch = (source: Operand, lanes: number): number => linearStr
 
 export const isScalar = (source: Operand, lanes: number): boolean =>
   isImmediate(source) || lanes === 1 || linearStrideOf(source, lanes) === 0;
+
+export const isModified = (source: Operand): boolean => modifierOf(source) !== Modifier.None;
+
+/**
+ * Whether an operand that stands for an accumulator has a stride, or integers other than a register of words or dwords
+ * in a place that `holdsIntegers`. The destination stands for one that the instruction `usesUnnamed`.
+ */
+export function misusesAccumulator(
+  { dst, sources, lanes, device }: Subject,
+  usesUnnamed: boolean,
+  holdsIntegers: (operand: Operand) => boolean,
+): boolean {
+  const isBad = (operand: Operand, stride: number): boolean =>
+    (lanes > 1 && stride !== 1) ||
+    (!isFloatType(typeOf(operand)) &&
+      (![2, 4].includes(bytesOf(operand)) ||
+        lanes * bytesOf(operand) > device.registerBytes ||
+        !holdsIntegers(operand)));
+  return (
+    ((isAccumulator(dst) || usesUnnamed) && isBad(dst, horizontalStrideOf(dst))) ||
+    sources.some((source) => isAccumulator(source) && isBad(source, linearStrideOf(source, lanes)))
+  );
+}

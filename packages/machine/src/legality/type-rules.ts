@@ -4,8 +4,8 @@ import type { Device } from "../device.ts";
 import { Condition, type Instruction, InstructionOption } from "../instruction.ts";
 import { Format, isMathMacro } from "../opcode-table.ts";
 import { MathFunction, Opcode, dpasDepthOf } from "../opcodes.ts";
-import { DataType, Modifier, type Operand, byteOf, isFloatType, isImmediate, modifierOf, typeOf } from "../operand.ts";
-import { type Rule, arithmetic, destinationPitch, isAccumulator, isScalar } from "./rule.ts";
+import { DataType, type Operand, byteOf, isFloatType, isImmediate, typeOf } from "../operand.ts";
+import { type Rule, arithmetic, destinationPitch, isAccumulator, isModified, isScalar } from "./rule.ts";
 import {
   type Signature,
   all,
@@ -120,8 +120,6 @@ const typesLackedBy = (device: Device): number =>
   (device.hasDouble ? 0 : setOf(DF)) |
   (device.hasBfloat16 ? 0 : setOf(BF)) |
   (device.hasTensorFloat32 ? 0 : setOf(TF32));
-
-const isModified = (source: Operand): boolean => modifierOf(source) !== Modifier.None;
 
 export const typeRules: readonly Rule[] = [
   {

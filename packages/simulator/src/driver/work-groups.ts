@@ -1,8 +1,8 @@
 /** Runs the work-groups of a dispatch, one after another. */
-import type { Triple } from "@spv2gen/machine";
+import { type Triple, cacheLineBytes } from "@spv2gen/machine";
 import { alignUp } from "@spv2gen/stage";
 import { Group, type Progress, type Work } from "../group.ts";
-import { Region, cacheLineBytes, poisoned } from "../memory.ts";
+import { Region, poisoned } from "../memory.ts";
 import type { Resources } from "../resources.ts";
 import type { Dispatch } from "./dispatch.ts";
 import { groupCountOf, groupIdOf, volumeOf } from "./geometry.ts";

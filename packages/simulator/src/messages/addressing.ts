@@ -5,6 +5,7 @@ import {
   AddressSize,
   SharedFunction,
   addressBytes,
+  cacheLineBytes,
   lscAddressModelOf,
   lscAddressSizeOf,
   lscOffsetOf,
@@ -14,7 +15,7 @@ import { alignUp } from "@spv2gen/stage";
 import { scratchSurfaceOffsets } from "../driver/thread-header.ts";
 import { lowestLane } from "../execute/lanes.ts";
 import { fault, hex } from "../fault.ts";
-import { Region, RobustRegion, cacheLineBytes, joinAddress, twoTo32 } from "../memory.ts";
+import { Region, RobustRegion, joinAddress, twoTo32 } from "../memory.ts";
 import type { Thread } from "../thread.ts";
 import { type Message, requireSize } from "./payload.ts";
 import { bindingName, extendedDescriptorOf, lscBindingNamed, surfaceNamed } from "./surfaces.ts";

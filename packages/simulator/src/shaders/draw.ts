@@ -1,5 +1,5 @@
 /** Takes each instance of a draw through the stages. */
-import { type ShaderStage, checkLimit, refuse } from "@spv2gen/stage";
+import { type ShaderStage, checkLimit, mostPatchVertices, refuse } from "@spv2gen/stage";
 import { type Progress, newProgress } from "../group.ts";
 import { type Primitive, assemble, topologies } from "./assembly.ts";
 import { geometryStage } from "./geometry-stage.ts";
@@ -10,8 +10,6 @@ import type { BoundStage } from "./stage-threads.ts";
 import { checkTarget } from "./target.ts";
 import { domainStage, hullStage } from "./tessellation-stages.ts";
 import { vertexStage } from "./vertex-stage.ts";
-
-const mostPatchVertices = 32;
 
 function checkCounts(draw: Draw, topology: Topology, isTessellated: boolean): void {
   const { vertexCount, instanceCount = 1, patchVertices = 3, indices, attributes = [] } = draw;

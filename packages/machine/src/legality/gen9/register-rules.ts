@@ -11,14 +11,12 @@ import {
   addressSubregisterOf,
   byteOf,
   fileOf,
-  horizontalStrideOf,
   isArchitecture,
   isFloatType,
   isGeneral,
   isImmediate,
   isIndirect,
   isNull,
-  linearStrideOf,
   perRowAddress,
   registerOf,
   typeOf,
@@ -33,6 +31,7 @@ import {
   destinationPitch,
   isAccumulator,
   isScalar,
+  misusesAccumulator,
   regioned,
   sourcePitch,
 } from "../rule.ts";
@@ -43,6 +42,7 @@ const everyFormat = [...arithmetic, Format.Bare, Format.Sync, Format.Systolic, F
 const untrackedRegisters = [Control, State, StackPointer, Timestamp, InstructionPointer, Debug];
 
 const isNamed = (operand: Operand): boolean => fileOf(operand) === RegisterFile.Architecture && !isNull(operand);
+const isSecondAccumulator = (operand: Operand): boolean => isAccumulator(operand) && (registerOf(operand) & 1) !== 0;
 const writesOnTheSide = ({ instruction }: Subject): boolean =>
   hasTrait(instruction.opcode, OpcodeTrait.WritesAccumulator) || (instruction.options & AccumulatorWrite) !== 0;
 const usesUnnamed = (subject: Subject): boolean =>
@@ -149,20 +149,9 @@ export const gen9RegisterRules: readonly Rule[] = [
     says: "an accumulator holds packed floats, or in acc0 one register of words or dwords",
     source: "vISA G4_INST::canExecSizeBeAcc, fixAddcSubb",
     formats: arithmetic,
-    isBroken(subject) {
-      const { instruction, dst, sources, lanes, device } = subject;
-      const isBad = (operand: Operand, stride: number): boolean => {
-        if (lanes > 1 && stride !== 1) return true;
-        if (isFloatType(typeOf(operand))) return false;
-        const isSecond = isAccumulator(operand) && (registerOf(operand) & 1) !== 0;
-        return isSecond || ![2, 4].includes(bytesOf(operand)) || lanes * bytesOf(operand) > device.registerBytes;
-      };
-      if (instruction.opcode === Opcode.Sad2 || instruction.opcode === Opcode.Sada2) return false;
-      return (
-        ((isAccumulator(dst) || usesUnnamed(subject)) && isBad(dst, horizontalStrideOf(dst))) ||
-        sources.some((source) => isAccumulator(source) && isBad(source, linearStrideOf(source, lanes)))
-      );
-    },
+    isBroken: (subject) =>
+      ![Opcode.Sad2, Opcode.Sada2].includes(subject.instruction.opcode) &&
+      misusesAccumulator(subject, usesUnnamed(subject), (operand) => !isSecondAccumulator(operand)),
   },
   {
     name: "accumulator-alignment",

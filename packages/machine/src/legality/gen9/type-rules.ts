@@ -3,18 +3,17 @@ import { isWideImmediate } from "../../encoding/immediates.ts";
 import { Condition, InstructionOption } from "../../instruction.ts";
 import { Format, isMathMacro } from "../../opcode-table.ts";
 import { MathFunction, Opcode } from "../../opcodes.ts";
+import { DataType, byteOf, horizontalStrideOf, isImmediate, isIndirect, typeOf } from "../../operand.ts";
 import {
-  DataType,
-  Modifier,
-  type Operand,
-  byteOf,
-  horizontalStrideOf,
-  isImmediate,
-  isIndirect,
-  modifierOf,
-  typeOf,
-} from "../../operand.ts";
-import { type Rule, type Subject, arithmetic, bytesOf, destinationPitch, isAccumulator, regioned } from "../rule.ts";
+  type Rule,
+  type Subject,
+  arithmetic,
+  bytesOf,
+  destinationPitch,
+  isAccumulator,
+  isModified,
+  regioned,
+} from "../rule.ts";
 import {
   type Signature,
   all,
@@ -109,7 +108,6 @@ function signaturesOf(subject: Subject): readonly Signature[] | undefined {
 export const isMixed = ({ operands }: Subject): boolean =>
   operands.some((operand) => typeOf(operand) === F) && operands.some((operand) => typeOf(operand) === HF);
 
-const isModified = (source: Operand): boolean => modifierOf(source) !== Modifier.None;
 const hasPackedHalfResult = ({ dst }: Subject): boolean => typeOf(dst) === HF && horizontalStrideOf(dst) === 1;
 const mixedLanes = 8;
 

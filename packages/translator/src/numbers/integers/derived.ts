@@ -144,20 +144,8 @@ export function derive(op: Op, type: Type, x: Term, y: Term, z: Term, immediate:
     case Op.SMulHigh:
     case Op.UMulHigh:
       return highProduct(x, y, op === Op.SMulHigh);
-    case Op.SMin:
-      return x.lt(y).select(x, y);
-    case Op.SMax:
-      return x.lt(y).select(y, x);
-    case Op.UMin:
-      return x.below(y).select(x, y);
-    case Op.UMax:
-      return x.below(y).select(y, x);
     case Op.Abs:
       return negatedIf(x, x.lt(0));
-    case Op.UAddSaturate:
-      return x.add(y).unless(x.not().below(y), -1);
-    case Op.USubSaturate:
-      return x.sub(y).unless(x.below(y), 0);
     case Op.SAddSaturate:
       return signedSaturating(Op.Add, x, y);
     case Op.SSubSaturate:
@@ -181,6 +169,6 @@ export function derive(op: Op, type: Type, x: Term, y: Term, z: Term, immediate:
     case Op.Builtin:
       return routine(immediate, type, x, y, z);
     default:
-      return undefined;
+      return routines.byComparison(op, x, y);
   }
 }
