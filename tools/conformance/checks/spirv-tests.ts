@@ -33,7 +33,11 @@ async function withWideAddresses(test: SpirvTest): Promise<Uint8Array> {
   return assemble(text, test);
 }
 
-async function compareKernels(test: SpirvTest, binary: Uint8Array, { kernels }: ModuleInterface): Promise<Outcome[]> {
+async function compareKernels(
+  test: SpirvTest,
+  binary: Uint8Array,
+  { kernels, readsClock }: ModuleInterface,
+): Promise<Outcome[]> {
   const file = test.name;
   const built = await igcBinary(await withWideAddresses(test), checkedDevice);
   if ("refusal" in built) return [{ name: `${file} against IGC`, status: "excused", detail: "IGC does not build it" }];
@@ -42,14 +46,15 @@ async function compareKernels(test: SpirvTest, binary: Uint8Array, { kernels }: 
   return [...kernels].map(([kernelName, signature]): Outcome => {
     const name = `${file} ${kernelName}`;
     if (storesAddress.test(name)) return { name, status: "excused", detail: "its result is a private address" };
-    if (file.includes("/clock_tests/")) return { name, status: "excused", detail: "its result is a time" };
     const kernel = theirs.program.kernels.find((each) => each.name === kernelName);
     if (!kernel) return { name, status: "excused", detail: "IGC leaves it out" };
     const reference = generated(theirs, kernel, signature);
     if ("reason" in reference)
       return { name, status: reference.isAlarm ? "failed" : "excused", detail: reference.reason };
     const result = compared(own, reference);
-    return typeof result === "string" ? { name, status: "failed", detail: result } : { name, status: "passed" };
+    if (typeof result !== "string") return { name, status: "passed" };
+    const isTime = readsClock && !result.includes("fault");
+    return { name, status: isTime ? "excused" : "failed", detail: isTime ? `its result is a time: ${result}` : result };
   });
 }
 

@@ -6,6 +6,7 @@ export interface ModuleInterface {
   readonly kernels: ReadonlyMap<string, Signature>;
   /** The names of the functions that it exports. */
   readonly exports: readonly string[];
+  readonly readsClock: boolean;
 }
 
 const scalarNames: Readonly<Record<string, Readonly<Record<string, string>>>> = {
@@ -33,5 +34,6 @@ export function interfaceOf(spirv: Uint8Array): ModuleInterface {
   return {
     kernels: new Map(Array.from(entryPoints, ([, id, name]) => [name!, signatureOf(id!)])),
     exports: linked.filter(([, id]) => definitions.get(id!)![0] === "OpFunction").map(([, , name]) => name!),
+    readsClock: text.includes("OpReadClockKHR"),
   };
 }

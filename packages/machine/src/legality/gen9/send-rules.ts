@@ -8,8 +8,7 @@ import { type Rule, bytesOf } from "../rule.ts";
 import { overlap } from "../send-rules.ts";
 
 const mostResultRegisters = 16;
-const drawingUnits = [SharedFunction.Urb, SharedFunction.RenderCache];
-const endingUnits = [SharedFunction.ThreadSpawner, ...drawingUnits];
+const endingUnits = [SharedFunction.ThreadSpawner, SharedFunction.Urb, SharedFunction.RenderCache];
 
 /** A length that is in a register is at least 1. */
 const src0LengthIn = ({ options, descriptor }: Instruction): number =>
@@ -55,12 +54,15 @@ export const gen9SendRules: readonly Rule[] = [
   },
   {
     name: "last-send",
-    says: "the send that ends a thread goes to the URB or the render cache, or with no predicate to the thread spawner",
-    source: "IGC's and Mesa's output",
+    says: "the send that ends a thread goes to the render cache, or with no predicate to the URB or the thread spawner",
+    // Mesa's validator has no such rule, and its compiler predicates only the last pixel write, after a discard.
+    source:
+      "Mesa brw_emit_single_fb_write; vISA G4_BB::isLastInstEOT, by which a predicated send may not end its thread",
     formats: [Format.Send],
     isBroken: ({ instruction: { options, predicate, subfunction } }) =>
       (options & InstructionOption.EndOfThread) !== 0 &&
-      ((predicate !== Predicate.None && !drawingUnits.includes(subfunction)) || !endingUnits.includes(subfunction)),
+      ((predicate !== Predicate.None && subfunction !== SharedFunction.RenderCache) ||
+        !endingUnits.includes(subfunction)),
   },
   {
     name: "send-types",
