@@ -12,6 +12,7 @@ export * from "./execution/footprint.ts";
 export * from "./execution/pipes.ts";
 export * from "./execution/timing.ts";
 export * from "./instruction.ts";
+export * from "./kernel-arguments.ts";
 export * from "./legality/check.ts";
 export { gen9SequenceRules, needsNopAfterDivide } from "./legality/gen9/sequence-rules.ts";
 export * from "./legality/multiply-conflict.ts";

@@ -30,7 +30,7 @@ import { Accesses, type Range, Storage, rangesOf, wordsWritten } from "./accesse
 import { prepareArithmetic } from "./execute/arithmetic.ts";
 import { prepareBranch } from "./execute/branch.ts";
 import { enabledLanes, runningLanes } from "./execute/lanes.ts";
-import type { Location } from "./execute/operands.ts";
+import type { Location } from "./execute/location.ts";
 import { prepareSync } from "./execute/sync.ts";
 import { prepareSystolic } from "./execute/systolic.ts";
 import { fault, hex } from "./fault.ts";

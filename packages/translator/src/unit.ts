@@ -20,7 +20,8 @@ import { findBuiltIns } from "./instructions/built-ins.ts";
 import type { Linker } from "./linker.ts";
 import { isOddInteger } from "./numbers/types.ts";
 import { type Handler, slotsFor } from "./translator.ts";
-import { type SpirvType, TypeTable } from "./types.ts";
+import { TypeTable } from "./type-table.ts";
+import type { SpirvType } from "./types.ts";
 import { stageOf } from "./shaders/entry.ts";
 
 export interface LinkageName {
@@ -28,6 +29,8 @@ export interface LinkageName {
   readonly type: LinkageType;
 }
 
+/** LLVM's SPIR-V back end passes alignments through a signed byte. */
+const signExtended128 = 0xffffff80;
 const largestAlignment = 1 << 30;
 
 /** One SPIR-V module of the program, and what all its functions share. */
@@ -152,7 +155,8 @@ export class Unit {
     return spirv.words[at + 3]! + (type.ir === Type.I64 ? spirv.words[at + 4]! * 2 ** 32 : 0);
   }
 
-  checkAlignment(alignment: number, user: number): number {
+  checkAlignment(stated: number, user: number): number {
+    const alignment = stated === signExtended128 ? 128 : stated;
     if (alignment > largestAlignment || (alignment & (alignment - 1)) !== 0)
       this.refuse("invalid", `the alignment ${alignment} is not a power of two up to ${largestAlignment}`, user);
     return Math.max(alignment, 1);

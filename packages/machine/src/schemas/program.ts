@@ -2,28 +2,30 @@ import type { SourceLine } from "@spv2gen/stage";
 import * as z from "zod/mini";
 import {
   type ArgumentInfo,
-  type Code,
-  type DataSection,
-  type HostName,
   type InlineSampler,
-  type Kernel,
-  type LineRow,
-  type Linkable,
   type PayloadArgument,
-  type Program,
-  type ProgramSymbol,
-  type Relocation,
-  RelocationKind,
-  type SourceModule,
   accessModes,
   addressingModes,
   argumentPropertyKinds,
   filterModes,
   imageTypes,
   implicitArgumentKinds,
+} from "../kernel-arguments.ts";
+import {
+  type Code,
+  type DataSection,
+  type HostName,
+  type Kernel,
+  type LineRow,
+  type Linkable,
+  type Program,
+  type ProgramSymbol,
+  type Relocation,
+  RelocationKind,
+  type SourceModule,
   linkProblemOf,
 } from "../program.ts";
-import { type Shape, amount, count, flag, recordOf } from "./fields.ts";
+import { type Shape, amount, count, flag, recordOf } from "@spv2gen/stage/schema";
 import { shaderStateSchema } from "./shader.ts";
 
 const listOf = <Item>(item: z.ZodMiniType<Item>): z.ZodMiniType<Item[] | undefined> => z.optional(z.array(item));

@@ -21,8 +21,9 @@ import { twoTo32 } from "../memory.ts";
 import { Place, type Registers, type Shape } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import { floatOperation } from "./float.ts";
+import { carry, gather, scatter } from "./lane-values.ts";
 import { a, b, c, cHigh, result } from "./lanes.ts";
-import { Location, carry, gather, scatter } from "./operands.ts";
+import { Location } from "./location.ts";
 
 const excessIndex = ({ base, elements, size }: Location, lane: number): number =>
   ((base + elements[lane]!) * size - Place.Accumulator) >> 1;

@@ -35,6 +35,7 @@ import { compare } from "./compare.ts";
 import { conversion, flushDenormals, wrapToType } from "./convert.ts";
 import { floatOperation } from "./float.ts";
 import { narrowOperation } from "./integer.ts";
+import { Domain, isWideType, scatter } from "./lane-values.ts";
 import {
   a,
   aHigh,
@@ -50,9 +51,10 @@ import {
   runningLanes,
   writeFlags,
 } from "./lanes.ts";
+import { Location } from "./location.ts";
 import { macroOperation } from "./macros.ts";
 import { mathOperation } from "./math.ts";
-import { Domain, Location, Source, isWideType, scatter } from "./operands.ts";
+import { Source } from "./operands.ts";
 import { orderWide, wideOperation } from "./wide.ts";
 
 export interface Arithmetic {

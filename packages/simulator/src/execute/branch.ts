@@ -8,7 +8,7 @@ import type { Shape } from "../registers.ts";
 import type { Thread } from "../thread.ts";
 import { branchFused } from "./fused.ts";
 import { lowestLane, maskOf, predicatedLanes } from "./lanes.ts";
-import { Location } from "./operands.ts";
+import { Location } from "./location.ts";
 
 function park(thread: Thread, lanes: number, address: number): void {
   thread.active &= ~lanes;

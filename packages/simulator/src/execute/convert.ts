@@ -13,8 +13,8 @@ import {
 } from "../numbers/formats.ts";
 import { fusedMultiplyAdd } from "../numbers/fused.ts";
 import type { Thread } from "../thread.ts";
+import { Domain, isWideType, widen } from "./lane-values.ts";
 import { type Operation, result, resultHigh } from "./lanes.ts";
-import { Domain, isWideType, widen } from "./operands.ts";
 
 export function flushDenormals(count: number, values: Float64Array, format: FloatFormat, thread: Thread): void {
   if (thread.control & format.denormalBit) return;

@@ -1,8 +1,8 @@
 /** Operations on 64-bit integers. */
 import { type Instruction, Opcode, typeOf } from "@spv2gen/machine";
 import { twoTo32 } from "../memory.ts";
+import { carry, isWideType } from "./lane-values.ts";
 import { type Operation, a, aHigh, b, bHigh, c, cHigh, result, resultHigh } from "./lanes.ts";
-import { carry, isWideType } from "./operands.ts";
 
 /** Adds `x` times `y`, which have at most 32 bits each, to the result. Each partial product is exact in a double. */
 function addProduct(count: number, x: Float64Array, xHigh: Float64Array, y: Float64Array, yHigh: Float64Array): void {
