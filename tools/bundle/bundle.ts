@@ -11,13 +11,15 @@ export const repository: string = fileURLToPath(new URL("../..", import.meta.url
 export const commandPath: string = join(repository, "packages/spv2gen/bin/spv2gen.cjs");
 export const oclocCommandPath: string = join(repository, "packages/spv2gen/bin/spv2gen-ocloc.cjs");
 
+export const constantInlining: InputOptions["optimization"] = { inlineConst: { mode: "all", pass: 3 } };
+
 /** The root tsconfig.json points each package at its source. */
 const inputOptions = (root: string): InputOptions => ({
   cwd: root,
   tsconfig: join(root, "tsconfig.json"),
   platform: "node",
   resolve: { mainFields: ["module", "main"] },
-  optimization: { inlineConst: { mode: "all", pass: 3 } },
+  optimization: constantInlining,
 });
 
 /** Bundles one module of a source tree, and all that it imports, as one CommonJS file. */
@@ -50,6 +52,7 @@ const replacements: Readonly<Record<string, string>> = {
     "lowerMediaRow",
     "isLoweredMediaRow",
   ]),
+  "./resumed.ts": loadedLate("packages/genisa/src/resumed.ts", ["checkResumed"]),
   "./media-rows.ts": loadedLate("packages/codegen/src/select/media-rows.ts", ["selectMediaRow"]),
   "./media-steps.ts": loadedLate("packages/codegen/src/emit/media-steps.ts", ["emitMediaStep"]),
   "./legality/check.ts": loadedLate("packages/machine/src/legality/check.ts", ["checkCode", "checkLegality"]),

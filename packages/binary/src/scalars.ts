@@ -15,6 +15,8 @@ export function scalar(text: string): string | undefined {
 }
 
 export function nameScalar(name: string): string {
+  // What decoding leaves of other bytes, by which the host would not find it.
+  if (name.includes("\ufffd")) refuse("invalid", `the name ${JSON.stringify(name)} is not valid UTF-8`);
   // The driver cuts the section at the first place where this key's text occurs.
   const spelled = name.includes("kernels_misc_info") ? undefined : scalar(name);
   return spelled ?? refuse("unsupported", `the driver cannot read the name ${JSON.stringify(name)}`);

@@ -1,6 +1,7 @@
 /** What the shader section holds. docs/shader-section.md says what it means. */
 import { type ImplicitArgument, type Kernel, implicitArgumentKinds } from "@spv2gen/machine";
-import { kernelSettingsShape, recordOf, shaderStateSchema } from "@spv2gen/machine/schema";
+import { kernelSettingsShape, shaderStateSchema } from "@spv2gen/machine/schema";
+import { recordOf } from "@spv2gen/stage/schema";
 import { limits, refuse } from "@spv2gen/stage";
 import { Unpackr } from "msgpackr/unpack";
 import * as z from "zod/mini";

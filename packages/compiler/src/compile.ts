@@ -1,7 +1,7 @@
 import { writeArchive, zebinStage } from "@spv2gen/binary";
 import { type GeneratedProgram, type KernelStatistics, generate } from "@spv2gen/codegen";
-import { type GenIsaModule, asLowered, isLowered, lower } from "@spv2gen/genisa";
-import { Module, type ModuleData, printModule } from "@spv2gen/ir";
+import { type GenIsaModule, asLowered, lower } from "@spv2gen/genisa";
+import { Module, type ModuleData, isLowered, printModule } from "@spv2gen/ir";
 import { type Device, deviceOfIpVersion, findDevice, programText } from "@spv2gen/machine";
 import { optimize } from "@spv2gen/optimizer";
 import { CompileError, type SnapshotStage, refuse, snapshotStageOf, snapshotStages } from "@spv2gen/stage";

@@ -5,13 +5,14 @@ export type InputFormat = "spirv" | "spirv-text" | "ir" | "snapshot";
 
 const sniffedBytes = 1 << 16;
 /** How a line of LLVM IR can start outside a function. No line of SPIR-V assembly starts so. */
-const irLine = /^[ \t]*(?:define |declare |source_filename|target |attributes |@|![\w.]+ = )/m;
+const irLine =
+  /^\s*(?:(?:define|declare|target|attributes)\s|source_filename|(?:@(?:"[^"]*"|\S+)|![\w.]+)\s*=|%\S+\s*=\s*type\s)/;
 
 /** Tells the formats apart by content. What is none of them counts as SPIR-V text, whose assembler names it. */
 export function formatOf(input: Uint8Array): InputFormat {
   if (isSpirvBinary(input)) return "spirv";
   if (isSnapshot(input)) return "snapshot";
-  const firstLine = /^[ \t]*[^\s;].*/m.exec(new TextDecoder().decode(input.subarray(0, sniffedBytes)));
+  const firstLine = /^[^\S\r\n]*[^\s;].*/m.exec(new TextDecoder().decode(input.subarray(0, sniffedBytes)));
   return irLine.test(firstLine?.[0] ?? "") ? "ir" : "spirv-text";
 }
 

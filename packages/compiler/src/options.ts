@@ -52,7 +52,12 @@ let optionsSchema: z.ZodMiniType | undefined;
 
 export function checkOptions(options: CompileOptions): void {
   const [issue] = (optionsSchema ??= schema()).safeParse(options).error?.issues ?? [];
-  if (issue?.code === "unrecognized_keys") refuse("invalid", `there is no option named ${issue.keys.join(" or ")}`);
-  if (issue) refuse("invalid", `the option ${issue.path.join(".")} has a value of the wrong kind`);
+  if (issue?.code === "unrecognized_keys")
+    refuse(
+      "invalid",
+      `there is no option named ${issue.keys.map((key) => [...issue.path, key].join(".")).join(" or ")}`,
+    );
+  const choices = issue?.code === "invalid_value" ? `; it may be ${issue.values.join(", ")}` : "";
+  if (issue) refuse("invalid", `the option ${issue.path.join(".")} has a value of the wrong kind${choices}`);
   if (options.stopAfter && options.emit !== "snapshot") refuse("invalid", "the option stopAfter goes with a snapshot");
 }

@@ -6,6 +6,8 @@ import {
   Type,
   addHints,
   hintsOf,
+  isLowered,
+  loweredForAttribute,
   noValue,
   optnoneAttribute,
   wholeFunction,
@@ -41,6 +43,7 @@ import { requireSubgroupSizes } from "./matrices/rows.ts";
 import { defaultStackBytes, kernelMemory, layOut } from "./memory/layout.ts";
 import { reserveAtomicLock } from "./memory/lock.ts";
 import { traceOperands } from "./origins.ts";
+import { checkResumed } from "./resumed.ts";
 import { lowerStages } from "./shaders/stages/lower-stages.ts";
 import { moveSurplusArguments } from "./surplus-arguments.ts";
 import { Survey } from "./survey.ts";
@@ -55,12 +58,6 @@ export interface LowerOptions {
   /** Each work-item's room for recursion and for arrays of run-time length. The default is 8192. */
   readonly stackBytes?: number | undefined;
 }
-
-/** The attribute that names the device for which a function has been lowered. */
-const loweredFor = "spv2gen-lowered-for";
-
-/** Whether a module is lowering's own output, read back from text or a snapshot. It must not be optimized again. */
-export const isLowered = (module: Module): boolean => module.functions.some((func) => func.attributes.has(loweredFor));
 
 /** Rewrites any valid module, in place, to the operations that a device has. */
 export function lower(device: Device, options: LowerOptions = {}): Stage<Module, GenIsaModule> {
@@ -118,7 +115,7 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
   // Only now do calls and callees agree again. The routines for doubles join the list as it is walked.
   for (const [index, func] of module.functions.entries()) {
     if (!isDefined(func)) continue;
-    func.attributes.set(loweredFor, device.name);
+    func.attributes.set(loweredForAttribute, device.name);
     const shares = optimize && !func.attributes.has(optnoneAttribute);
     runPasses(func, module, shares ? [deadCode, numberValues, hoistInvariants] : [pruneBlocks, deadCode], context);
     if (!device.hasDouble && doubles.callFrom(func)) runPasses(func, module, [deadCode], context);
@@ -167,13 +164,4 @@ function wrapKernel(module: Module, index: number): Func {
   builder.ret();
   module.functions.push(entry);
   return entry;
-}
-
-function checkResumed(module: Module, device: Device): void {
-  for (const func of module.functions.filter(isDefined)) {
-    const problems = checkContract(func, device);
-    if (func.attributes.get(loweredFor) !== device.name) problems.unshift(`it was not lowered for ${device.name}`);
-    if (func.kernel && !func.kernel.memory) problems.push("the kernel's memory is not described");
-    if (problems[0]) refuse("invalid", `a lowered module cannot be resumed: ${problems[0]}`, { function: func.name });
-  }
 }

@@ -6,6 +6,7 @@ import {
   SystemValue,
   Type,
   noValue,
+  isLowered,
   parseModule,
   printModule,
   vectorType,
@@ -14,7 +15,6 @@ import { Interpreter } from "@spv2gen/ir/testing";
 import { findDevice } from "@spv2gen/machine";
 import { describe, expect, test } from "vitest";
 import { checkContract } from "../src/contract.ts";
-import { isLowered } from "../src/index.ts";
 import { bmg, hardware, lowerModule, lowerText, moduleOf, pairDevice } from "./harness.ts";
 
 /** Makes kernels of the functions whose names start with `kernel`. */

@@ -39,6 +39,13 @@ export interface ModuleData extends Pick<Module, "globals" | "sourceLines"> {
   readonly functions: readonly FuncData[];
 }
 
+/** The attribute that names the device for which a function has been lowered. */
+export const loweredForAttribute = "spv2gen-lowered-for";
+
+/** Whether a module is lowering's own output, read back from text or a snapshot. It must not be optimized again. */
+export const isLowered = (module: Module): boolean =>
+  module.functions.some((func) => func.attributes.has(loweredForAttribute));
+
 /** `export` is visible to other modules and to the host; `import` is defined elsewhere. */
 export type Linkage = "internal" | "export" | "import";
 

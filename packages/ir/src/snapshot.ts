@@ -5,7 +5,8 @@ import { Func, type Value, noValue } from "./func.ts";
 import { type Hints, addHints, areHints, hintsOf, wholeFunction } from "./hints.ts";
 import { type KernelInfo, Module } from "./module.ts";
 import { CodeReader, CodeWriter } from "./snapshot-code.ts";
-import { verifyModule } from "./verify/module.ts";
+import { foreignProblems } from "./verify/foreign.ts";
+import { describeProblem } from "./verify/module.ts";
 
 const linkage = z.enum(["internal", "export", "import"]);
 const hints = z.custom<Hints>(areHints);
@@ -96,6 +97,6 @@ export function loadSnapshot(bytes: Uint8Array): Module {
       addHints(func, subjects[number] ?? refuseDamaged("a hint has no subject"), list);
     return func;
   });
-  const [problem] = verifyModule(module);
-  return problem === undefined ? module : refuseDamaged(problem);
+  const [problem] = foreignProblems(module);
+  return problem === undefined ? module : refuseDamaged(describeProblem(problem));
 }

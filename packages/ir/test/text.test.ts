@@ -94,7 +94,13 @@ describe("diagnostics", () => {
     ["define void @f() {\n  ret void", "invalid", /ends too soon/, 2, 11],
     ["hello", "invalid", /expected a function/, 1, 1],
     ['\n@g = global [2 x i8] c"abc"', "invalid", /3 bytes/, 2, 22],
-    ["define spir_kernel void @k() !kernel !{i32 1} {\n  ret void\n}", "invalid", /arguments are malformed/, 1, 1],
+    [
+      "define spir_kernel void @k() !kernel !{i32 1} {\n  ret void\n}",
+      "invalid",
+      /kernel's metadata is missing or wrong/,
+      1,
+      1,
+    ],
     ["%t = type { %t }\n@g = global %t undef", "limit", /nested/, 1, 11],
     ["@g = global [4000000000 x i8] undef", "limit", /bytes in one type/, 1, 31],
   ])("%j", (text, code, message, line, column) => {

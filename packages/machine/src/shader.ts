@@ -3,7 +3,7 @@
  *
  * Stages hand vertices on through the URB, in slots of four dwords. An absent flag is false, and an absent number 0.
  */
-import type { ResourceLayout, ShaderResource, ShaderStage } from "@spv2gen/stage";
+import type { ResourceLayout, ShaderResource, ShaderStage, TessellationDomain } from "@spv2gen/stage";
 
 /** A stage has the members that name it. The rest of its `Kernel` gives the code, its width, scratch memory and barrier. */
 export interface ShaderState extends ResourceLayout {
@@ -101,7 +101,6 @@ export interface HullState {
   readonly entryBytes: number;
 }
 
-export const tessellationDomains = ["triangles", "quads", "isolines"] as const;
 export const partitionings = ["integer", "odd", "even"] as const;
 export const tessellatorTopologies = ["points", "lines", "triangles-cw", "triangles-ccw"] as const;
 
@@ -116,7 +115,7 @@ export interface UrbRead {
 
 /** 3DSTATE_TE and 3DSTATE_DS. What is read of the patch arrives as it lies in the URB. */
 export interface DomainState extends UrbRead {
-  readonly domain: (typeof tessellationDomains)[number];
+  readonly domain: TessellationDomain;
   readonly partitioning: (typeof partitionings)[number];
   /** For a domain whose origin is at the upper left, Vulkan's default: the module's own vertex order. */
   readonly topology: (typeof tessellatorTopologies)[number];

@@ -1,7 +1,10 @@
 import {
   type Stats,
+  closeSync,
   mkdirSync,
+  openSync,
   readFileSync,
+  readSync,
   readdirSync,
   realpathSync,
   renameSync,
@@ -29,13 +32,34 @@ function withFile<Result>(verb: string, path: string, work: () => Result): Resul
 /** What can be read only once: standard input and pipes. */
 const streamed = new Map<string, Uint8Array>();
 
+const chunkBytes = 1 << 16;
+
+/** Standard input has no path. A stream may never end, so the limit applies as it is read. */
+function readStream(path: string | undefined): Uint8Array {
+  const descriptor = path === undefined ? 0 : openSync(path, "r");
+  const chunk = Buffer.allocUnsafe(chunkBytes);
+  const chunks: Buffer[] = [];
+  try {
+    for (let total = 0, bytes = 0; (bytes = readSync(descriptor, chunk)) > 0;) {
+      checkLimit("inputBytes", (total += bytes));
+      chunks.push(Buffer.from(chunk.subarray(0, bytes)));
+    }
+  } catch (error) {
+    // On Windows, this is how a pipe ends.
+    if ((error as NodeJS.ErrnoException).code !== "EOF") throw error;
+  } finally {
+    if (path !== undefined) closeSync(descriptor);
+  }
+  return Buffer.concat(chunks);
+}
+
 export function readInput(path: string): Uint8Array {
   if (path === standardStream && isCapturing()) throw new UsageError("a persistent worker has no standard input");
   return withFile("read", path, () => {
     const status = path === standardStream ? undefined : statSync(path);
     checkLimit("inputBytes", status?.size ?? 0);
     if (status?.isFile()) return readFileSync(path);
-    if (isCapturing() || !streamed.has(path)) streamed.set(path, readFileSync(status ? path : 0));
+    if (isCapturing() || !streamed.has(path)) streamed.set(path, readStream(status && path));
     return streamed.get(path)!;
   });
 }

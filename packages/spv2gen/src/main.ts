@@ -1,4 +1,5 @@
 import { snapshotStages } from "@spv2gen/stage";
+import { decodeText } from "@spv2gen/stage";
 import { Command, CommanderError, Option } from "commander";
 import { type CompileFlags, compileCommand, outputKinds } from "./compile/compile-command.ts";
 import { Status, UsageError, failureOf, report, setJsonDiagnostics } from "./failure.ts";
@@ -141,8 +142,8 @@ const flagFilePrefix = "--flagfile=";
 
 function expanded(arg: string): string[] {
   if (!arg.startsWith(flagFilePrefix)) return [arg];
-  const text = new TextDecoder().decode(readInput(arg.slice(flagFilePrefix.length)));
-  return text.split(/\r?\n/).filter((line) => line !== "");
+  const text = decodeText(readInput(arg.slice(flagFilePrefix.length)));
+  return text.split(/[\r\n]/).filter((line) => line !== "");
 }
 
 /** Runs a command line, and returns its exit status. */
@@ -154,6 +155,11 @@ export async function main(args: readonly string[]): Promise<Status> {
       await import("./persistent-worker.ts")
     ).serveRequests(startup, (line) => runLine(line.flatMap(expanded)));
   } catch (error) {
-    return report(failureOf(error));
+    return report(
+      failureOf(
+        error,
+        args.find((arg) => arg.startsWith(flagFilePrefix)),
+      ),
+    );
   }
 }

@@ -9,6 +9,7 @@ export {
 export { CompileError, InternalError, refuse } from "./errors.ts";
 export { type Limits, checkLimit, limits } from "./limits.ts";
 export { printable } from "./printable.ts";
+export { decodeText } from "./text.ts";
 export { newTable, temporaryTable, withTemporaryTables } from "./tables.ts";
 export { type Stage, type StageContext, chain, defineStage } from "./stage.ts";
 export * from "./pixels.ts";

@@ -4,14 +4,9 @@ import { assemble, readModule } from "@spv2gen/reader";
 import { CompileError } from "@spv2gen/stage";
 import { expect } from "vitest";
 import { type TranslateOptions, link } from "../src/index.ts";
-import { moduleText } from "./module-text.ts";
+import { kernelCapabilities, moduleText } from "./module-text.ts";
 
-const capabilities = `Addresses Linkage Kernel Int8 Int16 Int64 Float16 Float64 Vector16 GenericPointer ImageBasic
-  Image1D ImageReadWrite ImageMipmap LiteralSampler Groups Pipes DeviceEnqueue GroupNonUniformVote
-  GroupNonUniformBallot GroupNonUniformShuffle GroupNonUniformShuffleRelative GroupNonUniformArithmetic
-  GroupNonUniformClustered GroupNonUniformQuad`.split(/\s+/);
-
-export const binaryOf = (fragment: string) => assemble(moduleText(fragment, capabilities));
+export const binaryOf = (fragment: string) => assemble(moduleText(fragment, kernelCapabilities));
 
 /** Translates and verifies one fragment, or links several. */
 export function translated(fragments: string | string[], options: TranslateOptions = {}): Module {

@@ -41,6 +41,12 @@ const sections = [
   /^Op(Member)?Decorate/,
 ];
 
+export const kernelCapabilities: readonly string[] =
+  `Addresses Linkage Kernel Int8 Int16 Int64 Float16 Float64 Vector16 GenericPointer ImageBasic
+  Image1D ImageReadWrite ImageMipmap LiteralSampler Groups Pipes DeviceEnqueue GroupNonUniformVote
+  GroupNonUniformBallot GroupNonUniformShuffle GroupNonUniformShuffleRelative GroupNonUniformArithmetic
+  GroupNonUniformClustered GroupNonUniformQuad`.split(/\s+/);
+
 export function moduleText(fragment: string, capabilities: readonly string[]): string {
   const exported = new Set(Array.from(fragment.matchAll(/^\s*; (?:run: @|export: )(\w+)/gm), (match) => match[1]));
   const lines = [

@@ -3,7 +3,7 @@ import { cases } from "./cases.ts";
 import type { Stage, TextureCase } from "./shaders.ts";
 
 /** Cases share lists of resources, and Mesa's tables can be read only if the shader uses all that it declares. */
-function withUsedResources(subject: TextureCase): TextureCase {
+export function withUsedResources(subject: TextureCase): TextureCase {
   const words = new Set(subject.expressions.join().split(/\W+/));
   return {
     ...subject,

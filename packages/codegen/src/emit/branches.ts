@@ -49,7 +49,9 @@ export class Branches {
   #goBack(block: number, header: number, guard: Guard): void {
     const goto = this.#emitter.begin(Opcode.Goto, guard, this.#emitter.plan.lanes, 0);
     goto.options |= InstructionOption.BranchControl;
-    this.#emitter.stream.jump(goto, this.#labels[header]!, this.#labels[block + 1]!, this.#labels[header]);
+    // A routine that never ends may have nothing after its last loop.
+    const after = this.#labels[block + 1] ?? this.#labels[header]!;
+    this.#emitter.stream.jump(goto, this.#labels[header]!, after, this.#labels[header]);
   }
 
   /** Where a forward `goto` takes the lanes whose predicate fails, one that takes them all needs a flag of zeros. */

@@ -1,9 +1,9 @@
-import { CompileError, checkLimit } from "@spv2gen/stage";
+import { CompileError, checkLimit, decodeText } from "@spv2gen/stage";
 import { Func, type Value } from "../func.ts";
 import { addHints, wholeFunction } from "../hints.ts";
 import type { Global, GlobalPointer, KernelInfo, Linkage, Module } from "../module.ts";
 import { AddressSpace } from "../types.ts";
-import { moduleProblems } from "../verify/module.ts";
+import { foreignProblems } from "../verify/foreign.ts";
 import { isUndefined } from "./literals.ts";
 import { BodyParser } from "./parse-body.ts";
 import { ParseContext, parseValueAttributes } from "./parse-context.ts";
@@ -23,8 +23,7 @@ const mostProblems = 10;
 /** Parses and verifies IR text. */
 export function parseModule(source: string | Uint8Array): Module {
   checkLimit("irTextBytes", source.length);
-  const text = typeof source === "string" ? source.replace(/^\ufeff/, "") : new TextDecoder().decode(source);
-  return new ModuleParser(text).parse();
+  return new ModuleParser(decodeText(source)).parse();
 }
 
 /** Anything may be used before its definition, so a first pass finds where each thing is. */
@@ -47,7 +46,7 @@ class ModuleParser {
     while (scanner.token !== "") this.#survey();
     for (const start of this.#globalStarts) module.globals.push(this.#global(start));
     for (const start of this.#functionStarts) module.functions.push(this.#function(start));
-    const problems = moduleProblems(module).slice(0, mostProblems);
+    const problems = foreignProblems(module).slice(0, mostProblems);
     if (problems.length === 0) return module;
     throw new CompileError(
       problems.map(({ message, owner, value }) => {

@@ -1,6 +1,6 @@
 import { InternalError } from "@spv2gen/stage";
 import { type Func, type Value, noValue } from "../func.ts";
-import type { ArgumentPiece, Global, KernelArgument, Module } from "../module.ts";
+import type { ArgumentPiece, Global, Module } from "../module.ts";
 import { Op } from "../op.ts";
 import { opName } from "../opcodes.ts";
 import { AddressSpace, Type, byteSizeOf, isValueType, isVector } from "../types.ts";
@@ -14,38 +14,21 @@ export interface Problem {
 }
 
 const pointerBytes = 8;
-const argumentKinds = ["value", "global", "constant", "local", "image", "sampler"];
 
 const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
-const isSize = (value: unknown): boolean => isCount(value) && value !== 0;
-const isText = (value: unknown): boolean => typeof value === "string";
-const isListOf = <Item>(list: readonly Item[], isItem: (item: Item, index: number) => boolean): boolean =>
-  Array.isArray(list) && list.every((item: Item, index) => item !== null && isItem(item, index));
 
-/** Kernel facts may come from text or a snapshot, so not even their shape is taken on trust. */
 function checkKernel(func: Func, report: Report): void {
-  const { arguments: declared, pieces, requiredGroupSize, requiredSubgroupSize } = func.kernel!;
-  const isArgument = (argument: KernelArgument): boolean =>
-    argumentKinds.includes(argument.kind) &&
-    ["read", "write", "readwrite"].includes(argument.access) &&
-    [argument.name, argument.typeName].every(isText) &&
-    [argument.bytes, argument.alignment].every(isCount) &&
-    isListOf(argument.qualifiers, isText);
+  const { arguments: declared, pieces } = func.kernel!;
   const isPiece = ({ argument, offset }: ArgumentPiece, index: number): boolean => {
-    if (!isCount(argument) || !isCount(offset) || argument >= declared.length) return false;
+    if (argument >= declared.length) return false;
     const { kind, bytes } = declared[argument]!;
     return kind !== "value" || offset + byteSizeOf(func.type(func.parameters[index]!)) <= bytes;
   };
   if (func.blocks.length === 0) report("a kernel needs a body");
   if (func.returnType !== Type.Void) report("a kernel returns void");
   if (func.parameters.some((parameter) => isVector(func.type(parameter)))) report("a kernel's parameters are scalars");
-  if (!isListOf(declared, isArgument)) report("the kernel's arguments are malformed");
-  else if (pieces?.length !== func.parameters.length || !isListOf(pieces, isPiece))
+  if (pieces.length !== func.parameters.length || !pieces.every(isPiece))
     report("a kernel needs one piece of an argument for each parameter");
-  if (requiredGroupSize !== undefined && !(isListOf(requiredGroupSize, isSize) && requiredGroupSize.length === 3))
-    report("the required group size must be three positive numbers");
-  if (requiredSubgroupSize !== undefined && !isSize(requiredSubgroupSize))
-    report("the required subgroup size must be a positive number");
 }
 
 function functionProblems(func: Func, module: Module): Problem[] {
@@ -91,13 +74,14 @@ export function moduleProblems(module: Module): Problem[] {
   return [...ofGlobals, ...module.functions.flatMap((func) => functionProblems(func, module))];
 }
 
-const describe = ({ message, owner, value }: Problem): string =>
+export const describeProblem = ({ message, owner, value }: Problem): string =>
   `${owner.name}: ${value === noValue ? "" : `value ${value}: `}${message}`;
 
 /** One line for each broken rule; none for valid IR. */
-export const verifyModule = (module: Module): string[] => moduleProblems(module).map(describe);
+export const verifyModule = (module: Module): string[] => moduleProblems(module).map(describeProblem);
 
-export const verifyFunction = (func: Func, module: Module): string[] => functionProblems(func, module).map(describe);
+export const verifyFunction = (func: Func, module: Module): string[] =>
+  functionProblems(func, module).map(describeProblem);
 
 /** Blames a step of the compiler for what the verifier found in its output. */
 export function expectValid(step: string, problems: readonly string[]): void {

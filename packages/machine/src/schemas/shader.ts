@@ -1,11 +1,14 @@
+import { type ShaderStage, shaderStages, tessellationDomains } from "@spv2gen/stage";
 import {
-  type PushedRange,
-  type ShaderResource,
-  type ShaderStage,
-  pushGranule,
-  resourceKinds,
-  shaderStages,
-} from "@spv2gen/stage";
+  amount,
+  between,
+  count,
+  flag,
+  layoutFields,
+  namesItsResources,
+  recordOf,
+  resourcesSchema,
+} from "@spv2gen/stage/schema";
 import * as z from "zod/mini";
 import {
   type DomainState,
@@ -25,19 +28,16 @@ import {
   hullModes,
   levelLayouts,
   partitionings,
-  tessellationDomains,
   tessellatorTopologies,
   urbRowBytes,
   vertexComponents,
 } from "../shader.ts";
-import { amount, between, count, flag, recordOf } from "./fields.ts";
 
 const mostEntryBytes = 32 * 1024;
 const entryBytes = between(0, mostEntryBytes);
 const rows = entryBytes.check(z.multipleOf(urbRowBytes));
 const urbRead = { readOffset: z.optional(rows), readBytes: z.optional(rows) };
 const varying = z.union([count, z.enum(builtInSlots)]);
-const place = { resource: count, element: count };
 const distanceMask = z.optional(between(0, 0xff));
 
 const pixel = recordOf<PixelState>({
@@ -119,26 +119,10 @@ const neededMembers: Readonly<Record<ShaderStage, readonly (keyof ShaderState)[]
   compute: [],
 };
 
-const namesItsResources = ({ resources, bindingTable, samplerTable, pushed }: ShaderState): boolean =>
-  [...bindingTable, ...samplerTable, ...pushed].every((row) => !("resource" in row) || row.resource < resources.length);
-
-const granules = between(0, 2 ** 31 - 1).check(z.multipleOf(pushGranule));
-
 export const shaderStateSchema: z.ZodMiniType<ShaderState> = recordOf<ShaderState>({
   stage: z.enum(shaderStages),
-  resources: z.array(
-    recordOf<ShaderResource>({ kind: z.enum(resourceKinds), name: z.string(), set: z.int(), binding: z.int(), count }),
-  ),
-  bindingTable: z.array(
-    z.discriminatedUnion("kind", [
-      z.object({ kind: z.literal("descriptor"), ...place }),
-      z.object({ kind: z.literal("descriptor-table") }),
-      z.object({ kind: z.literal("null-target") }),
-      z.object({ kind: z.literal("render-target"), index: count }),
-    ]),
-  ),
-  samplerTable: z.array(z.object(place)),
-  pushed: z.array(recordOf<PushedRange>({ ...place, offset: granules, bytes: granules.check(z.lte(0xffff)) })),
+  resources: resourcesSchema(),
+  ...layoutFields(),
   dispatchStart: z.optional(between(0, 255)),
   vertex: z.optional(recordOf<VertexState>({ elements: z.array(element), viewCount: z.optional(between(1, 32)) })),
   hull: z.optional(hull),

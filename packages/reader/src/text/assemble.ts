@@ -1,4 +1,4 @@
-import { type Diagnostic, checkLimit, refuse } from "@spv2gen/stage";
+import { type Diagnostic, checkLimit, decodeText, refuse } from "@spv2gen/stage";
 import { Header, magicNumber, newestVersion } from "../binary/words.ts";
 import { refuseForeignFormat } from "../foreign-formats.ts";
 import { Assembler } from "./assembler.ts";
@@ -29,7 +29,7 @@ function declaredVersion(text: string): number {
 
 function cleanText(source: string | Uint8Array): string {
   checkLimit("assemblyBytes", source.length);
-  const text = typeof source === "string" ? source.replace(/^\ufeff/, "") : new TextDecoder().decode(source);
+  const text = decodeText(source);
   // In a file of LF lines, a CR can only be a string's own.
   return /[\r\n]/.exec(text)?.[0] === "\r" ? text.replaceAll(/\r\n?/g, "\n") : text;
 }

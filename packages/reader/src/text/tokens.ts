@@ -1,6 +1,7 @@
 import { type Position, refuse } from "@spv2gen/stage";
 
-const isSpace = (code: number): boolean => code === 0x20 || (code >= 0x09 && code <= 0x0d);
+/** Text that is copied from a web page has no-break spaces. */
+const isSpace = (code: number): boolean => code === 0x20 || code === 0xa0 || (code >= 0x09 && code <= 0x0d);
 const semicolon = 0x3b;
 const quote = 0x22;
 const backslash = 0x5c;

@@ -18,12 +18,14 @@ import {
   type SharedFunctions,
   checkLegality,
   encode,
+  entryAlignment,
   findDevice,
   sizeOf,
 } from "@spv2gen/machine";
 import { parseAssembly } from "@spv2gen/machine/parse";
 import { argumentInfoSchema, inlineSamplerSchema, payloadArgumentSchema } from "@spv2gen/machine/schema";
-import { CompileError, checkLimit, refuse } from "@spv2gen/stage";
+import { refuseForeignFormat } from "@spv2gen/reader";
+import { CompileError, checkLimit, decodeText, refuse } from "@spv2gen/stage";
 import { UsageError } from "../failure.ts";
 import { declaredArgument } from "./arguments.ts";
 import { type Directive, directivesIn, fieldsOf, reject } from "./directives.ts";
@@ -48,7 +50,6 @@ interface Body extends Linkable {
 }
 
 const defaults = { simdWidth: 16, registerCount: 128 };
-const entryAlignment = 64;
 const links = ["symbol", "relocation"];
 /** The directives that each kind of section may hold. */
 const members: ReadonlyMap<string, readonly string[]> = new Map([
@@ -69,9 +70,13 @@ function sectionsOf(lines: readonly string[], directives: readonly Directive[]):
     else if (directive.name !== "device" && directive.name !== "host")
       reject(directive, `there is no such directive ${section ? `in a .${section.head.name}` : "outside a section"}`);
   }
-  if (sections.length === 0)
-    refuse("invalid", 'machine assembly needs a line such as "// .kernel NAME" before its code');
-  return sections;
+  if (sections.length > 0) return sections;
+  // Source code starts with a comment as machine assembly does.
+  if (directives.length === 0) refuseForeignFormat(Buffer.from(lines.join("\n")));
+  return refuse(
+    "invalid",
+    'machine assembly needs a line such as "// .kernel NAME" before its code, as `spv2gen dis` prints',
+  );
 }
 
 /** `before` lines of the file precede these. */
@@ -209,7 +214,7 @@ function programOf(text: string, flags: AssemblyFlags): Program {
 
 export function assembleProgram(input: Uint8Array, flags: AssemblyFlags): Uint8Array {
   checkLimit("machineTextBytes", input.length);
-  const zebin = writeZebin(programOf(new TextDecoder().decode(input), flags));
+  const zebin = writeZebin(programOf(decodeText(input), flags));
   // The reader refuses what no one directive shows, such as a relocation outside its section.
   readZebin(zebin);
   return zebin;

@@ -12,7 +12,7 @@ export interface Directive {
 
 export function directivesIn(lines: readonly string[]): Directive[] {
   return lines.flatMap((content, index) => {
-    const [, name, text = ""] = /^\s*\/\/ ?\.([a-z]+)(?:\s(.*))?$/.exec(content) ?? [];
+    const [, name, text = ""] = /^\s*\/\/\s*\.([a-z]+)(?:\s(.*))?$/.exec(content) ?? [];
     return name === undefined ? [] : [{ name, text: text.trim(), line: index + 1 }];
   });
 }

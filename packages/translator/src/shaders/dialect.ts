@@ -54,6 +54,8 @@ export const shaderHooks = (unit: Unit): Hooks => ({
   constants: {
     [SpvOp.Variable](translator, next) {
       const storage: StorageClass = translator.word(0);
+      if (translator.word(0) !== translator.words[translator.type.at + 2])
+        translator.invalid("the variable's type and its definition differ in storage class");
       if (storage === StorageClass.Private) return privateAddress(translator);
       if (translator.type.ir === Type.PrivatePointer && !unit.builtIns.has(translator.words[translator.at + 2]!))
         translator.invalid("the variable is not in the interface of a graphics stage");

@@ -8,7 +8,7 @@ import { type Stage, type Word, wordBytes } from "./stage.ts";
 const { I32 } = Type;
 /** An entry's size is a multiple of this. */
 const entryGranule = 64;
-const largestEntry = 32 * 1024;
+export const largestEntry: number = 32 * 1024;
 
 export function entryBytesOf(stage: Stage, slots: number): number {
   const bytes = alignUp(Math.max(slots, 1) * urbSlotBytes, entryGranule);
