@@ -37,6 +37,8 @@ test("IR text is recognised behind a byte-order mark, comments and CRLF", () => 
 test.each([
   [{ device: "bmg", optimise: false }, "there is no option named optimise"],
   [{ device: "bmg", emit: "elf" }, "the option emit has a value of the wrong kind"],
+  [{ device: "bmg", pipeline: { samples: 3 } }, "it may be 1, 2, 4, 8, 16"],
+  [{ device: "bmg", pipeline: { sample: 4 } }, "there is no option named pipeline.sample"],
   [{ device: "bmg", simd: 8 }, "a subgroup size of 8"],
   [{ device: "icllp" }, "not supported"],
 ])("options %o are refused", (options, message) => {

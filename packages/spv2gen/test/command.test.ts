@@ -321,6 +321,7 @@ test("several devices make an archive, from which run and dis take one member", 
     ["dis one.bin --device pvc", 1, "the binary is for bmg, not pvc"],
     [`run k.spv ${launch} --device tgllp,bmg`, 2, "only compile takes several devices"],
     ["k.spv --device tgllp,bmg --emit asm", 2, "takes one device"],
+    ["compil k.spv --device tgllp,bmg", 2, "Did you mean compile?"],
     ["k.spv --device tgllp,", 2, "there is no device"],
   ])
     expect(spv2gen(line)).toMatchObject({ status, stderr: expect.stringContaining(message) });

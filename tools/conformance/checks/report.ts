@@ -23,6 +23,7 @@ click(shown("[data-block]")[0]);
 seen.block = texts("p.marked");
 chooser.selectedIndex = 1;
 chooser.dispatchEvent(new Event("change"));
+seen.scrolled = document.querySelector("#input > div").scrollTop;
 seen.second = texts("[data-title=genisa] p")[0];
 ${answerWith("seen")}
 </script>`;
@@ -34,6 +35,7 @@ interface Seen {
   readonly opened: number;
   readonly bars: number;
   readonly block: string[];
+  readonly scrolled: number;
   readonly second: string;
 }
 
@@ -49,6 +51,7 @@ const job = commandJob("in Chromium", async (folder) => {
   assert.match(seen.linked.join("\n"), /OpExtInst.*\n.*llvm\.fma.*\n(.*\n)?mad /);
   assert.match(seen.second, /@saxpy/);
   assert.ok(seen.bars > 0);
+  assert.ok(seen.scrolled > 0, "the SPIR-V does not follow the chosen function");
 });
 
 export const check: Check = { claim: "the report works in a browser, and names stay text", jobs: () => [job] };

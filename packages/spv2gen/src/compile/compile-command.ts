@@ -41,18 +41,25 @@ async function compileAll(
 
 const commandNames = ["compile", "run", "dis", "asm", "devices", "extensions", "opcodes"];
 
-function requireDevice(inputs: readonly string[], device: string | undefined): string {
-  if (device !== undefined) for (const name of device.split(",")) checkDevice(name);
-  else if (inputs[0] !== standardStream && !existsSync(inputs[0]!))
+/** `compile` is the default command, so a mistyped one arrives as the first input. */
+function checkCommandName([first, ...others]: readonly string[], device: string | undefined): void {
+  const isWord = device === undefined || (others.length > 0 && /^\w+$/.test(first!));
+  if (isWord && first !== standardStream && !existsSync(first!))
     throw new UsageError(
-      `there is no command or file named ${inputs[0]}; see "spv2gen --help"${suggestion(inputs[0]!, commandNames)}`,
+      `there is no command or file named ${first}; see "spv2gen --help"${suggestion(first!, commandNames)}`,
     );
-  else throw new UsageError(`--device is required; the devices are ${devices.map(({ name }) => name).join(", ")}`);
+}
+
+function requireDevice(device: string | undefined): string {
+  if (device === undefined)
+    throw new UsageError(`--device is required; the devices are ${devices.map(({ name }) => name).join(", ")}`);
+  for (const name of device.split(",")) checkDevice(name);
   return device;
 }
 
 export async function compileCommand(inputs: readonly string[], flags: CompileFlags): Promise<Status> {
-  const device = requireDevice(inputs, flags.device);
+  checkCommandName(inputs, flags.device);
+  const device = requireDevice(flags.device);
   if (device.includes(",") && flags.emit !== "zebin") throw new UsageError(`--emit ${flags.emit} takes one device`);
   if (flags.report !== undefined && device.includes(",")) throw new UsageError("--report takes one device");
   const { emit, stopAfter, g: lineTable } = flags;

@@ -67,6 +67,8 @@ export function planOutputs(
   for (const group of groups) {
     const input = group[0]!;
     const toStream = outDir === undefined && (kind.isText || input === standardStream);
+    if (toStream && output === undefined && !kind.isText && process.stdout.isTTY)
+      throw new UsageError("the output is not text, and standard output is a terminal; give -o FILE");
     const place = places.get(input)!;
     const path = output ?? (toStream ? standardStream : join(outDir ?? "", place, parse(input).name + kind.extension));
     const rival = claim(path, `the output of ${input}`);

@@ -45,9 +45,6 @@ svg path { fill: none; stroke: gray; }
 export const script: Markup = new Markup(`
 const chooser = document.querySelector("select");
 const sections = document.querySelectorAll("section");
-const show = () => sections.forEach((section, index) => (section.hidden = index !== chooser.selectedIndex));
-chooser.addEventListener("change", show);
-show();
 
 const paneOf = (element) => element.closest("details[open], #input > div");
 
@@ -55,6 +52,16 @@ function center(element) {
   const pane = element && paneOf(element);
   if (pane) pane.scrollTop += element.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 2;
 }
+
+function show() {
+  sections.forEach((section, index) => (section.hidden = index !== chooser.selectedIndex));
+  const lines = sections[chooser.selectedIndex]?.querySelectorAll("[data-title=genisa] [data-origin]") ?? [];
+  const origin = [...lines].map(({ dataset }) => dataset.origin).find(Number);
+  center(document.querySelector('#input [data-origin="' + origin + '"]'));
+}
+chooser.addEventListener("change", show);
+show();
+
 document.addEventListener("toggle", ({ target }) => center(target.querySelector(".marked")), true);
 
 function mark(elements, clicked) {
