@@ -1,14 +1,15 @@
 /** The compiler under test: the work tree's, or a git revision's. */
 import { execFileSync } from "node:child_process";
-import { mkdirSync, symlinkSync } from "node:fs";
-import { join, relative } from "node:path";
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import { bundleModule, commandPath, repository } from "../bundle/bundle.ts";
+import { buildWithDependencies } from "../bundle/library.ts";
 
 export interface Build {
   /** The commit, and whether the work tree differs from it. */
   readonly name: string;
   readonly command: string;
-  /** `@spv2gen/compiler`, bundled. */
+  /** `@spv2gen/compiler`, as it is published. */
   readonly library: string;
   /** The script that times the library in a warmed process. */
   readonly warmer: string;
@@ -34,11 +35,18 @@ function unpack(revision: string, folder: string): string {
   return root;
 }
 
+async function installLibrary(root: string, folder: string): Promise<string> {
+  const packages = join(folder, "library/node_modules/@spv2gen");
+  cpSync(join(root, "packages"), packages, { recursive: true, filter: (path) => basename(path) !== "dist" });
+  symlinkSync(join(repository, "node_modules"), join(folder, "node_modules"));
+  await buildWithDependencies(join(packages, "compiler"));
+  return join(packages, "compiler/dist/index.js");
+}
+
 export async function buildCompiler(folder: string, revision?: string): Promise<Build> {
   const root = revision === undefined ? repository : unpack(revision, folder);
   execFileSync("npm", ["run", "--silent", "bundle"], { cwd: root, stdio: ["ignore", "ignore", "inherit"] });
-  const library = join(folder, "compiler.cjs");
-  await bundleModule("packages/compiler/src/index.ts", library, root);
+  const library = await installLibrary(root, folder);
   const warmer = join(folder, "warm.cjs");
   await bundleModule("tools/bench/warm-process.ts", warmer);
   const name = git("describe", "--always", revision ?? "--dirty");

@@ -1,0 +1,3 @@
+import { buildLibrary } from "./library.ts";
+
+await buildLibrary(process.cwd());
