@@ -1,5 +1,5 @@
 /** A unit is code with one SIMD width and one register plan: a kernel or a library's exports, and all that they call. */
-import type { LoweredKernel } from "@spv2gen/genisa";
+import { type LoweredKernel, linearIdsAttribute } from "@spv2gen/genisa";
 import { type KernelInfo, SystemValue } from "@spv2gen/ir";
 import { type Device, cacheLineBytes } from "@spv2gen/machine";
 import { type SourceLine, alignUp } from "@spv2gen/stage";
@@ -128,10 +128,14 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
   };
   let payload = needs.payload.lay();
   let plan = planRegisters({ ...request, payload });
-  const needsLinearIds = needs.payload.mayGetTiledIds && needs.payload.readsSubgroupId;
+  const needsLinearIds =
+    needs.payload.mayGetTiledIds &&
+    (needs.payload.readsSubgroupId || selected.some(({ flow }) => flow.func.attributes.has(linearIdsAttribute)));
   const derivesIds =
     needsLinearIds || (payload.localIdDimensions > 1 && plan.lanes * 2 < device.registerBytes && plan.lanes > 8);
-  const groupSizeSlot = derivesIds ? needs.payload.implicit(SystemValue.LocalSize, 8) : undefined;
+  const groupSizeSlot = derivesIds
+    ? needs.payload.implicit(SystemValue.LocalSize, device.numbersGroupThreads ? 8 : 12)
+    : undefined;
   const scratchFrameBytes = unit.privateMemory === "scratch" ? unit.privateBytesPerLane * plan.lanes : 0;
   const freeScratch = device.maxScratchBytes - alignUp(scratchFrameBytes, cacheLineBytes);
   const onePass = mostSpillBytes(live, calls, plan);

@@ -4,6 +4,9 @@ import type { Emitter } from "./emitter.ts";
 import type { Term } from "./term.ts";
 import { deviceThreadNumber, tileNumber } from "./tiles.ts";
 
+/** Marks a function that takes its subgroup's id from the local ids, which must then be dealt out in linear order. */
+export const linearIdsAttribute = "spv2gen-linear-ids";
+
 export function rewriteSystemValue(emitter: Emitter, type: Type, wanted: SystemValue): Value {
   if (isPointer(type)) return noValue;
   if (wanted === SystemValue.SubgroupId && !emitter.device.numbersGroupThreads)
@@ -57,23 +60,11 @@ function withinGroup(emitter: Emitter, wanted: SystemValue): Term {
   if (wanted === SystemValue.LocalLinearId) return linearId();
   const lanes = emitter.term(emitter.nullary(Op.SimdSize, Type.I32));
   if (wanted === SystemValue.SubgroupId) {
-    if (mayGetTiledIds(emitter))
-      emitter.refuse(
-        Op.SystemValue,
-        `on ${emitter.device.name}, a kernel that uses its subgroup's id needs a buffer argument beside its images`,
-      );
+    emitter.func.attributes.set(linearIdsAttribute, "");
     return linearId().lshr(lanes.unary(Op.FirstBitLow));
   }
   const workItems = size(0).mul(size(1)).mul(size(2));
   if (wanted === SystemValue.SubgroupSize)
     return workItems.sub(supplied(emitter, SystemValue.SubgroupId).mul(lanes)).min(lanes);
   return workItems.add(lanes).sub(1).lshr(lanes.unary(Op.FirstBitLow));
-}
-
-/** For a kernel with images and no buffer, the driver may deal out the local ids in tiles. */
-function mayGetTiledIds({ func, module }: Emitter): boolean {
-  return (func.kernel ? [func] : module.functions).some(({ kernel }) => {
-    const kinds = kernel?.arguments.map(({ kind }) => kind) ?? [];
-    return kinds.includes("image") && !kinds.includes("global") && !kinds.includes("constant");
-  });
 }

@@ -1,5 +1,5 @@
 import { ExecutionMode, LinkageType, SpvOp, StorageClass } from "@spv2gen/headers";
-import { AddressSpace, Func, type Global, type Linkage, Module } from "@spv2gen/ir";
+import { AddressSpace, Func, type Global, type Linkage, Module, Type } from "@spv2gen/ir";
 import type { EntryPoint, Module as SpirvModule } from "@spv2gen/reader";
 import { checkLimit, limits, refuse } from "@spv2gen/stage";
 import { translateGlobal } from "./constants/globals.ts";
@@ -9,6 +9,7 @@ import { rewriteOddNumbers } from "./numbers/rewrite.ts";
 import { flushDenormalsByDefault } from "./extensions/floats/controls.ts";
 import { flagsOfFreedoms } from "./fast-math.ts";
 import type { TranslateOptions } from "./options.ts";
+import { guardNarrowAddresses } from "./narrow-addresses.ts";
 import { SourceLines } from "./source-lines.ts";
 import { Unit } from "./unit.ts";
 import { stageOf } from "./shaders/entry.ts";
@@ -92,6 +93,7 @@ export class Linker {
     const finishers = this.#units.flatMap(({ dialect }) => dialect.hooks.map(({ onLinked }) => onLinked));
     for (const finish of new Set(finishers)) finish?.(this);
     if (this.options.flushDenormals) flushDenormalsByDefault(this, finishers);
+    if (this.#units[0]?.sizeType === Type.I32) guardNarrowAddresses(this.output);
     if (this.hasOddNumbers) rewriteOddNumbers(this);
     return this.output;
   }

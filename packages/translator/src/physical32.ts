@@ -1,6 +1,6 @@
 /**
  * Under Physical32 addressing a pointer takes four bytes in memory, but the IR's pointers stay 64 bits wide. So buffers
- * may lie anywhere, unless their addresses pass through memory or through integers.
+ * may lie anywhere, unless their addresses pass through memory or through integers: see `narrow-addresses.ts`.
  */
 import { SpvOp } from "@spv2gen/headers";
 import { Type } from "@spv2gen/ir";

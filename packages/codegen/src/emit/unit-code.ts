@@ -165,7 +165,7 @@ export function emitUnit(
     },
     starts: [...callees.map(({ entry }) => offsets[entry.index] ?? 0), code.length],
     secondEntryOffset: offsets[secondEntry] ?? 0,
-    localIdBytes: unit.groupSizeSlot === undefined ? localIdBytes(emitter) : 0,
+    localIdBytes: unit.groupSizeSlot === undefined || !device.numbersGroupThreads ? localIdBytes(emitter) : 0,
     spillBytes: scratch.spillBytes,
     scratchBytes: scratch.scratchBytes,
     bufferBytes: scratch.bufferFrameBytes + (scratch.spillsToBuffer ? scratch.spillBytes : 0),

@@ -21,7 +21,7 @@ import type { Handler, Handlers, Translator } from "../translator.ts";
 import type { SpirvType } from "../types.ts";
 import { writablePointer } from "./memory-access.ts";
 
-const bothOrders = Fence.Acquire | Fence.Release;
+export const bothOrders: number = Fence.Acquire | Fence.Release;
 const everyMemory = Fence.Global | Fence.Local | Fence.Image;
 const bothWays = MemorySemantics.AcquireRelease | MemorySemantics.SequentiallyConsistent;
 
@@ -107,15 +107,33 @@ function access(translator: Translator, op: Op, pointer: Value, x: Value, y = no
 }
 
 /** Loads, stores and exchanges only move bits, so they take a float as an integer. */
-function atomic(translator: Translator, operation: AtomicOperation, orders: number, operand: Value): Value {
+function relaxed(translator: Translator, operation: AtomicOperation, operand: Value): Value {
   const { builder } = translator;
   const type = translator.func.type(operand);
   const bits = isFloat(type) && operation <= AtomicOperation.Exchange ? integerType(bitsOf(type)) : type;
   const pointer = operation === AtomicOperation.Load ? translator.pointer(0) : writablePointer(translator, 0);
-  const old = ordered(translator, orders, () =>
-    access(translator, Op.Atomic, pointer, builder.cast(Op.BitCast, bits, operand), noValue, operation),
-  );
+  const old = access(translator, Op.Atomic, pointer, builder.cast(Op.BitCast, bits, operand), noValue, operation);
   return builder.cast(Op.BitCast, type, old);
+}
+
+function atomic(translator: Translator, operation: AtomicOperation, orders: number, operand: Value): Value {
+  return ordered(translator, orders, () => relaxed(translator, operation, operand));
+}
+
+/**
+ * A call of OpenCL C's function, whose operands are the pointer and, unless it is 1, the value. One that `isOrdered` gets
+ * the strongest order and scope, whichever it names.
+ */
+export function importedAtomic(operation: AtomicOperation, isOrdered: boolean): Handler {
+  return (translator) => {
+    const type = operation === AtomicOperation.Exchange ? subjectOf(translator).ir : integerSubject(translator);
+    const operand = translator.count > 1 ? translator.value(1, type) : translator.builder.integer(type, 1);
+    const reach = isOrdered ? Fence.System | Fence.Global | Fence.Local : 0;
+    fence(translator, reach | Fence.Release);
+    const old = relaxed(translator, operation, operand);
+    fence(translator, reach | Fence.Acquire);
+    return old;
+  };
 }
 
 function update(operation: AtomicOperation): Handler {

@@ -15,6 +15,7 @@ import {
 } from "@spv2gen/ir";
 import type { BuiltInReader } from "../extensions/extension.ts";
 import { matrixFunction } from "../extensions/matrices/opencl-functions.ts";
+import { openClFunction } from "../opencl/imports.ts";
 import type { Handler, Translator } from "../translator.ts";
 import type { SpirvType } from "../types.ts";
 import type { Unit } from "../unit.ts";
@@ -149,7 +150,8 @@ export function builtInFunction(symbol: string): Handler | undefined {
   const mangled = /^_Z(\d+)/.exec(symbol);
   const name = mangled === null ? symbol : symbol.slice(mangled[0].length, mangled[0].length + Number(mangled[1]));
   const builtIn = openClNames.get(name) ?? builtInNamed(name);
-  if (builtIn === undefined) return matrixFunction(name);
+  if (builtIn === undefined)
+    return matrixFunction(name) ?? openClFunction(name, symbol.slice((mangled?.[0].length ?? 0) + name.length));
   return (translator) =>
     translator.count === 0 ? readBuiltIn(translator, builtIn, translator.type) : readDimension(translator, builtIn);
 }

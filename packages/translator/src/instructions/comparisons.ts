@@ -45,10 +45,16 @@ function logical(op: Op): (translator: Translator) => Value {
 }
 const differs = logical(Op.Xor);
 
+/** LLVM's SPIR-V back end gives these the integers of OpenCL C's `any` and `all`, whose sign bits count. */
 function overVector(op: Op): Handler {
   return (translator) => {
-    const vector = translator.value(0, withElement(translator.typeOf(0).ir, Type.I1));
-    return reduceElements(translator.builder, op, vector);
+    const { builder } = translator;
+    const { ir } = translator.typeOf(0);
+    const vector =
+      elementType(ir) === Type.I1
+        ? translator.value(0, ir)
+        : builder.icmp(IntPredicate.Slt, translator.integers(0), builder.integer(ir, 0));
+    return reduceElements(builder, op, vector);
   };
 }
 

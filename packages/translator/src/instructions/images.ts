@@ -23,8 +23,8 @@ import { type Image, imageOf } from "./image-type.ts";
 const axes = 3;
 const components = 4;
 /** OpenCL's numbers for the first channel data type and the first channel order, which SPIR-V counts from 0. */
-const firstChannelDataType = 0x10d0;
-const firstChannelOrder = 0x10b0;
+export const firstChannelDataType = 0x10d0;
+export const firstChannelOrder = 0x10b0;
 const extensionOperands = ImageOperands.SignExtend | ImageOperands.ZeroExtend | ImageOperands.Nontemporal;
 
 export function imageOperand(translator: Translator): [handle: Value, image: Image] {

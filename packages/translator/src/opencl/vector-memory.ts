@@ -14,7 +14,10 @@ enum Form {
   AlignedHalf,
 }
 
-/** The operand before the pointer is the offset, which counts whole vectors. */
+/**
+ * The operand before the pointer is the offset, which counts whole vectors. What the pointer points to does not matter:
+ * LLVM's SPIR-V back end passes one to an array, or to bytes.
+ */
 function place(
   translator: Translator,
   form: Form,
@@ -24,8 +27,6 @@ function place(
 ): [address: Value, alignment: number] {
   const element = elementType(stored);
   if (isOddInteger(element)) translator.invalid("the elements must have 8, 16, 32 or 64 bits");
-  if (translator.pointeeOf(operand, element).shape !== (element as number))
-    translator.invalid("the pointer points to the wrong type", translator.word(operand));
   const length = form === Form.AlignedHalf && lengthOf(stored) === 3 ? 4 : lengthOf(stored);
   const stride = byteSizeOf(element) * length;
   const address = advance(
