@@ -1,6 +1,6 @@
 import { clangSpirv } from "../../peers/clang.ts";
 import type { Check } from "../check.ts";
-import { kernelJobs } from "../producers/kernels.ts";
+import { corpusJobs } from "../producers/kernels.ts";
 import { shaderJobs } from "../producers/pipelines.ts";
 import { recipeOf } from "../producers/rebuild.ts";
 import { testedPipelines } from "../vulkan/pipelines.ts";
@@ -12,8 +12,8 @@ const nonSemantic = ["--spirv-debug-info-version=nonsemantic-shader-200", "--spi
 export const check: Check = {
   claim: "modules with debug information give the results of those without",
   jobs: () => [
-    ...kernelJobs("clang -g -O2", (module) => clangSpirv(...recipeOf(module, "-g", "-O2"), anyExpression)),
-    ...kernelJobs("clang -g -O0", (module) => clangSpirv(...recipeOf(module, "-g", "-O0"), nonSemantic), "piglit"),
+    ...corpusJobs("clang -g -O2", (module) => clangSpirv(...recipeOf(module, "-g", "-O2"), anyExpression)),
+    ...corpusJobs("clang -g -O0", (module) => clangSpirv(...recipeOf(module, "-g", "-O0"), nonSemantic), "piglit"),
     ...["-g", "-gVS"].flatMap((flag) => shaderJobs(`glslang ${flag}`, testedPipelines(), ({ load }) => load([flag]))),
   ],
 };

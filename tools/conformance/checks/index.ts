@@ -5,6 +5,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   "spirv-text": () => import("./spirv-text.ts"),
   "spirv-tests": () => import("./spirv-tests.ts"),
   "ir-text": () => import("./ir-text.ts"),
+  limits: () => import("./limits.ts"),
   mutations: () => import("./mutations.ts"),
   devices: () => import("./devices.ts"),
   decoder: () => import("./decoder.ts"),

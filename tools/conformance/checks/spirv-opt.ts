@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { spirvOpt } from "../../peers/producers.ts";
 import type { Check } from "../check.ts";
-import { kernelJobs } from "../producers/kernels.ts";
+import { corpusJobs } from "../producers/kernels.ts";
 import { shaderJobs } from "../producers/pipelines.ts";
 import { type Pipeline, type PipelineSource, corpusPipelines, scenePipelines } from "../vulkan/pipelines.ts";
 
@@ -15,7 +15,7 @@ async function optimized({ load }: PipelineSource): Promise<Pipeline> {
 export const check: Check = {
   claim: "both corpora give their results after spirv-opt -O",
   jobs: () => [
-    ...kernelJobs("kernel", async ({ path }) => spirvOpt(await readFile(path), ["-O"])),
+    ...corpusJobs("kernel", async ({ path }) => spirvOpt(await readFile(path), ["-O"])),
     ...shaderJobs("shader", [...corpusPipelines(), ...scenePipelines()], optimized),
   ],
 };

@@ -30,7 +30,11 @@ export const scenarios: Readonly<Record<string, Scenario>> = {
 
 const longestDetail = 600;
 
-async function runScenario(name: string, { source, cases, lacking }: Scenario, compiler: Compiler): Promise<Outcome[]> {
+export async function runScenario(
+  name: string,
+  { source, cases, lacking }: Scenario,
+  compiler: Compiler,
+): Promise<Outcome[]> {
   excuseWhereIgcIsWrong(compiler, name);
   if (lacking) throw new Excused(`the device has no ${lacking}`);
   const loaded = loadProgram(await compiler.binaryOf(await spirvOf(source)));

@@ -9,7 +9,9 @@ const validatorFlags = ["--target-env", "vulkan1.3", "--scalar-block-layout"];
 
 async function problemOf(pipeline: Pipeline): Promise<string | undefined> {
   try {
-    return pipeline.test ? await problemOfPixels(pipeline) : void (await ourPipeline(pipeline, true));
+    if (pipeline.test) return await problemOfPixels(pipeline);
+    await ourPipeline(pipeline, true);
+    return undefined;
   } catch (error) {
     return excuseInvalid(error, pipeline.modules.values(), validatorFlags);
   }
