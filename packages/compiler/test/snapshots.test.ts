@@ -64,3 +64,13 @@ test.each([saxpy, fragment, example("rings/vert")])(
     }
   },
 );
+
+test("IR serves another device, unless its translation asked about the device", () => {
+  const asking = saxpy
+    .toString()
+    .replace("OpCapability Kernel", '$&\nOpCapability FunctionVariantsINTEL\nOpExtension "SPV_INTEL_function_variants"')
+    .replace(/.*OpTypeFloat.*/, "$&\n%truth = OpTypeBool\n%isOld = OpSpecConstantArchitectureINTEL %truth 2 1 176 21");
+  expect(compile(stopped(saxpy, "optimizer"), { device: "dg2" })).toEqual(compile(saxpy, { device: "dg2" }));
+  expect(compile(stopped(asking, "optimizer"), { device: "bmg" })).toEqual(compile(asking, { device: "bmg" }));
+  expect(() => compile(stopped(asking, "optimizer"), { device: "dg2" })).toThrow("translated for bmg, not dg2");
+});

@@ -10,8 +10,9 @@ import {
   loweredForAttribute,
   noValue,
   optnoneAttribute,
-  wholeFunction,
+  translatedForAttribute,
   typeName,
+  wholeFunction,
 } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
 import {
@@ -73,9 +74,18 @@ const valuesPerWideOperation = 6;
 
 const isDefined = (func: Func): boolean => func.blocks.length > 0;
 
+function checkTranslatedFor({ functions }: Module, { name }: Device): void {
+  for (const { attributes } of functions) {
+    const target = attributes.get(translatedForAttribute) ?? name;
+    if (target !== name)
+      refuse("invalid", `the IR depends on the device, and was translated for ${target}, not ${name}`);
+  }
+}
+
 function lowerModule(module: Module, device: Device, options: LowerOptions, context: StageContext): void {
   const { optimize = true, stackBytes = defaultStackBytes } = options;
   checkLimit("privateBytes", stackBytes);
+  checkTranslatedFor(module, device);
   refuseFpgaFeatures(module);
   lowerStages(module, device, context);
   const surveys = module.functions.map((func) => prepare(func, module, context));

@@ -36,6 +36,8 @@ export enum HintName {
 
 /** A function with this attribute is not optimized. */
 export const optnoneAttribute = "optnone";
+/** Names the device, in a module whose translation asked about it. No other can run that IR. */
+export const translatedForAttribute = "spv2gen-translated-for";
 
 /** In place of a value, this stands for the function itself. */
 export const wholeFunction = 0 as Value;

@@ -1,13 +1,18 @@
-import type { Module } from "@spv2gen/ir";
+import { type Module, translatedForAttribute } from "@spv2gen/ir";
 import type { Module as SpirvModule } from "@spv2gen/reader";
 import { type Stage, defineStage } from "@spv2gen/stage";
 import { checkExtensionOptions } from "./extensions/registry.ts";
+import type { Target } from "./extensions/target.ts";
 import { Linker } from "./linker.ts";
 import type { TranslateOptions } from "./options.ts";
 
 function linkModules(modules: readonly SpirvModule[], options: TranslateOptions): Module {
   checkExtensionOptions(options);
-  return new Linker(modules, options).link();
+  let asked: Target | undefined;
+  const watched = Object.create(options, { target: { get: () => (asked = options.target) } }) as TranslateOptions;
+  const module = new Linker(modules, watched).link();
+  if (asked) for (const { attributes } of module.functions) attributes.set(translatedForAttribute, asked.name);
+  return module;
 }
 
 /** Translates what a module's entry points reach, or all that it exports if it has no entry point. */

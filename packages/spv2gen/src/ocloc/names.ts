@@ -37,7 +37,8 @@ function outputName({ file, device, output, o, output_no_suffix: hasNoSuffix }: 
   const trunk = file.replace(/^.*[/\\]/s, "").replace(/\.[^.]*$/, "");
   if (device.includes(",")) return o ?? output ?? `${trunk}.ar`;
   if (o !== undefined) return o;
-  if (!hasNoSuffix) return `${output ?? trunk}_${familyNames[findDevice(device).productFamily]}.bin`;
+  const { name, productFamily } = findDevice(device);
+  if (!hasNoSuffix) return `${output ?? trunk}_${familyNames[productFamily] ?? name}.bin`;
   return output !== undefined && /\.(out|exe)$/.test(output) ? output : `${output ?? trunk}.bin`;
 }
 
