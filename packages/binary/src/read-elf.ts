@@ -1,5 +1,5 @@
 import { devices } from "@spv2gen/machine";
-import { refuse, alignUp } from "@spv2gen/stage";
+import { alignUp, listOf, refuse } from "@spv2gen/stage";
 import {
   NoteType,
   SectionType,
@@ -91,7 +91,7 @@ class Span {
 
   entries(size: number): Span[] {
     const count = Math.ceil(this.bytes.length / size);
-    return Array.from({ length: count }, (_, index) => this.part(index * size, size, "an entry"));
+    return listOf(count, (index) => this.part(index * size, size, "an entry"));
   }
 }
 

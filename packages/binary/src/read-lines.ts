@@ -1,6 +1,6 @@
 /** Reads DWARF line tables of versions 2 to 5, in the 32-bit format. */
 import type { LineRow, Relocation } from "@spv2gen/machine";
-import { refuse } from "@spv2gen/stage";
+import { listOf, refuse } from "@spv2gen/stage";
 import {
   ExtendedLineOpcode,
   Form,
@@ -138,7 +138,7 @@ function readField(cursor: Cursor, form: Form, stringAt: StringAt): string | num
 }
 
 function readEntries(cursor: Cursor, stringAt: StringAt): Entry[] {
-  const fields = Array.from({ length: cursor.byte() }, (): [LineContent, Form] => [cursor.number(), cursor.number()]);
+  const fields = listOf(cursor.byte(), (): [LineContent, Form] => [cursor.number(), cursor.number()]);
   const entries: Entry[] = [];
   for (let count = cursor.number(); count > 0; count--) {
     if (fields.length === 0) damaged("its files have no names");
@@ -157,7 +157,7 @@ function readEntries(cursor: Cursor, stringAt: StringAt): Entry[] {
 function readOldEntries(cursor: Cursor, numbers: number): (Entry | undefined)[] {
   const entries: (Entry | undefined)[] = [undefined];
   for (let path = cursor.text(); path !== ""; path = cursor.text()) {
-    const [folder = 0] = Array.from({ length: numbers }, () => cursor.number());
+    const [folder = 0] = listOf(numbers, () => cursor.number());
     entries.push({ path, folder });
   }
   return entries;
@@ -174,7 +174,7 @@ function readHeader(table: Cursor, stringAt: StringAt): Header {
   cursor.take(version >= 4 ? 2 : 1);
   const lineBase = (cursor.byte() << 24) >> 24;
   const lineRange = cursor.byte() || damaged("its range of lines is 0");
-  const operandCounts = Array.from({ length: cursor.byte() - 1 }, () => cursor.byte());
+  const operandCounts = listOf(cursor.byte() - 1, () => cursor.byte());
   const [folders, entries] =
     version === dwarfVersion
       ? [readEntries(cursor, stringAt), readEntries(cursor, stringAt)]

@@ -4,14 +4,18 @@ import { Packr } from "msgpackr/pack";
 import { shaderFields, shaderSectionVersion } from "./format.ts";
 
 /** Plain MessagePack, which any reader takes: maps with text keys, and no extension types. */
-const packr = new Packr({ useRecords: false, variableMapSize: true, skipValues: [undefined, false] });
+const packr = new Packr({ useRecords: false, variableMapSize: true });
 
-/** Equal states give equal bytes, in whichever order their fields were set. */
+/** Equal states give equal bytes, in whichever order their fields were set. One that is off is left out. */
 function withSortedKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withSortedKeys);
   if (typeof value !== "object" || value === null) return value;
-  const fields = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
-  return Object.fromEntries(fields.map(([key, field]) => [key, withSortedKeys(field)]));
+  const sorted = new Map<string, unknown>();
+  for (const key of Object.keys(value).sort()) {
+    const field: unknown = Reflect.get(value, key);
+    if (field !== undefined && field !== false) sorted.set(key, withSortedKeys(field));
+  }
+  return sorted;
 }
 
 export function writeShaderSection(kernels: readonly Kernel[]): Uint8Array {

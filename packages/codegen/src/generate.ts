@@ -1,6 +1,6 @@
 import type { GenIsaModule } from "@spv2gen/genisa";
 import type { Program } from "@spv2gen/machine";
-import { type Stage, defineStage, withTemporaryTables } from "@spv2gen/stage";
+import { type Stage, defineStage, extended, withTemporaryTables } from "@spv2gen/stage";
 import { layOutData } from "./data-sections.ts";
 import { type Flow, analyzeFlow } from "./flow/flow.ts";
 import { type KernelStatistics, generateKernel } from "./kernel.ts";
@@ -25,7 +25,13 @@ export function generate(
     const flows: Flow[] = [];
     const flowOf = (index: number): Flow =>
       (flows[index] ??= analyzeFlow(module.functions[index]!, device.hasFusedUnits));
-    const context: ModuleContext = { ...options, device, verify, symbolNames, sourceLines: module.sourceLines, flowOf };
+    const context: ModuleContext = extended(options, {
+      device,
+      verify,
+      symbolNames,
+      sourceLines: module.sourceLines,
+      flowOf,
+    });
     const indices = new Map(module.functions.map((func, index) => [func, index]));
     const generated = kernels.flatMap((kernel, unit) =>
       takes(unit) ? [withTemporaryTables(() => generateKernel(kernel, indices.get(kernel.func)!, context))] : [],

@@ -5,6 +5,7 @@ import { untiledWalkOrder } from "./emit/local-ids.ts";
 import { emitUnit } from "./emit/unit-code.ts";
 import { describeArgument } from "./payload.ts";
 import { type ModuleContext, allocateUnit, registersFor } from "./unit.ts";
+import { extended } from "@spv2gen/stage";
 
 export interface KernelStatistics {
   readonly name: string;
@@ -46,12 +47,12 @@ export function generateKernel(
   const wantedRegisters =
     Number(findHint(hints, HintName.MaximumRegisters)?.[1]) ||
     context.registersByName?.findLast(([text]) => name.includes(text))?.[1];
-  const unit = allocateUnit({ ...lowered, name, info, roots: [index], wantedRegisters }, context);
+  const unit = allocateUnit(extended(lowered, { name, info, roots: [index], wantedRegisters }), context);
   const { plan, payload, demand } = unit;
   const { code, secondEntryOffset, localIdBytes, spillBytes, scratchBytes, bufferBytes, instructions, messages } =
     emitUnit(unit, context);
   const { frame } = unit.needs;
-  const thread = frame && { ...frame.describe(plan.lanes), dispatchStart: plan.inlineData };
+  const thread = frame && extended(frame.describe(plan.lanes), { dispatchStart: plan.inlineData });
   const kernel: Kernel = {
     name,
     localMemoryBytes: lowered.localBytes,
@@ -72,7 +73,6 @@ export function generateKernel(
     needsUnfusedThreads: unit.needs.needsUnfusedThreads,
     inlineSamplers: unit.needs.payload.bindings.inlineSamplers(),
     payload: frame ? [] : payload.rows,
-    // After a leading spread, V8 adds each other property slowly.
     ...code,
     ...(info.shader && {
       shader: { stage: info.shader.stage, resources: info.shader.resources, ...info.shader.layout!, ...thread },

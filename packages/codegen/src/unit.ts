@@ -2,7 +2,7 @@
 import { type LoweredKernel, linearIdsAttribute } from "@spv2gen/genisa";
 import { type KernelInfo, SystemValue } from "@spv2gen/ir";
 import { type Device, cacheLineBytes } from "@spv2gen/machine";
-import { type SourceLine, alignUp } from "@spv2gen/stage";
+import { type SourceLine, alignUp, extended } from "@spv2gen/stage";
 import { type Demand, LiveRoutine } from "./allocate/lifetimes.ts";
 import { type AllocatedRoutine, allocate } from "./allocate/scan.ts";
 import { mostSpillBytes, recursiveSpillBytes } from "./allocate/spill-slots.ts";
@@ -114,8 +114,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     live[routine] = new LiveRoutine(selected[routine]!, (callee) => live[callee]?.demand);
   const most = (bank: keyof Demand): number => live.reduce((peak, { demand }) => Math.max(peak, demand[bank]), 0);
   const demand = { lanes: most("lanes"), scalars: most("scalars") };
-  const request = {
-    ...unit,
+  const request = extended(unit, {
     device,
     passedUnits: needs.passedUnits,
     staging: needs.staging,
@@ -125,9 +124,9 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     wantedLanes: simd,
     wantedRegisters: unit.wantedRegisters ?? context.registers,
     registerBudget,
-  };
+  });
   let payload = needs.payload.lay();
-  let plan = planRegisters({ ...request, payload });
+  let plan = planRegisters(extended(request, { payload }));
   const needsLinearIds =
     needs.payload.mayGetTiledIds &&
     (needs.payload.readsSubgroupId || selected.some(({ flow }) => flow.func.attributes.has(linearIdsAttribute)));

@@ -4,7 +4,7 @@ import { type GenIsaModule, asLowered, lower } from "@spv2gen/genisa";
 import { Module, type ModuleData, isLowered, printModule } from "@spv2gen/ir";
 import { type Device, deviceOfIpVersion, findDevice, programText } from "@spv2gen/machine";
 import { optimize } from "@spv2gen/optimizer";
-import { CompileError, type SnapshotStage, refuse, snapshotStageOf, snapshotStages } from "@spv2gen/stage";
+import { CompileError, type SnapshotStage, extended, refuse, snapshotStageOf, snapshotStages } from "@spv2gen/stage";
 import { holdsSpirv } from "./formats.ts";
 import { type FrontEndOptions, linkedModuleOf, moduleOf, withSpirv } from "./front-end.ts";
 import { withSourceLines } from "./locate.ts";
@@ -58,7 +58,7 @@ export function compile(input: Input | readonly Input[], options: CompileOptions
     refuse("invalid", `the snapshot is of the stage ${resumed}, which comes after ${last}`);
   if (resumed === "codegen") return outputOf(resumedProgram(lone!, device), options);
   if (last !== "reader")
-    return compileModule(optimizedModule(lone ?? input, { ...options, target: device }), device, options);
+    return compileModule(optimizedModule(lone ?? input, extended(options, { target: device })), device, options);
   if (!lone || !holdsSpirv(lone)) refuse("invalid", "a snapshot of the reader holds one SPIR-V module");
   return withoutKernels(withSpirv(lone, options, saveSpirvSnapshot));
 }
@@ -158,7 +158,7 @@ type OneDevice = CompileOptions & { readonly device: string };
 export function compileFront(input: Input | readonly Input[], options: OneDevice): ModuleData {
   checkOptions(options);
   const device = findDevice(options.device);
-  return loweredModule(optimizedModule(input, { ...options, target: device }), device, options).module.toData();
+  return loweredModule(optimizedModule(input, extended(options, { target: device })), device, options).module.toData();
 }
 
 /**

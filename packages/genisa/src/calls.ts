@@ -19,6 +19,7 @@ import { elementsOf, fromBits, toBits } from "./memory/access.ts";
 import { addressOf, addressType, pointerAt } from "./memory/pointers.ts";
 import { stackArguments } from "./memory/stack.ts";
 import type { Term } from "./term.ts";
+import { listOf } from "@spv2gen/stage";
 
 const argumentType = (type: Type): Type => (isPointer(type) ? addressType(elementType(type)) : elementType(type));
 
@@ -41,7 +42,7 @@ export function lowerSignature(emitter: Emitter): void {
   const { func } = emitter;
   for (const parameter of func.parameters.splice(0)) {
     const type = func.type(parameter);
-    const elements = Array.from({ length: lengthOf(type) }, () =>
+    const elements = listOf(lengthOf(type), () =>
       received(emitter.term(func.addParameter(argumentType(type))), elementType(type)),
     );
     func.replace(parameter, emitter.vector(elements));

@@ -30,6 +30,7 @@ import { isStageRow } from "./shaders/stages/lower-stages.ts";
 import { isLoweredBlock } from "./groups/blocks.ts";
 import { isLoweredPixelOperation, isPixelOperation } from "./shaders/fragment/operations.ts";
 import { isLoweredMediaRow } from "./media/lower-media.ts";
+import { listOf } from "@spv2gen/stage";
 
 const { I1, I8, I16, I32, I64, F16, F32, F64 } = Type;
 
@@ -90,9 +91,7 @@ export function checkContract(func: Func, device: Device): string[] {
       if (isMediaRow(func.op(value)) && isLoweredMediaRow(device, func, value)) continue;
       if (func.kernel?.shader?.graphics && isStageRow(func.op(value))) continue;
       if (isNativeAcrossLanes(device, func.op(value), func.type(value), func.immediate(value))) continue;
-      const operands = Array.from({ length: func.argCount(value) }, (_, index) =>
-        typeName(func.type(func.arg(value, index))),
-      );
+      const operands = listOf(func.argCount(value), (index) => typeName(func.type(func.arg(value, index))));
       problems.push(`${typeName(func.type(value))} ${opName(func.op(value))}(${operands.join(", ")}) is not lowered`);
     }
   }
@@ -102,7 +101,7 @@ export function checkContract(func: Func, device: Device): string[] {
 function isAccepted(func: Func, value: Value, device: Device, rows: readonly Row[]): boolean {
   const op = func.op(value);
   const type = func.type(value);
-  const args = Array.from({ length: func.argCount(value) }, (_, index) => func.arg(value, index));
+  const args = listOf(func.argCount(value), (index) => func.arg(value, index));
   const types = args.map((arg) => func.type(arg));
   const [operand = Type.Void] = types;
   if ([type, ...types].some((each) => elementType(each) === Type.GenericPointer)) return false;

@@ -5,6 +5,7 @@
 import { AtomicOperation, Builder, Fence, Op, Type, type Value, lengthOf, noValue } from "@spv2gen/ir";
 import type { Pass } from "@spv2gen/optimizer";
 import { wordBytes } from "./memory/layout.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** An element past this offset stays there, where it would otherwise wrap back into the buffer. */
 const farthestElement = -0x10000;
@@ -32,7 +33,7 @@ export const expandRows: Pass = {
 function expand(builder: Builder, row: Value): Value {
   const { func } = builder;
   const [op, type, immediate, flags] = [func.op(row), func.type(row), func.immediate(row), func.flags(row)];
-  const args = Array.from({ length: func.argCount(row) }, (_, index) => func.arg(row, index));
+  const args = listOf(func.argCount(row), (index) => func.arg(row, index));
   const word = (number: number): Value => builder.integer(Type.I32, number);
   switch (op) {
     case Op.LoadRaw:

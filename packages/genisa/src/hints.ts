@@ -15,7 +15,7 @@ import {
   noBlock,
 } from "@spv2gen/ir";
 import { CacheControl, type Device, constantCaching } from "@spv2gen/machine";
-import { refuse } from "@spv2gen/stage";
+import { listOf, refuse } from "@spv2gen/stage";
 
 function refuseFpgaFeature(hints: Hints | undefined, func?: Func): void {
   const [, feature, extension] = findHint(hints, HintName.NeedsFpga) ?? [];
@@ -37,7 +37,7 @@ const oneMessageBytes = 16;
 export function passOnCaching(func: Func, original: Value, first: number): void {
   const hints = hintsOf(func, original);
   if (!hints.some((hint) => isHint(hint, HintName.LoadCache) || isHint(hint, HintName.StoreCache))) return;
-  const made = Array.from({ length: func.valueBound - first }, (_, index) => (first + index) as Value);
+  const made = listOf(func.valueBound - first, (index) => (first + index) as Value);
   const loads = made.filter((value) => func.op(value) === Op.Load || func.op(value) === Op.SimdBlockRead);
   const isWhole = func.op(original) === Op.Load && loads.length === 1;
   const reading = hints.filter((hint) => isHint(hint, HintName.LoadCache) && (isWhole || hint[2] !== invalidates));

@@ -29,7 +29,15 @@ import {
   runPasses,
   scalarize,
 } from "@spv2gen/optimizer";
-import { InternalError, type Stage, type StageContext, checkLimit, defineStage, refuse } from "@spv2gen/stage";
+import {
+  InternalError,
+  type Stage,
+  type StageContext,
+  checkLimit,
+  defineStage,
+  extended,
+  refuse,
+} from "@spv2gen/stage";
 import { checkContract } from "./contract.ts";
 import { DoubleRoutines } from "./doubles/doubles.ts";
 import { Emitter } from "./emitter.ts";
@@ -115,11 +123,11 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
     new Walk(emitter, demands).run(graphOf(func).cfg.order, index);
     after?.();
     if (surveys[index]!.matrixLanes.size > 0) keepImagesPacked(func);
-    func.kernel &&= { ...func.kernel, memory: kernelMemory(layout, device, stackBytes) };
+    func.kernel &&= extended(func.kernel, { memory: kernelMemory(layout, device, stackBytes) });
   });
   for (const [index, { shader, layout }] of tables) {
     const func = module.functions[index]!;
-    func.kernel &&= { ...func.kernel, shader: { ...shader, layout } };
+    func.kernel &&= { ...func.kernel, shader: extended(shader, { layout }) };
   }
   const doubles = new DoubleRoutines((func) => new Emitter(func, module, device, layouts[0]!));
   // Only now do calls and callees agree again. The routines for doubles join the list as it is walked.

@@ -6,6 +6,7 @@ import { type Func, Op, Type, type Value, isPointer, signedValue } from "@spv2ge
 import type { Emitter } from "./emitter.ts";
 import { branch } from "./flow.ts";
 import type { Term } from "./term.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** A constant, a global's address, a bindless handle or a kernel's parameter, and the bytes added to it: NaN if they vary. */
 export interface Origin {
@@ -21,7 +22,7 @@ const longestSearch = 256;
 /** Fills in `Emitter.origins`. It follows choices and offsets, so it must run before they are lowered. */
 export function traceOperands({ func, origins }: Emitter, instructions: readonly Value[]): void {
   for (const instruction of instructions) {
-    const traced = Array.from({ length: func.argCount(instruction) }, (_, index) => {
+    const traced = listOf(func.argCount(instruction), (index) => {
       const operand = func.arg(instruction, index);
       return func.type(operand) === Type.I64 || isPointer(func.type(operand)) ? originsOf(func, operand) : undefined;
     });

@@ -24,7 +24,7 @@ import {
 } from "@spv2gen/ir";
 import { type Device, type ShaderState, setupPlacesOf, urbPayloadOf } from "@spv2gen/machine";
 import { shaderStateSchema } from "@spv2gen/machine/schema";
-import { colorChannels, refuse, slotWords } from "@spv2gen/stage";
+import { colorChannels, listOf, refuse, slotWords } from "@spv2gen/stage";
 import { checkContract } from "./contract.ts";
 import { wordBytes } from "./memory/layout.ts";
 import { largestEntry } from "./shaders/stages/urb.ts";
@@ -77,9 +77,7 @@ function fitsTargetWrite(func: Func, row: Value, { fragment }: ShaderInfo): bool
 }
 
 const hasWordsFrom = (func: Func, row: Value, first: number): boolean =>
-  Array.from({ length: func.argCount(row) - first }, (_, index) => func.type(func.arg(row, first + index))).every(
-    isWord,
-  );
+  listOf(func.argCount(row) - first, (index) => func.type(func.arg(row, first + index))).every(isWord);
 
 function fitsUrbWrite(func: Func, row: Value, { hasLscUrb }: Device): boolean {
   const words = func.argCount(row) - urbAddressOperands;

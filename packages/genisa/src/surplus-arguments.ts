@@ -19,6 +19,7 @@ import {
 } from "@spv2gen/ir";
 import { wordBytes } from "./memory/layout.ts";
 import { Survey } from "./survey.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** As many as the longest result takes, and few enough to leave SIMD32 room in the smallest register file. */
 const mostPassedWords = 32;
@@ -63,7 +64,7 @@ function receiveSurplus(func: Func, { kept, offsets }: Convention): void {
   let next = 0;
   for (const parameter of surplus) {
     const type = elementType(func.type(parameter));
-    const elements = Array.from({ length: lengthOf(func.type(parameter)) }, () => {
+    const elements = listOf(lengthOf(func.type(parameter)), () => {
       const stored = builder.load(storedType(type), builder.offset(area, offsets[next++]!), wordBytes);
       return builder.cast(Op.Trunc, type, stored);
     });

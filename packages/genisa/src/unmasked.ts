@@ -22,6 +22,7 @@ import {
 } from "@spv2gen/ir";
 import type { Emitter } from "./emitter.ts";
 import { addressOf, pointerAt } from "./memory/pointers.ts";
+import { listOf } from "@spv2gen/stage";
 
 interface Region {
   readonly begin: Value;
@@ -87,8 +88,7 @@ function recomputeInputs(emitter: Emitter, { begin, end }: Region): void {
   const inside = new Map<Value, Value>();
   const isOuterArithmetic = (value: Value): boolean =>
     !inside.has(value) && func.block(value) !== noBlock && isPure(func.op(value)) && func.op(value) !== Op.Phi;
-  const argsOf = (value: Value): Value[] =>
-    Array.from({ length: func.argCount(value) }, (_, index) => func.arg(value, index));
+  const argsOf = (value: Value): Value[] => listOf(func.argCount(value), (index) => func.arg(value, index));
   const innerArgsOf = (value: Value): Value[] => argsOf(value).map((arg) => inside.get(arg) ?? arg);
   for (let user = func.next(begin); user !== end; user = func.next(user)) {
     emitter.at(user);
@@ -110,9 +110,7 @@ function recomputeInputs(emitter: Emitter, { begin, end }: Region): void {
 function copyOf(emitter: Emitter, value: Value): Value {
   const type: Type = emitter.func.type(value);
   if (isVector(type))
-    return emitter.vector(
-      Array.from({ length: lengthOf(type) }, (_, index) => copyOf(emitter, emitter.extract(value, index))),
-    );
+    return emitter.vector(listOf(lengthOf(type), (index) => copyOf(emitter, emitter.extract(value, index))));
   if (isPointer(type)) return pointerAt(emitter, type, copyOf(emitter, addressOf(emitter, value)));
   return emitter.keep(Op.Freeze, type, value);
 }

@@ -3,6 +3,7 @@ import { type Block, type Func, type Value, noBlock, noValue } from "./func.ts";
 import { Flag, type FloatPredicate, type IntPredicate } from "./immediates.ts";
 import { Op } from "./op.ts";
 import { Type, bitsOf, elementType, isVector, lengthOf, vectorType, withElement } from "./types.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** Adds instructions to a function at a cursor. */
 export class Builder {
@@ -59,7 +60,7 @@ export class Builder {
     return this.splat(type, floatConstant(this.func, elementType(type), value));
   }
   splat(type: Type, scalar: Value): Value {
-    return isVector(type) ? this.vector(Array.from({ length: lengthOf(type) }, () => scalar)) : scalar;
+    return isVector(type) ? this.vector(listOf(lengthOf(type), () => scalar)) : scalar;
   }
   vector(elements: readonly Value[]): Value {
     if (elements.length === 1) return elements[0]!;

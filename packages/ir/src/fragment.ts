@@ -15,6 +15,7 @@ import {
   placesOf,
 } from "./tiles.ts";
 import { Type, bitsOf, integerType } from "./types.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** On unsigned words. */
 export function onValues(builder: Builder): Arithmetic<Value> {
@@ -58,8 +59,8 @@ export function pieceOf(builder: Builder, type: Type, elements: readonly Value[]
 /** The pieces of a tile, from a function that gives each element. */
 export function piecesFrom(builder: Builder, tile: Tile, type: Type, element: (index: number) => Value): Value[] {
   const perPiece = bitsOf(type) / tile.bits;
-  return Array.from({ length: elementsPerLane(tile) / perPiece }, (_, piece) => {
-    const elements = Array.from({ length: perPiece }, (__, slot) => element(piece * perPiece + slot));
+  return listOf(elementsPerLane(tile) / perPiece, (piece) => {
+    const elements = listOf(perPiece, (slot) => element(piece * perPiece + slot));
     return pieceOf(builder, type, elements);
   });
 }
@@ -106,7 +107,7 @@ export class Fragment {
     const perPiece = this.#perPiece;
     const math = onValues(builder);
     const zero = builder.integer(carrierOf(tile.bits), 0);
-    const wanted = Array.from({ length: tile.lanes }, (_, lane) => ({ reader: lane, place: locate(onNumbers, lane) }))
+    const wanted = listOf(tile.lanes, (lane) => ({ reader: lane, place: locate(onNumbers, lane) }))
       .filter(({ place }) => isWithin(tile, place))
       .map(({ reader, place }) => ({ reader, ...holderOf(onNumbers, tile, place) }));
     if (wanted.length === 0) return zero;
@@ -143,8 +144,8 @@ export class Fragment {
   as(other: Tile, type: Type): Value[] {
     const builder = this.#builder;
     const perPiece = bitsOf(type) / other.bits;
-    return Array.from({ length: elementsPerLane(other) / perPiece }, (_, piece) => {
-      const elements = Array.from({ length: perPiece }, (__, slot) => piece * perPiece + slot);
+    return listOf(elementsPerLane(other) / perPiece, (piece) => {
+      const elements = listOf(perPiece, (slot) => piece * perPiece + slot);
       const same = perPiece === this.#perPiece ? this.#samePiece(other, elements) : noValue;
       if (same !== noValue) return builder.cast(Op.BitCast, type, same);
       const values = elements.map((element) => this.at(ownPlace(other, element)));

@@ -4,6 +4,7 @@ import { type Func, type Value, noValue } from "./func.ts";
 import { Op } from "./op.ts";
 import { type Arithmetic, type Place, type Tile, elementsPerLane } from "./tiles.ts";
 import { Type, bitsOf, isPointer, lengthOf } from "./types.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** What the bits of an element mean. */
 export enum NumberKind {
@@ -100,7 +101,7 @@ export function emitProduct(builder: Builder, type: Type, forms: ProductForms, v
 /** The last operands, from `first` on; nothing unless they are just so many constants. */
 function constantsFrom(func: Func, value: Value, first: number, count: number): number[] | undefined {
   if (func.argCount(value) !== first + count) return undefined;
-  const operands = Array.from({ length: count }, (_, index) => func.arg(value, first + index));
+  const operands = listOf(count, (index) => func.arg(value, first + index));
   return operands.every((operand) => func.isConstant(operand))
     ? operands.map((each) => func.immediate(each))
     : undefined;

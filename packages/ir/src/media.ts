@@ -4,6 +4,7 @@
  */
 import type { Func, Value } from "./func.ts";
 import { Op } from "./op.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** The subgroup size of a kernel that has any of these rows. */
 export const mediaLanes = 16;
@@ -28,6 +29,4 @@ export const firstReference = 2;
 
 /** The reference images of a message to the motion estimator. Lowering leaves every one that they could be. */
 export const referencesOf = (func: Func, message: Value): Value[] =>
-  Array.from({ length: func.argCount(message) - firstReference }, (_, index) =>
-    func.arg(message, firstReference + index),
-  );
+  listOf(func.argCount(message) - firstReference, (index) => func.arg(message, firstReference + index));

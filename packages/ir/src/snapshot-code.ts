@@ -7,7 +7,7 @@
  *
  * An operand counts the parameters and then the instructions from 0, or the leaves (constants and the like) down from -1.
  */
-import { refuse } from "@spv2gen/stage";
+import { listOf, refuse } from "@spv2gen/stage";
 import { refuseDamaged } from "@spv2gen/stage/snapshot";
 import { type Block, type Func, type Value, noBlock, noValue } from "./func.ts";
 import { immediateName, immediateNamed, isNamedImmediate } from "./immediate-names.ts";
@@ -75,7 +75,7 @@ export class CodeReader {
   #at = 0;
 
   constructor(operations: readonly Operation[]) {
-    const ops = new Map(Array.from({ length: opCount }, (_, op: Op) => [opName(op), op]));
+    const ops = new Map(listOf(opCount, (op: Op) => [opName(op), op]));
     this.#operations = operations.map(([row, immediate]) => {
       const unknown = (): never =>
         refuse("unsupported", `the snapshot uses an unknown operation: ${row} ${immediate}`.trim());
@@ -107,7 +107,7 @@ export class CodeReader {
         func.successors(block).push(this.#pick(func.blocks, this.#word()));
       for (let count = this.#count(); count > 0; count--) values.push(this.#instruction(func, block, operandStarts));
     }
-    const leaves = Array.from({ length: this.#count() }, () => this.#leaf(func));
+    const leaves = listOf(this.#count(), () => this.#leaf(func));
     for (let number = func.parameters.length; number < values.length; number++) {
       const value = values[number]!;
       this.#at = operandStarts[number]!;

@@ -1,5 +1,5 @@
 /** How the elements of a matrix are spread over the lanes of a subgroup. */
-import { alignUp } from "@spv2gen/stage";
+import { alignUp, listOf } from "@spv2gen/stage";
 
 /**
  * The matrix is cut into blocks of columns. A block's elements go row by row, `pack` rows being interleaved, and are dealt
@@ -83,7 +83,7 @@ export const isWithin = ({ rows, columns }: Tile, { row, column }: Place<number>
 
 /** Where one of its elements lies, for each lane. */
 export function placesOf(tile: Tile, element: number): Place<number>[] {
-  return Array.from({ length: tile.lanes }, (_, lane) => placeOf(onNumbers, tile, { lane, element }));
+  return listOf(tile.lanes, (lane) => placeOf(onNumbers, tile, { lane, element }));
 }
 
 /** The same pieces, seen as a matrix in which `count` elements that follow each other in a lane are one. */

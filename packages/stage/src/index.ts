@@ -8,6 +8,7 @@ export {
 } from "./diagnostic.ts";
 export { CompileError, InternalError, refuse } from "./errors.ts";
 export { type Limits, checkLimit, limits } from "./limits.ts";
+export { extended, listOf } from "./making.ts";
 export { printable } from "./printable.ts";
 export { decodeText } from "./text.ts";
 export { newTable, temporaryTable, withTemporaryTables } from "./tables.ts";

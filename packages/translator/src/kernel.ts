@@ -22,7 +22,7 @@ import {
   lengthOf,
 } from "@spv2gen/ir";
 import type { EntryPoint, SpirvFunction } from "@spv2gen/reader";
-import { checkLimit, limits } from "@spv2gen/stage";
+import { checkLimit, limits, listOf } from "@spv2gen/stage";
 import { alignmentAt, fromMemory, memoryType } from "./instructions/memory-access.ts";
 import { imageOf } from "./instructions/image-type.ts";
 import { coveringType, isOddInteger } from "./numbers/types.ts";
@@ -142,9 +142,7 @@ function receiveValue(translator: Translator, id: number, type: SpirvType, addPi
   return fromLeaves(translator, type, (leaf) => {
     const stored = pieceType(leaf.type);
     const element = elementType(stored);
-    const elements = Array.from({ length: lengthOf(stored) }, (_, index) =>
-      addPiece(element, leaf.offset + index * byteSizeOf(element)),
-    );
+    const elements = listOf(lengthOf(stored), (index) => addPiece(element, leaf.offset + index * byteSizeOf(element)));
     return fromMemory(translator, leaf.type, translator.builder.vector(elements));
   });
 }

@@ -1,6 +1,6 @@
 import { defaultStackBytes } from "@spv2gen/genisa";
 import { cacheLineBytes } from "@spv2gen/machine";
-import { alignUp, temporaryTable } from "@spv2gen/stage";
+import { alignUp, listOf, temporaryTable } from "@spv2gen/stage";
 import type { CallGraph } from "../call-graph.ts";
 import type { RegisterPlan } from "../register-plan.ts";
 import { Shape, type Temp, isVirtual, rawTypeOf, refTo } from "../virtual/ref.ts";
@@ -38,7 +38,7 @@ export function mostSpillBytes(
  */
 export function storeSpills(routine: LiveRoutine, spilled: Uint8Array, firstAdded: number): SpillSlots {
   const { code, variableOf } = routine;
-  const counts = Array.from({ length: Shape.Scalar64 + 1 }, () => 0);
+  const counts = listOf(Shape.Scalar64 + 1, () => 0);
   if (!spilled.includes(1)) return counts;
   const slotOf = assignSlots(routine, spilled, counts);
   const sequence: Step[] = [];

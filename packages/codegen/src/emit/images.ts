@@ -39,6 +39,7 @@ import { type Row, createSend, emitInParts, noRegister, noRow, rowOf } from "./s
 import { rowStart } from "../virtual/rows.ts";
 import { aimAtBindless } from "./bindless.ts";
 import { emitShortMessage } from "./short-messages.ts";
+import { extended } from "@spv2gen/stage";
 
 const { UD } = DataType;
 
@@ -103,10 +104,9 @@ export function emitImageMessage(emitter: Emitter, step: Step): void {
   if (surface === bindlessSurface) aimAtBindless(emitter, send, code.sourceSlot(step));
   const rowAt = (slot: number, count: number): Row => (count > 0 ? rowOf(emitter.registerOf(slot), count, 4) : noRow);
   const rows = [
-    {
-      ...rowAt(code.resultSlot(step), results),
+    extended(rowAt(code.resultSlot(step), results), {
       endsInMask: samples && unpackSamplerForm(descriptor).operation === SamplerOperation.SampleKeyed,
-    },
+    }),
     addresses === 0 ? rowOf(plan.temporary, 1, 0) : rowAt(rowsStart, addresses),
     rowAt(rowsStart + addresses, data),
   ] as const;

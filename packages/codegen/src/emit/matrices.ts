@@ -24,6 +24,7 @@ import { ownBlockFields, rowStart } from "../virtual/rows.ts";
 import { Mode, Pseudo, type Step } from "../virtual/step.ts";
 import { type Emitter, consecutive, packed } from "./emitter.ts";
 import { createSend, noRegister, wholeRegisters } from "./sends.ts";
+import { listOf } from "@spv2gen/stage";
 
 const { UD } = DataType;
 
@@ -91,7 +92,7 @@ export function emitBlockMessage(emitter: Emitter, step: Step): void {
 export function emitLanePacking(emitter: Emitter, step: Step): void {
   const { code, stream, plan } = emitter;
   const result = code.resultSlot(step);
-  const sources = Array.from({ length: code.sourceCount(step) }, (_, index) => code.sourceSlot(step) + index);
+  const sources = listOf(code.sourceCount(step), (index) => code.sourceSlot(step) + index);
   const target = sources.some((slot) => emitter.byteOf(slot) === emitter.byteOf(result)) ? result + 1 : result;
   const narrow = viewType(code.ref(sources[0]!));
   const partBytes = plan.lanes * typeSize(narrow);

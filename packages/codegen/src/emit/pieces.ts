@@ -24,6 +24,7 @@ import {
   withRegion,
   withType,
 } from "@spv2gen/machine";
+import { listOf } from "@spv2gen/stage";
 
 const { UD } = DataType;
 
@@ -45,7 +46,7 @@ export function byLanes(whole: Instruction, device: Device): Instruction[] {
   const [pitch0, pitch1] = [sourcePitch(src0, whole.lanes), sourcePitch(src1, whole.lanes)];
   const lanes = (2 * device.registerBytes) / Math.max(4, dstPitch, pitch0, pitch1);
   if (lanes >= whole.lanes) return [whole];
-  return Array.from({ length: whole.lanes / lanes }, (_, index) => {
+  return listOf(whole.lanes / lanes, (index) => {
     const piece = copyOf(whole);
     const lane = index * lanes;
     piece.lanes = lanes;

@@ -3,6 +3,7 @@ import { Type, type Value, lengthOf } from "@spv2gen/ir";
 import { type Ref, Shape, rawTypeOf, refTo, unitsOf } from "../virtual/ref.ts";
 import { Mode, Pseudo } from "../virtual/step.ts";
 import { type Selector, isWide, laneShapeFor } from "./selector.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** Calls `visit` with the register of each scalar in a list of values. */
 function forEachPassed(
@@ -29,7 +30,7 @@ function forEachPassed(
 
 function pass(selector: Selector, instruction: Value): void {
   const { func } = selector;
-  const values = Array.from({ length: func.argCount(instruction) }, (_, index) => func.arg(instruction, index));
+  const values = listOf(func.argCount(instruction), (index) => func.arg(instruction, index));
   forEachPassed(selector, values, (value, element, passed) => selector.move(passed, selector.element(value, element)));
 }
 

@@ -1,5 +1,6 @@
 import { type Value, noValue } from "@spv2gen/ir";
 import { type Guard, Mode, type Step, flagMode, flagOfMode, noStep } from "../virtual/step.ts";
+import { listOf } from "@spv2gen/stage";
 
 export const noGuard: Guard = 0;
 
@@ -22,10 +23,10 @@ export class FlagCache {
   readonly #lastUses: Step[];
 
   constructor(count: number) {
-    this.#values = Array.from({ length: count }, () => noValue);
-    this.#guards = Array.from({ length: count }, () => noGuard);
-    this.#coverages = Array.from({ length: count }, () => Coverage.Both);
-    this.#lastUses = Array.from({ length: count }, () => noStep);
+    this.#values = listOf(count, () => noValue);
+    this.#guards = listOf(count, () => noGuard);
+    this.#coverages = listOf(count, () => Coverage.Both);
+    this.#lastUses = listOf(count, () => noStep);
   }
 
   /** No flag outlives this step, so none may be given to an earlier step for use after it. */

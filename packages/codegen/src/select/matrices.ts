@@ -9,7 +9,7 @@ import {
   blockShapeOf,
   registersPerBlock,
 } from "@spv2gen/machine";
-import { refuse } from "@spv2gen/stage";
+import { listOf, refuse } from "@spv2gen/stage";
 import { type Ref, Shape, noRef, refTo, tempOf, typed, viewType } from "../virtual/ref.ts";
 import { ownBlockFields } from "../virtual/rows.ts";
 import { Mode, Pseudo } from "../virtual/step.ts";
@@ -61,7 +61,7 @@ export function selectTensorRounding(selector: Selector, value: Value): void {
 
 export function wholeElements(selector: Selector, vector: Value): Ref[] {
   const type = selector.func.type(vector);
-  return Array.from({ length: lengthOf(type) }, (_, index) => selector.wholeElement(vector, index, laneShapeFor(type)));
+  return listOf(lengthOf(type), (index) => selector.wholeElement(vector, index, laneShapeFor(type)));
 }
 
 /** `PackLanes` and `UnpackLanes`. */
@@ -132,7 +132,7 @@ export function selectBlockSurface(selector: Selector, value: Value): void {
   selector.presetFields.set(value, shared);
   selector.bindElements(
     value,
-    Array.from({ length: BlockField.Size + 1 }, (_, field) => refTo(payload, UD, 4 * field)),
+    listOf(BlockField.Size + 1, (field) => refTo(payload, UD, 4 * field)),
   );
 }
 

@@ -21,7 +21,7 @@ import {
   motionDescriptor,
   motionUnit,
 } from "@spv2gen/machine";
-import { refuse } from "@spv2gen/stage";
+import { listOf, refuse } from "@spv2gen/stage";
 import { type Ref, Shape } from "../virtual/ref.ts";
 import { samplersWithoutHeader } from "../virtual/sampler-use.ts";
 import { Mode, Pseudo } from "../virtual/step.ts";
@@ -120,7 +120,7 @@ function selectAnalytics(selector: Selector, value: Value): void {
     sources.push(selector.inRegister(uniformOperand(selector, func.arg(value, index))));
   const results =
     func.type(value) === Type.Void
-      ? Array.from({ length: Math.ceil(replied / registersPerElement) }, () => selector.temp(Shape.Lanes32))
+      ? listOf(Math.ceil(replied / registersPerElement), () => selector.temp(Shape.Lanes32))
       : selector.defineElements(value);
   const step = selector.begin(Pseudo.MediaMessage, Mode.None, SharedFunction.Sampler);
   const descriptor = analyticsDescriptor(func.immediate(func.arg(value, 0)), sampler, replied);

@@ -35,6 +35,7 @@ import { bindPart } from "./conversions.ts";
 import { offsetAddress } from "./pairs.ts";
 import { upperBound } from "./ranges.ts";
 import { type Selector, isWide, laneShapeFor, rawTypeFor } from "./selector.ts";
+import { listOf } from "@spv2gen/stage";
 
 const freshAddressReach = 8;
 
@@ -120,7 +121,7 @@ export function selectLoad(selector: Selector, value: Value): void {
 
 function blockParts(block: Ref, type: Type, length: number): Ref[] {
   const raw = rawTypeFor(elementType(type));
-  return Array.from({ length }, (_, index) => refTo(tempOf(block), raw, index * typeSize(raw)));
+  return listOf(length, (index) => refTo(tempOf(block), raw, index * typeSize(raw)));
 }
 
 export function selectStore(selector: Selector, store: Value): void {

@@ -14,7 +14,7 @@ import {
   noValue,
 } from "@spv2gen/ir";
 import { DataType, type Device } from "@spv2gen/machine";
-import { temporaryTable } from "@spv2gen/stage";
+import { listOf, temporaryTable } from "@spv2gen/stage";
 import type { Flow } from "../flow/flow.ts";
 import type { Payload } from "../payload.ts";
 import type { StageFrame } from "../shaders/frame.ts";
@@ -136,10 +136,7 @@ export class Selector extends StepWriter {
     const count = func.argCount(phi);
     if (count <= fewPredecessors) return func.incomingIndex(phi, this.block);
     if (!this.#incoming.has(phi))
-      this.#incoming.set(
-        phi,
-        new Map(Array.from({ length: count }, (_, index) => [func.incomingBlock(phi, index), index])),
-      );
+      this.#incoming.set(phi, new Map(listOf(count, (index) => [func.incomingBlock(phi, index), index])));
     return this.#incoming.get(phi)!.get(this.block)!;
   }
 

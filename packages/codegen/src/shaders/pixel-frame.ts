@@ -14,7 +14,7 @@ import {
   builtInSlots,
   interpolatorSampleShift,
 } from "@spv2gen/machine";
-import { type FragmentFacts, Interpolation, firstLocationSlot, pointSlot } from "@spv2gen/stage";
+import { type FragmentFacts, Interpolation, firstLocationSlot, listOf, pointSlot } from "@spv2gen/stage";
 import type { Emitter } from "../emit/emitter.ts";
 import { noteGuardUse } from "../select/conditions.ts";
 import { Coverage } from "../select/flags.ts";
@@ -172,7 +172,7 @@ function selectCoveredLanes(selector: Selector, value: Value): void {
 
 function selectPull(selector: Selector, value: Value): void {
   const { func, code } = selector;
-  const operands = Array.from({ length: func.argCount(value) }, (_, index) => func.arg(value, index));
+  const operands = listOf(func.argCount(value), (index) => func.arg(value, index));
   const isKnown = operands.every((operand) => func.isConstant(operand));
   const [first, second] = operands.map((operand) => (isKnown ? func.immediate(operand) & 15 : 0));
   const isSample = second === undefined;

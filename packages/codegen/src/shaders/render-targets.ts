@@ -19,7 +19,7 @@ import {
   typeSize,
   withLengths,
 } from "@spv2gen/machine";
-import { type FragmentFacts, colorChannels } from "@spv2gen/stage";
+import { type FragmentFacts, colorChannels, listOf } from "@spv2gen/stage";
 import { type Emitter, consecutive, packed } from "../emit/emitter.ts";
 import { createSend, noRegister, wholeRegisters } from "../emit/sends.ts";
 import { emitLastMessage } from "../emit/threads.ts";
@@ -40,7 +40,7 @@ const needsHeader = (device: Device, form: number, dualSource: boolean): boolean
 
 /** At any width, these leave room for a header. */
 function headerUnits(selector: Selector): Ref[] {
-  return Array.from({ length: headerRegisters }, () => {
+  return listOf(headerRegisters, () => {
     const unit = selector.temp(Shape.Lanes32);
     selector.result(selector.begin(Pseudo.Undefined), unit);
     return unit;

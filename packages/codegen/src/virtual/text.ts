@@ -2,13 +2,14 @@ import { Condition, DataType, Modifier, Opcode } from "@spv2gen/machine";
 import type { VirtualCode } from "./code.ts";
 import { Shape, isScalarShape, isVirtual, tempOf, viewByte, viewModifier, viewType } from "./ref.ts";
 import { Mode, Pseudo, type Step, conditionOfMode, flagOfMode } from "./step.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** A step as text, for the reports of failed checks. */
 export function stepText(code: VirtualCode, step: Step): string {
   const operation = code.operation(step);
   const mode = code.mode(step);
   const slots = (first: number, end: number): string =>
-    Array.from({ length: end - first }, (_, index) => slotText(code, first + index)).join(", ");
+    listOf(end - first, (index) => slotText(code, first + index)).join(", ");
   return [
     mode & Mode.Guarded ? `(${mode & Mode.Inverted ? "~" : ""}f${flagOfMode(mode)})` : "",
     code.resultCount(step) > 0 ? `${slots(code.resultSlot(step), code.sourceSlot(step))} =` : "",

@@ -14,6 +14,7 @@ import { roundToWhole } from "./conversions.ts";
 import { divide, squareRoot } from "./division.ts";
 import { bound, compare } from "./order.ts";
 import { fieldOf, withSign } from "./parts.ts";
+import { listOf } from "@spv2gen/stage";
 
 interface Routine {
   readonly name: string;
@@ -118,7 +119,7 @@ export class DoubleRoutines {
     const func = new Func(name, pairType);
     const emitter = this.#emitterFor(func).atEndOf(func.addBlock());
     const word = (): Term => emitter.term(func.addParameter(Type.I32));
-    const result = body(...Array.from({ length: operandCount }, () => joinedDouble(word(), word())));
+    const result = body(...listOf(operandCount, () => joinedDouble(word(), word())));
     emitter.keep(Op.Ret, Type.Void, emitter.vector([low(result).value, high(result).value]));
     return func;
   }

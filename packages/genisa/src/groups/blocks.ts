@@ -26,6 +26,7 @@ import { direct } from "../memory/spaces.ts";
 import type { Term } from "../term.ts";
 import { fromFirstLane } from "./distinct.ts";
 import { laneId } from "./subgroups.ts";
+import { listOf } from "@spv2gen/stage";
 
 const widestSimd = 32;
 /** For each lane. A longer row of registers could not be placed. */
@@ -47,8 +48,8 @@ function toUnits(emitter: Emitter, data: Value): Value[] {
   const elements = valuesOf(elementsOf(emitter, data).map(toBits));
   const perWord = 32 / bitsOf(type);
   if (perWord <= 1) return elements;
-  return Array.from({ length: unitCount(type) }, (_, word) => {
-    const parts = Array.from({ length: perWord }, (__, part) => elements[word * perWord + part] ?? elements[0]!);
+  return listOf(unitCount(type), (word) => {
+    const parts = listOf(perWord, (part) => elements[word * perWord + part] ?? elements[0]!);
     return emitter.keep(Op.PackLanes, Type.I32, emitter.vector(parts));
   });
 }
@@ -60,9 +61,7 @@ function fromUnits(emitter: Emitter, units: readonly Term[], type: Type): Term[]
     const word = units[Math.floor(index / perWord)]!.value;
     return emitter.term(emitter.keep(Op.UnpackLanes, narrow, word, noValue, noValue, index % perWord));
   };
-  return Array.from({ length: lengthOf(type) }, (_, index) =>
-    fromBits(perWord <= 1 ? units[index]! : unpacked(index), elementType(type)),
-  );
+  return listOf(lengthOf(type), (index) => fromBits(perWord <= 1 ? units[index]! : unpacked(index), elementType(type)));
 }
 
 /** The most bytes for each lane that one message moves, at any width that the function may have. */
@@ -106,7 +105,7 @@ const moved = (pointer: Value, bytes: Term): Value =>
 function moveByLanes(emitter: Emitter, type: Type, pointer: Value, data: Value): Value {
   const bytes = bitsOf(type) / 8;
   const own = moved(pointer, laneId(emitter).mul(bytes));
-  const elements = Array.from({ length: lengthOf(type) }, (_, index) => {
+  const elements = listOf(lengthOf(type), (index) => {
     const at = moved(own, simdSize(emitter).mul(index * bytes));
     const alignment = Math.min(bytes, wordBytes);
     if (data === noValue) return emitter.load(elementType(type), at, alignment);

@@ -5,7 +5,7 @@
  */
 import { type Func, type KernelInfo, Op, SamplerBits, Type, type Value } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
-import { checkLimit, limits, refuse } from "@spv2gen/stage";
+import { checkLimit, limits, listOf, refuse } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import type { Origins } from "../origins.ts";
 import { isBindless } from "./bindless.ts";
@@ -88,7 +88,7 @@ function everyHandle(functions: readonly Func[], kind: HandleKind): number[] {
     (most, { kernel }) => Math.max(most, kernel ? argumentsOfKind(kernel, kind).length : 0),
     0,
   );
-  const handles = Array.from({ length: count }, (_, place) => firstHandle[kind] + place);
+  const handles = listOf(count, (place) => firstHandle[kind] + place);
   for (let bits = 0; kind === "sampler" && bits < firstSamplerArgument; bits++)
     if (isInlineSampler(bits)) handles.push(bits);
   return handles;

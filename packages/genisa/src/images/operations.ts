@@ -12,7 +12,7 @@ import {
   lengthOf,
   takesSampler,
 } from "@spv2gen/ir";
-import { checkLimit } from "@spv2gen/stage";
+import { checkLimit, listOf } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import { elementsOf } from "../memory/access.ts";
 import { among } from "../origins.ts";
@@ -42,7 +42,7 @@ export function lowerImageOperation(emitter: Emitter, value: Value): Value {
   if (emitter.resources) return lowerShaderImageOperation(emitter, value);
   if (op === Op.SamplerLoadMultisample) emitter.refuse(op, "a multisampled image cannot be read");
   if (isForShaders(func, value)) emitter.refuse(op, "only a shader can use an image in this way");
-  const operands = Array.from({ length: func.argCount(value) }, (_, index) => emitter.term(func.arg(value, index)));
+  const operands = listOf(func.argCount(value), (index) => emitter.term(func.arg(value, index)));
   const choices = handleKinds(func, value).map((kind, index) =>
     choicesOf(emitter, op, emitter.origins.get(value)![index], kind),
   );

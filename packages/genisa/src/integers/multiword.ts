@@ -3,6 +3,7 @@ import { Op, Type } from "@spv2gen/ir";
 import type { Term } from "../term.ts";
 import { high, low } from "./halves.ts";
 import { funnelShift } from "./words.ts";
+import { listOf } from "@spv2gen/stage";
 
 export type Words = readonly Term[];
 
@@ -27,7 +28,7 @@ export function addOrSubtract(first: Words, second: Words, mask: Term): Term[] {
 
 /** The `count` low words of a product. */
 export function multiplyWords(first: Words, second: Words, count: number): Term[] {
-  const product = Array.from({ length: count }, () => first[0]!.like(0));
+  const product = listOf(count, () => first[0]!.like(0));
   first.forEach((factor, offset) => {
     let carry = factor.like(0);
     const end = Math.min(count, offset + second.length);

@@ -9,6 +9,7 @@ import { funnelShift } from "../integers/words.ts";
 import { elementsOf } from "../memory/access.ts";
 import type { Term } from "../term.ts";
 import { numbersFor, subtractMultiple } from "./polynomials.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** Only the low two bits of `quarters` count. */
 export type Angle = [quarters: Term, rest: Term];
@@ -77,7 +78,7 @@ function windowOfTwoOverPi(x: Term, count: number): Term[] {
   const pointer = emitter.binary(Op.GetElementPtr, tableOfTwoOverPi(emitter), start.lshr(5).shl(2).value);
   const words = elementsOf(emitter, emitter.load(vectorType(Type.I32, count + 1), pointer, 4, Flag.Invariant));
   const places = start.and(31);
-  return Array.from({ length: count }, (_, index) => funnelShift(words[index]!, words[index + 1]!, places)).reverse();
+  return listOf(count, (index) => funnelShift(words[index]!, words[index + 1]!, places)).reverse();
 }
 
 /** Payne and Hanek's method: the mantissa times a window of `2 / pi`, in fixed point with two bits before the point. */

@@ -33,6 +33,7 @@ import type { Term } from "../term.ts";
 import { type BlockMessage, planBlocks } from "./block-plan.ts";
 import { elementPointer, gatherTile, scatterTile } from "./gathers.ts";
 import { fromImage, imageElementOf, toImage } from "./images.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** The width is in bytes, and `x` in the messages' elements. `identity` is the base, or 0 if that is likely to vary. */
 type Surface = Readonly<Record<"base" | "identity" | "width" | "height" | "pitch" | "x" | "y" | "isUsable", Term>>;
@@ -127,7 +128,7 @@ function planFor(emitter: Emitter, access: TileAccess, piece: Type, stores: bool
 function byBlocks<Item>(items: readonly Item[], access: TileAccess): Item[][] {
   const count = blockCountOf(access.tile);
   const size = items.length / count;
-  return Array.from({ length: count }, (_, block) => items.slice(block * size, (block + 1) * size));
+  return listOf(count, (block) => items.slice(block * size, (block + 1) * size));
 }
 
 /** Gives the tile's pieces. */

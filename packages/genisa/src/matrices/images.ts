@@ -17,6 +17,7 @@ import {
   integerType,
   noValue,
 } from "@spv2gen/ir";
+import { listOf } from "@spv2gen/stage";
 
 export const imageElementOf = (piece: Type): Type => (bitsOf(piece) < 32 ? Type.I32 : piece);
 
@@ -27,8 +28,8 @@ export function toImage(builder: Builder, pieces: readonly Value[]): Value[] {
   if (bitsOf(type) >= 32) return [...pieces];
   const integer = integerType(bitsOf(type));
   const perWord = 32 / bitsOf(type);
-  return Array.from({ length: imageLengthOf(type, pieces.length) }, (_, word) => {
-    const parts = Array.from({ length: perWord }, (__, part) =>
+  return listOf(imageLengthOf(type, pieces.length), (word) => {
+    const parts = listOf(perWord, (part) =>
       builder.cast(Op.BitCast, integer, pieces[word * perWord + part] ?? builder.func.undef(integer)),
     );
     return builder.emitList(Op.PackLanes, Type.I32, [builder.vector(parts)]);
@@ -38,7 +39,7 @@ export function toImage(builder: Builder, pieces: readonly Value[]): Value[] {
 export function fromImage(builder: Builder, image: readonly Value[], type: Type, count: number): Value[] {
   if (bitsOf(type) >= 32) return [...image];
   const perWord = 32 / bitsOf(type);
-  return Array.from({ length: count }, (_, index) => {
+  return listOf(count, (index) => {
     const word = image[Math.floor(index / perWord)]!;
     const part = builder.emitList(Op.UnpackLanes, integerType(bitsOf(type)), [word], index % perWord);
     return builder.cast(Op.BitCast, type, part);
@@ -89,7 +90,7 @@ export function keepImagesPacked(func: Func): void {
 }
 
 function partsOf(func: Func, vector: Value): Value[] {
-  return Array.from({ length: func.argCount(vector) }, (_, index) => {
+  return listOf(func.argCount(vector), (index) => {
     let part = func.arg(vector, index);
     while (func.op(part) === Op.BitCast) part = func.arg(part, 0);
     return part;

@@ -23,6 +23,7 @@ import {
 import type { Emitter } from "../emitter.ts";
 import type { Term } from "../term.ts";
 import { bitsFrom, numberFrom } from "./numbers.ts";
+import { listOf } from "@spv2gen/stage";
 
 export type ProductOperands = Readonly<Record<"left" | "right" | "addend", readonly Value[]>>;
 
@@ -48,7 +49,7 @@ function readerOf(
     fragment.at((math, lane) => ({ ...own(math, lane), [isLeft ? "column" : "row"]: math.of(depth / joined) }));
   return (own, depth) => {
     if (step === 1) return numberFrom(emitter.term(fetch(own, depth)), form, type);
-    const parts = Array.from({ length: step / joined }, (_, index) => fetch(own, depth + index * joined));
+    const parts = listOf(step / joined, (index) => fetch(own, depth + index * joined));
     return emitter.term(pieceOf(emitter, Type.I32, parts));
   };
 }
@@ -65,7 +66,7 @@ export function multiplyBySums(emitter: Emitter, forms: ProductForms, operands: 
   const readRight = readerOf(emitter, forms, operands.right, false, type, step);
   const start = new Fragment(emitter, addend.tile, operands.addend);
 
-  const sums = Array.from({ length: elementsPerLane(result.tile) }, (_, element) => {
+  const sums = listOf(elementsPerLane(result.tile), (element) => {
     const places = placesOf(result.tile, element);
     const own = ownPlace(result.tile, element);
     return {

@@ -28,7 +28,7 @@ import {
   systolicDepth,
   systolicForm,
 } from "@spv2gen/machine";
-import { alignUp } from "@spv2gen/stage";
+import { alignUp, listOf } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import { fromImage, imageElementOf, imageLengthOf, toImage } from "./images.ts";
 import { bitsFrom, numberFrom } from "./numbers.ts";
@@ -171,7 +171,7 @@ class Product {
         const form = systolicForm(shape, [to.type, from.type, this.#right.type, this.#left.type]);
         const type = vectorType(imageElementOf(to.piece), imageLengthOf(to.piece, end - first));
         const product = emitter.emitList(Op.Dpas, type, sources, form);
-        const words = Array.from({ length: lengthOf(type) }, (_, index) => emitter.extract(product, index));
+        const words = listOf(lengthOf(type), (index) => emitter.extract(product, index));
         results.push(...fromImage(emitter, words, to.piece, end - first));
       }
     }

@@ -15,7 +15,7 @@ import {
   takesFilter,
 } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
-import { checkLimit, refuse } from "@spv2gen/stage";
+import { checkLimit, listOf, refuse } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import { fromFirstLane } from "../groups/distinct.ts";
 import { type HandleKind, anyBindless, choicesOf, isHandle } from "../images/handles.ts";
@@ -67,7 +67,7 @@ function lowerMessage(emitter: Emitter, value: Value): Value {
   };
   const choices = handleKinds(op).map(handlesAt);
   checkLimit("runTimeChoices", choices[0]!.length * (choices[1]?.length ?? 1), { function: func.name });
-  const operands = Array.from({ length: func.argCount(value) }, (_, index) => func.arg(value, index));
+  const operands = listOf(func.argCount(value), (index) => func.arg(value, index));
   const references = (): Value[] =>
     referencesOf(func, value)
       .flatMap((_, index) => handlesAt("image", firstReference + index))

@@ -19,6 +19,7 @@ import { high, isHeldInHalves, joined, low } from "../integers/halves.ts";
 import type { Term } from "../term.ts";
 import { direct, inKnownSpace, isDirect, knownAlignment } from "./spaces.ts";
 import { pushedWords } from "../shaders/buffers.ts";
+import { listOf } from "@spv2gen/stage";
 
 /**
  * Whether one message moves this type at this alignment. The older data port has no 64-bit elements for local memory, and
@@ -88,10 +89,10 @@ function recut(pieces: readonly Term[], types: readonly Type[]): Term[] {
 
 export function elementsOf(emitter: Emitter, value: Value): Term[] {
   const length = lengthOf(emitter.func.type(value));
-  return Array.from({ length }, (_, index) => emitter.term(emitter.extract(value, index)));
+  return listOf(length, (index) => emitter.term(emitter.extract(value, index)));
 }
 
-const elementTypes = (type: Type): Type[] => Array.from({ length: lengthOf(type) }, () => elementType(type));
+const elementTypes = (type: Type): Type[] => listOf(lengthOf(type), () => elementType(type));
 const valuesOf = (terms: readonly Term[]): Value[] => terms.map((term) => term.value);
 
 /** Calls `send` with each message and its pointer. */
@@ -114,7 +115,7 @@ export function rewriteLoad(emitter: Emitter, type: Type, pointer: Value, alignm
   const pushed = emitter.func.type(pointer) === Type.BufferPointer ? pushedWords(emitter, pointer, type) : undefined;
   if (pushed) {
     const [words, skipped] = pushed;
-    const types = [...Array.from({ length: skipped }, () => Type.I8), ...elementTypes(type)];
+    const types = [...listOf(skipped, () => Type.I8), ...elementTypes(type)];
     return emitter.vector(valuesOf(recut(words, types).slice(skipped)));
   }
   const wantsHalves = elementType(type) === Type.I64 && prefersHalves(emitter.demand);

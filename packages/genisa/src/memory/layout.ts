@@ -19,7 +19,7 @@ import {
   wholeFunction,
 } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
-import { checkLimit, refuse, alignUp } from "@spv2gen/stage";
+import { alignUp, checkLimit, extended, refuse } from "@spv2gen/stage";
 import { reachedFrom } from "../call-graph.ts";
 import type { Survey } from "../survey.ts";
 
@@ -78,18 +78,19 @@ export function layOut(
     mayRecurse: new Uint8Array(surveys.length).fill(1),
     growsStack: new Uint8Array(surveys.length),
   };
-  const layouts = surveys.map((): FunctionLayout => ({
-    ...shared,
-    allocaOffsets: new Map(),
-    genericSpaces: isLibrary ? -1 : 0,
-    frameBytes: 0,
-    frameAlignment: wordBytes,
-    calleeBytes: 0,
-    topOffset: undefined,
-    globalFrameBytes: 0,
-    localBytes: 0,
-    privateBytes: 0,
-  }));
+  const layouts = surveys.map((): FunctionLayout =>
+    extended(shared, {
+      allocaOffsets: new Map(),
+      genericSpaces: isLibrary ? -1 : 0,
+      frameBytes: 0,
+      frameAlignment: wordBytes,
+      calleeBytes: 0,
+      topOffset: undefined,
+      globalFrameBytes: 0,
+      localBytes: 0,
+      privateBytes: 0,
+    }),
+  );
   const roots = module.functions.flatMap((func, index) =>
     func.kernel || isLibrary ? [{ func, layout: layouts[index]!, reached: reachedFrom(index, surveys) }] : [],
   );

@@ -1,6 +1,6 @@
 /** Finds the strings that a `printf` names, which the host must have. */
 import { AddressSpace, type Global, Op, Type, type Value, isPointer } from "@spv2gen/ir";
-import { checkLimit } from "@spv2gen/stage";
+import { checkLimit, listOf } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import { type Origins, among } from "../origins.ts";
 import type { Term } from "../term.ts";
@@ -21,7 +21,7 @@ const hostCopies = new WeakMap<Global, number>();
 
 export function lowerPrintf(emitter: Emitter, call: Value): Value {
   const { func } = emitter;
-  const [format, ...args] = Array.from({ length: func.argCount(call) }, (_, index) => func.arg(call, index));
+  const [format, ...args] = listOf(func.argCount(call), (index) => func.arg(call, index));
   const [formatOrigins, ...argumentOrigins] = emitter.origins.get(call)!;
   const stringWords = (index: number): Term[] => {
     const arg = args[index] ?? emitter.integer(Type.I32, 0);

@@ -21,13 +21,14 @@ import { unusedName } from "../names.ts";
 import { among } from "../origins.ts";
 import type { Term } from "../term.ts";
 import { addressOfGlobal, halves, reserve, tagged, writeWords } from "./records.ts";
+import { listOf } from "@spv2gen/stage";
 
 const flags = ["-", "0", "+", " ", "#"];
 const widest = 16;
 const mostPrecise = 9;
 const entryBytes = 16;
 const code = (character: string): number => character.charCodeAt(0);
-const upTo = (last: number): number[] => Array.from({ length: last + 1 }, (_, number) => number);
+const upTo = (last: number): number[] => listOf(last + 1, (number) => number);
 
 export interface Printed {
   readonly value: Value;

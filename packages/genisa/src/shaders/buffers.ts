@@ -4,7 +4,7 @@
  * and size from the descriptor table, and checks them itself.
  */
 import { Flag, Op, Type, type Value, boundPointer, byteSizeOf, noValue, vectorType } from "@spv2gen/ir";
-import { descriptorEntryBytes } from "@spv2gen/stage";
+import { descriptorEntryBytes, listOf } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import { branch } from "../flow.ts";
 import { high, joined, low } from "../integers/halves.ts";
@@ -92,9 +92,9 @@ export function pushedWords(
     ) {
       const skipped = byte % wordBytes;
       const first = (before + byte - skipped - start) / wordBytes;
-      const word = (_: unknown, index: number): Term =>
+      const word = (index: number): Term =>
         emitter.term(emitter.keep(Op.RuntimeValue, Type.I32, noValue, noValue, noValue, first + index));
-      return [Array.from({ length: Math.ceil((skipped + byteSizeOf(type)) / wordBytes) }, word), skipped];
+      return [listOf(Math.ceil((skipped + byteSizeOf(type)) / wordBytes), word), skipped];
     }
     before += bytes;
   }

@@ -11,6 +11,7 @@ import { Trait } from "../traits.ts";
 import { AddressSpace, Type, addressSpaceOf, bitsOf, byteSizeOf, elementType, isVector, lengthOf } from "../types.ts";
 import { operandTypes } from "../verify/instruction.ts";
 import { type Datum, Memory, castAddress, elementsOf, junk, spaceOfGeneric } from "./memory.ts";
+import { listOf } from "@spv2gen/stage";
 
 export interface InterpreterHooks {
   readonly systemValue?: (which: SystemValue, type: Type) => bigint;
@@ -27,7 +28,7 @@ export interface InterpreterHooks {
 }
 
 function datumOf(type: Type, element: (lane: number) => bigint): Datum {
-  const elements = Array.from({ length: lengthOf(type) }, (_, lane) => BigInt.asUintN(bitsOf(type), element(lane)));
+  const elements = listOf(lengthOf(type), (lane) => BigInt.asUintN(bitsOf(type), element(lane)));
   return isVector(type) ? elements : elements[0]!;
 }
 
@@ -71,7 +72,7 @@ export class Interpreter {
       for (const [phi, datum] of arriving) values.set(phi, datum);
       for (let value = body; ; value = func.next(value)) {
         if (++this.steps > (this.#hooks.stepLimit ?? 1e7)) throw new Error("the step limit was reached");
-        const operands = Array.from({ length: func.argCount(value) }, (_, index) => read(func.arg(value, index)));
+        const operands = listOf(func.argCount(value), (index) => read(func.arg(value, index)));
         if (func.op(value) === Op.Ret) return operands[0];
         if (hasTrait(func.op(value), Trait.Terminator)) {
           [from, block] = [block, successorTaken(func, value, operands)];
@@ -169,7 +170,7 @@ export class Interpreter {
     }
     const [, operand, last] = args as bigint[];
     if (op === Op.MemoryCopy || op === Op.MemorySet) {
-      const bytes = Array.from({ length: Number(last) }, (_, offset) => {
+      const bytes = listOf(Number(last), (offset) => {
         if (op === Op.MemorySet) return operand!;
         const [space, address] = place(1, immediate);
         return memory.load(space, address + BigInt(offset), Type.I8) as bigint;

@@ -1,4 +1,5 @@
 import { AddressSpace, type Type, byteSizeOf, elementType, isVector, lengthOf, bitsOf } from "../types.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** A scalar's bits, or those of each element of a vector. */
 export type Datum = bigint | readonly bigint[];
@@ -42,7 +43,7 @@ export class Memory {
   load(space: AddressSpace, address: bigint, type: Type): Datum {
     const size = byteSizeOf(elementType(type));
     const key = this.#key(space, address);
-    const elements = Array.from({ length: lengthOf(type) }, (_, lane) => {
+    const elements = listOf(lengthOf(type), (lane) => {
       let bits = 0n;
       for (let byte = size - 1; byte >= 0; byte--)
         bits = (bits << 8n) | (this.#bytes.get(key + BigInt(lane * size + byte)) ?? junk & 0xffn);

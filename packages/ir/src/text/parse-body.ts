@@ -15,6 +15,7 @@ import { naturalAlignment, parseType } from "./parse-types.ts";
 import type { Scope } from "./parse-values.ts";
 import { type Scanner, unquote } from "./scanner.ts";
 import { fastMathFlags, flagWords, hasTrailingFlag, isCast, isReservedName, spellingOf } from "./syntax.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** Promises that the IR has no use for. Dropping one is always right. */
 const ignoredWords = new Set(["exact", "disjoint", "nneg", "nusw", "samesign", "spir_func", "fastcc", "ccc"]);
@@ -24,9 +25,7 @@ let opsBySpelling: Map<string, Op> | undefined;
 
 function opSpelled(spelling: string): Op | undefined {
   // The operations up to `GlobalAddress` are no instructions.
-  opsBySpelling ??= new Map(
-    Array.from({ length: opCount }, (_, op: Op) => [spellingOf(op), op] as const).slice(Op.GlobalAddress + 1),
-  );
+  opsBySpelling ??= new Map(listOf(opCount, (op: Op) => [spellingOf(op), op] as const).slice(Op.GlobalAddress + 1));
   return opsBySpelling.get(spelling);
 }
 
@@ -114,7 +113,7 @@ export class BodyParser {
   }
 
   #typedValues(count: number): Value[] {
-    return Array.from({ length: count }, (_, index) => {
+    return listOf(count, (index) => {
       if (index > 0) this.#scanner.expect(",");
       return this.#scope.typedValue();
     });
@@ -305,7 +304,7 @@ export class BodyParser {
       this.#scanner.fail("shufflevector takes two vectors and constant indices into them", start);
     if (!isVector(type) || func.type(second) !== type || !isVector(func.type(mask))) fail();
     return builder.vector(
-      Array.from({ length: lengthOf(func.type(mask)) }, (_, lane) => {
+      listOf(lengthOf(func.type(mask)), (lane) => {
         const choice = builder.extract(mask, lane);
         if (func.op(choice) === Op.Undef) return func.undef(elementType(type));
         const index = func.immediate(choice) >>> 0;

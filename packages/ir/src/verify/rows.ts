@@ -3,6 +3,7 @@ import {
   Interpolation,
   type ShaderStage,
   firstLocationSlot,
+  listOf,
   mostLocations,
   shaderStages,
   slotWords,
@@ -32,8 +33,7 @@ const beforeRasteriser = [vertex, control, evaluation, geometry];
 const isBelow = (func: Func, value: Value, end: number): boolean => func.immediate(value) >>> 0 < end;
 const namesSlot = (func: Func, row: Value): boolean => isBelow(func, row, mostSlots);
 const namesWord = (func: Func, row: Value): boolean => isBelow(func, row, mostSlots * slotWords);
-const operandsOf = (func: Func, row: Value): Value[] =>
-  Array.from({ length: func.argCount(row) }, (_, index) => func.arg(row, index));
+const operandsOf = (func: Func, row: Value): Value[] => listOf(func.argCount(row), (index) => func.arg(row, index));
 
 /** The operands are pairs of a word's number and its value. */
 const emitsWords: Rule["fits"] = (func, row) =>

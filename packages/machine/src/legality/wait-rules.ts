@@ -10,6 +10,7 @@ import { isGeneral, isImmediate, isNull, registerOf } from "../operand.ts";
 import { Space, isFenceOf, memoryUseOf } from "./message-facts.ts";
 import { type Rule, arithmetic, executed } from "./rule.ts";
 import { type SequenceRule, endsRun, indicesOf } from "./sequence.ts";
+import { listOf } from "@spv2gen/stage";
 
 export const waitRules: readonly Rule[] = [
   {
@@ -86,9 +87,7 @@ function lastRegistersSent({ src0, src1, descriptor, src1Length }: Instruction):
     [src1, src1Length],
   ] as const;
   return sent
-    .flatMap(([first, length]) =>
-      isGeneral(first) ? Array.from({ length }, (_, index) => registerOf(first) + index) : [],
-    )
+    .flatMap(([first, length]) => (isGeneral(first) ? listOf(length, (index) => registerOf(first) + index) : []))
     .slice(-2);
 }
 

@@ -51,6 +51,7 @@ import { align16RegionText, gen9SendMnemonic, gen9SendOperands, src1LengthShift 
 import { hex, immediateText } from "./immediate-text.ts";
 import { describeMessage } from "./message-text.ts";
 import { macroPlaceText, modifierText, placeText, regionText, registerText, typeText } from "./operand-text.ts";
+import { listOf } from "@spv2gen/stage";
 
 export const conditionNames: readonly string[] = ["", "eq", "ne", "gt", "ge", "lt", "le", "", "ov", "un", "eo"];
 export const pipeNames: Readonly<Record<Pipe, string>> = ["", "A", "I", "F", "L", "M", "S"];
@@ -204,7 +205,7 @@ function syncOperand({ src0, immediate, subfunction }: Instruction): string {
   if (!isImmediate(src0)) return placeText(src0) + typeText(src0);
   if (!waitsForTokens(subfunction))
     return immediateText(typeOf(src0), immediate, 0) + (typeOf(src0) === DataType.UD ? "" : typeText(src0));
-  const tokens = Array.from({ length: 32 }, (_, token) => token).filter((token) => (immediate >> token) & 1);
+  const tokens = listOf(32, (token) => token).filter((token) => (immediate >> token) & 1);
   return `(${tokens.map((token) => `$${token}`).join(",")})`;
 }
 

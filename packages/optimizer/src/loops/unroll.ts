@@ -25,6 +25,7 @@ import type { Pass } from "../pass.ts";
 import { type CopiedLoop, TripCopier, headerPhis } from "./trip-copier.ts";
 import { type SimpleLoop, tripCount } from "./trip-count.ts";
 import { closeLoop, unrollPartly } from "./unroll-partly.ts";
+import { extended } from "@spv2gen/stage";
 
 // Sizes after unrolling, in instructions.
 const plainBudget = 256;
@@ -142,7 +143,14 @@ class Unroller {
       const isPartial = count > 1 && trips > copies + 1;
       if (trips === 0 || (isPartial && (trips % copies !== 0 || copies === 1))) continue;
       this.#budget -= ((isPartial ? copies : trips) - 1) * size;
-      return { ...loop, blocks, counting, exitSide, trips: isPartial ? copies : trips, isPartial, hasOtherExits };
+      return extended(loop, {
+        blocks,
+        counting,
+        exitSide,
+        trips: isPartial ? copies : trips,
+        isPartial,
+        hasOtherExits,
+      });
     }
     return copies > 1 ? this.#planWithTests(loop, blocks, exits, copies, size) : undefined;
   }
@@ -159,7 +167,14 @@ class Unroller {
     if (exiting.length === 1 && this.#closedLoops++ < mostClosedLoops)
       closeLoop(this.#func, this.#loops, loop.header, exiting[0]!, exits[0]!);
     this.#budget -= (copies - 1) * size;
-    return { ...loop, blocks, counting: noBlock, exitSide: 0, trips: copies, isPartial: true, hasOtherExits: true };
+    return extended(loop, {
+      blocks,
+      counting: noBlock,
+      exitSide: 0,
+      trips: copies,
+      isPartial: true,
+      hasOtherExits: true,
+    });
   }
 
   /** The loops whose values are used after them other than by a phi on an exit. Copies would not reach such a use. */

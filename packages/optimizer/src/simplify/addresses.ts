@@ -19,6 +19,7 @@ import {
 import { baseOf, offsetOf } from "../memory/alias.ts";
 import { possibleBits } from "./known-bits.ts";
 import { type Rewriter, isWithConstant, shiftCount } from "./rewriter.ts";
+import { listOf } from "@spv2gen/stage";
 
 const deepest = 5;
 const largestOffset = 1 << 20;
@@ -161,6 +162,6 @@ export function loadConstant(rewriter: Rewriter, load: Value, pointer: Value): V
   if (!isVector(type)) return element(start);
   return rewriter.vector(
     type,
-    Array.from({ length: lengthOf(type) }, (_, lane) => element(start + lane * size)),
+    listOf(lengthOf(type), (lane) => element(start + lane * size)),
   );
 }

@@ -1,5 +1,6 @@
 import { formatFloatLiteral, parseFloatLiteral } from "./float-literals.ts";
 import { type NumberType, floatFormat } from "./number-type.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** The widest integer that text can spell, as SPV_ALTERA_arbitrary_precision_integers allows any width. */
 const widestInteger = 1 << 16;
@@ -30,9 +31,7 @@ function parseInteger(text: string, { kind, width }: NumberType): bigint | undef
 export function parseNumberLiteral(text: string, type: NumberType): number[] | undefined {
   const bits = type.kind === "float" ? parseFloatLiteral(text, floatFormat(type)!) : parseInteger(text, type);
   if (bits === undefined) return undefined;
-  return Array.from({ length: wordCountOf(type) }, (_, index) =>
-    Number(BigInt.asUintN(32, bits >> BigInt(32 * index))),
-  );
+  return listOf(wordCountOf(type), (index) => Number(BigInt.asUintN(32, bits >> BigInt(32 * index))));
 }
 
 export function formatNumberLiteral(words: Uint32Array, type: NumberType): string {

@@ -16,6 +16,7 @@ import {
 import { Translator, slotsFor } from "../translator.ts";
 import type { Unit } from "../unit.ts";
 import { flatten } from "../values.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** A number's bits, or an address: `bits` past the start of a global. */
 export interface Scalar {
@@ -70,7 +71,7 @@ export class ConstantEvaluator {
   #evaluate(value: Value): readonly Scalar[] {
     const func = this.#func;
     const type = func.type(value);
-    const args = Array.from({ length: func.argCount(value) }, (_, index) => this.#results[func.arg(value, index)]!);
+    const args = listOf(func.argCount(value), (index) => this.#results[func.arg(value, index)]!);
     switch (func.op(value)) {
       case Op.Constant:
         return [{ bits: constantBits(func, value) }];
@@ -85,7 +86,7 @@ export class ConstantEvaluator {
       case Op.BitCast:
         return this.#regroup(args[0]!, bitsOf(func.type(func.arg(value, 0))), type);
       default:
-        return Array.from({ length: lengthOf(type) }, (_, index) => {
+        return listOf(lengthOf(type), (index) => {
           const { bits, global } = this.#element(
             value,
             args.map((elements) => elements[index] ?? elements[0]!),
@@ -99,7 +100,7 @@ export class ConstantEvaluator {
   #regroup(elements: readonly Scalar[], width: number, type: Type): Scalar[] {
     if (elements.some(({ global }) => global !== undefined)) this.#refuse();
     const whole = elements.reduceRight((high, { bits }) => (high << BigInt(width)) | bits, 0n);
-    return Array.from({ length: lengthOf(type) }, (_, index) => ({
+    return listOf(lengthOf(type), (index) => ({
       bits: BigInt.asUintN(bitsOf(type), whole >> BigInt(index * bitsOf(type))),
     }));
   }

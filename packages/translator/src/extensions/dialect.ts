@@ -20,6 +20,7 @@ interface InstructionSet {
 /** By a layer and then by the table behind it. Copying the tables would take a tenth of a small shader's time. */
 const layeredTables = new WeakMap<object, WeakMap<HandlerTable, HandlerTable>>();
 const noGlslHandlers: HandlerTable = [];
+const noConstantHandlers: HandlerTable = [];
 
 /** Puts each layer in front of those before it. `last` stands behind a number that the base lacks, and goes with that base. */
 function layered(
@@ -83,7 +84,7 @@ export class Dialect {
       refuseInstruction,
     );
     this.constants = layered(
-      [],
+      noConstantHandlers,
       hooks.map(({ constants }) => constants),
       translateConstant,
     );

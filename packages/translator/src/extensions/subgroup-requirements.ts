@@ -18,7 +18,7 @@ import {
   opName,
   wholeFunction,
 } from "@spv2gen/ir";
-import { refuse } from "@spv2gen/stage";
+import { listOf, refuse } from "@spv2gen/stage";
 import type { Linker } from "../linker.ts";
 import { TermBuilder, type Word, instructionsOf } from "../term-builder.ts";
 import type { BuiltInExtension, Hooks } from "./extension.ts";
@@ -93,7 +93,7 @@ function takePlace(func: Func, copies: ReadonlyMap<number, number>): void {
       const own = valueAt(builder, immediate, type, terms);
       if (own !== undefined) func.replace(value, own.value);
     } else if (op === Op.Call) {
-      const args = Array.from({ length: func.argCount(value) }, (_, index) => func.arg(value, index));
+      const args = listOf(func.argCount(value), (index) => func.arg(value, index));
       func.replace(value, builder.emitList(op, type, [...args, ...place], copies.get(immediate)));
     }
   }

@@ -19,6 +19,7 @@ import type { SpirvType } from "../types.ts";
 import { elementsOf, flatten, withConstant } from "../values.ts";
 import { convertFloat } from "./conversions.ts";
 import { type Image, imageOf } from "./image-type.ts";
+import { listOf } from "@spv2gen/stage";
 
 const axes = 3;
 const components = 4;
@@ -54,7 +55,7 @@ export function numbers(translator: Translator, operand: number, type: Type, use
   const given = translator.func.type(value);
   if (isPointer(given) || elementType(given) === Type.I1 || lengthOf(given) < used)
     translator.invalid(`operand ${operand + 1} must have ${used} or more numbers`, translator.word(operand));
-  return Array.from({ length: total }, (_, index) =>
+  return listOf(total, (index) =>
     index < used
       ? convertTo(translator, type, translator.builder.extract(value, index))
       : translator.func.constant(type, 0),

@@ -5,6 +5,7 @@ import { isOddInteger } from "../numbers/types.ts";
 import { checkNarrowPointer } from "../physical32.ts";
 import type { Translated, Translator } from "../translator.ts";
 import type { SpirvType } from "../types.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** The alignment of an address that is `offset` bytes past an aligned one. */
 export function alignmentAt(alignment: number, offset: number): number {
@@ -63,9 +64,9 @@ export function load(
 ): Translated {
   const { builder } = translator;
   if (type.isScattered) {
-    const element = (_: unknown, index: number): Value =>
+    const element = (index: number): Value =>
       builder.load(elementType(type.ir), builder.offset(pointer, index * type.stride), type.alignment, flags);
-    return builder.vector(Array.from({ length: type.length }, element));
+    return builder.vector(listOf(type.length, element));
   }
   if (!type.isAggregate) return fromMemory(translator, type, builder.load(memoryType(type), pointer, alignment, flags));
   return translator

@@ -14,6 +14,7 @@ import {
 } from "@spv2gen/ir";
 import type { Linker } from "../linker.ts";
 import { NumberBuilder, type Term, argsOf } from "./builder.ts";
+import { listOf } from "@spv2gen/stage";
 
 const droppedBits = 16;
 const signBit = 0x8000;
@@ -110,7 +111,7 @@ function rewriteInstruction(builder: NumberBuilder, instruction: Value): void {
 
 export function rewriteBFloats(func: Func, linker: Linker): void {
   const holders = (): Value[] =>
-    Array.from({ length: func.valueBound }, (_, value) => value as Value).filter((value) => isBFloat(func.type(value)));
+    listOf(func.valueBound, (value) => value as Value).filter((value) => isBFloat(func.type(value)));
   if (isBFloat(func.returnType)) func.returnType = withElement(func.returnType, Type.I16);
   if (holders().length === 0) return;
   const builder = new NumberBuilder(func, linker);

@@ -13,6 +13,7 @@ import {
 } from "@spv2gen/ir";
 import type { Linker } from "../linker.ts";
 import type { Translator } from "../translator.ts";
+import { listOf } from "@spv2gen/stage";
 
 export type Term = TermOf<NumberBuilder>;
 
@@ -23,7 +24,7 @@ export const wordCount = (bits: number): number => Math.ceil(bits / wordBits);
 export const integerOfWidth = (bits: number): Type => (bits === 1 ? Type.Bit : integerType(bits));
 
 export const argsOf = (func: Func, instruction: Value): Value[] =>
-  Array.from({ length: func.argCount(instruction) }, (_, index) => func.arg(instruction, index));
+  listOf(func.argCount(instruction), (index) => func.arg(instruction, index));
 
 export const zeroExtend = (x: Term, bits: number): Term => x.resize(integerOfWidth(bits), false);
 export const bitAt = (x: Term, place: number): Term => x.lshr(place).and(1).ne(0);
@@ -35,7 +36,7 @@ export const negatedIf = (x: Term, condition: Term): Term => x.unless(condition,
 export function integerLiteral(builder: Builder, type: Type, value: bigint): Value {
   const signed = BigInt.asIntN(bitsOf(type), value);
   if (signed === BigInt.asIntN(64, signed)) return constantFromBits(builder.func, type, signed);
-  const words = Array.from({ length: wordCount(bitsOf(type)) }, (_, index) =>
+  const words = listOf(wordCount(bitsOf(type)), (index) =>
     constantFromBits(builder.func, Type.I32, BigInt.asUintN(wordBits, signed >> BigInt(index * wordBits))),
   );
   return builder.emit(Op.BitCast, type, builder.vector(words));
@@ -71,7 +72,7 @@ export class NumberBuilder extends Builder {
   perElement(type: Type, operands: readonly Value[], compute: (...elements: Term[]) => Term): Value {
     const element = (index: number): Value =>
       compute(...operands.map((operand) => this.term(this.extract(operand, index)))).value;
-    return this.vector(Array.from({ length: lengthOf(type) }, (_, index) => element(index)));
+    return this.vector(listOf(lengthOf(type), (index) => element(index)));
   }
 
   /** Calls a function that is written once for each name and operand widths. Only such a function may loop. */

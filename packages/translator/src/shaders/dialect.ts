@@ -40,6 +40,21 @@ const instructions = {
 };
 const glsl = { ...glslHandlers, ...glslGeometryHandlers, ...glslPackingHandlers, ...matrixFunctions };
 
+const constants: Hooks["constants"] = {
+  [SpvOp.Variable](translator, next) {
+    const storage: StorageClass = translator.word(0);
+    if (translator.word(0) !== translator.words[translator.type.at + 2])
+      translator.invalid("the variable's type and its definition differ in storage class");
+    if (storage === StorageClass.Private) return privateAddress(translator);
+    if (
+      translator.type.ir === Type.PrivatePointer &&
+      !translator.unit.builtIns.has(translator.words[translator.at + 2]!)
+    )
+      translator.invalid("the variable is not in the interface of a graphics stage");
+    return resourceVariable(translator, next);
+  },
+};
+
 function finishShaders(linker: Linker): void {
   finishStages(linker);
   localizePrivateVariables(linker);
@@ -51,17 +66,7 @@ export const shaderHooks = (unit: Unit): Hooks => ({
   instructions,
   instructionSets: { "GLSL.std.450": glsl },
   builtIns: computeBuiltIns,
-  constants: {
-    [SpvOp.Variable](translator, next) {
-      const storage: StorageClass = translator.word(0);
-      if (translator.word(0) !== translator.words[translator.type.at + 2])
-        translator.invalid("the variable's type and its definition differ in storage class");
-      if (storage === StorageClass.Private) return privateAddress(translator);
-      if (translator.type.ir === Type.PrivatePointer && !unit.builtIns.has(translator.words[translator.at + 2]!))
-        translator.invalid("the variable is not in the interface of a graphics stage");
-      return resourceVariable(translator, next);
-    },
-  },
+  constants,
   onFunction: (func, _, translator) => func.kernel && initializeVariables(translator),
   // Words are zeroed whole.
   onGlobal: (global) => ({ ...global, bytes: alignUp(global.bytes, 4), alignment: Math.max(global.alignment, 4) }),

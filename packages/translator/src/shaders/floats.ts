@@ -3,6 +3,7 @@ import { SpvOp } from "@spv2gen/headers";
 import { Flag, FloatPredicate, Op, Type, TypeKind, type Value, elementType, withElement } from "@spv2gen/ir";
 import type { Handlers, Translator } from "../translator.ts";
 import { elementsOf } from "../values.ts";
+import { listOf } from "@spv2gen/stage";
 
 const leastNormalHalf = 2 ** -14;
 
@@ -36,7 +37,7 @@ export function dotProduct(translator: Translator, a: Value, b: Value): Value {
 /** The first operands, which have the result's type. */
 export function floatOperands(translator: Translator, count: number): Value[] {
   const type = translator.resultOf(TypeKind.Float);
-  return Array.from({ length: count }, (_, operand) => translator.value(operand, type));
+  return listOf(count, (operand) => translator.value(operand, type));
 }
 
 function remainder(translator: Translator, rounding: Op): Value {

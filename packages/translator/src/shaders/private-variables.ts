@@ -5,6 +5,7 @@
 import { Builder, type Func, type Module, Op, Type, type Value, noBlock } from "@spv2gen/ir";
 import type { Linker } from "../linker.ts";
 import type { Translator } from "../translator.ts";
+import { listOf } from "@spv2gen/stage";
 
 interface Room {
   readonly bytes: number;
@@ -87,7 +88,7 @@ export function localizePrivateVariables(linker: Linker): void {
     for (const call of calls) {
       const extra = [...uses[func.immediate(call)]!.needed].map((variable) => own.get(variable)!);
       if (extra.length === 0) continue;
-      const args = Array.from({ length: func.argCount(call) }, (_, slot) => func.arg(call, slot));
+      const args = listOf(func.argCount(call), (slot) => func.arg(call, slot));
       builder.at(call);
       func.replace(
         call,

@@ -3,6 +3,7 @@ import { type Block, type Func, Op, Type, type Value, isPhi, isPure, noValue, sp
 import { Cell } from "../stages/exit.ts";
 import type { Stage } from "../stages/stage.ts";
 import { isSideEffect } from "./survey.ts";
+import { listOf } from "@spv2gen/stage";
 
 const { I1 } = Type;
 
@@ -88,7 +89,7 @@ export class Discards {
     builder.atEndOf(body).jump(rest);
     const type = func.type(last);
     if (type === Type.Void) return;
-    const operands = Array.from({ length: func.argCount(last) }, (_, index) => func.arg(last, index));
+    const operands = listOf(func.argCount(last), (index) => func.arg(last, index));
     const result = builder.at(last).emitList(func.op(last), type, operands, func.immediate(last), func.flags(last));
     const merged = builder.phi(type, rest);
     func.addIncoming(merged, result, body);

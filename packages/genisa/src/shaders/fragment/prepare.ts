@@ -7,7 +7,7 @@
  */
 import { Op, PixelValue, SystemValue, Type, type Value } from "@spv2gen/ir";
 import { cleanControlFlow, deadCode, promoteAllocas, pruneBlocks, simplify } from "@spv2gen/optimizer";
-import { type FragmentFacts, Interpolation, mostLocations, pointSlot, slotOf } from "@spv2gen/stage";
+import { type FragmentFacts, Interpolation, extended, mostLocations, pointSlot, slotOf } from "@spv2gen/stage";
 import { singleExit, takeOutputs } from "../stages/exit.ts";
 import type { Stage } from "../stages/stage.ts";
 import { lowerAttachmentRead } from "./attachments.ts";
@@ -57,8 +57,8 @@ export function prepareFragment(stage: Stage): void {
   if (demotes) stage.show("discards");
 
   const perSample = graphics.modes.perSample === true;
-  const fragment: FragmentFacts = { ...targets, attributes, perSample, runsHelpers, kills, hasSideEffects };
-  func.kernel = { ...func.kernel!, shader: { ...func.kernel!.shader!, fragment } };
+  const fragment: FragmentFacts = extended(targets, { attributes, perSample, runsHelpers, kills, hasSideEffects });
+  func.kernel = { ...func.kernel!, shader: extended(func.kernel!.shader!, { fragment }) };
 }
 
 function attributesOf(stage: Stage, inputs: readonly Value[]): FragmentFacts["attributes"] {

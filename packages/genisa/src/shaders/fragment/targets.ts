@@ -5,6 +5,7 @@ import {
   FragmentWord,
   colorChannels,
   firstLocationSlot,
+  listOf,
   mostColorAttachments,
   secondSourceLocation,
   slotWords,
@@ -36,9 +37,7 @@ export function writeTargets(builder: Stage, words: ReadonlyMap<number, Value>, 
   const { modes, pipeline } = builder.graphics;
   const undefinedWord = builder.func.undef(I32);
   const channelsAt = (location: number): (Value | undefined)[] =>
-    Array.from({ length: colorChannels }, (_, channel) =>
-      words.get((firstLocationSlot + location) * slotWords + channel),
-    );
+    listOf(colorChannels, (channel) => words.get((firstLocationSlot + location) * slotWords + channel));
   const colorAt = (location: number): Value[] => channelsAt(location).map((word) => word ?? undefinedWord);
   const isWritten = (location: number): boolean => channelsAt(location).some((word) => word !== undefined);
 

@@ -17,6 +17,7 @@ import { tableOf } from "../buffers.ts";
 import { type ImageAccess, type Terms, fourWords, withDescriptors } from "./access.ts";
 import { lowerKeyedSample, lowerSampling } from "./sampling.ts";
 import { lowerTypedAtomic, lowerTypedTransfer } from "./storage.ts";
+import { extended } from "@spv2gen/stage";
 
 /** The pixel's two control words: from the 16-bit row's four halves, or else the control surface's. */
 function controlWords(access: ImageAccess, op: Op, terms: Terms): [low: Term, high: Term] {
@@ -29,9 +30,9 @@ function controlWords(access: ImageAccess, op: Op, terms: Terms): [low: Term, hi
 function loadSample(access: ImageAccess, op: Op, type: Type, terms: Terms): Term[] {
   const [low, high] = controlWords(access, op, terms);
   if (!access.emitter.device.hasShortMultisampleLoads)
-    return access.send(Op.SamplerLoadMultisample, type, { ...terms, control0: low, control1: high });
+    return access.send(Op.SamplerLoadMultisample, type, extended(terms, { control0: low, control1: high }));
   const halves = { control0: low, control1: low.lshr(16), control2: high, control3: high.lshr(16) };
-  return access.send(Op.SamplerLoadMultisample16, type, { ...terms, ...halves });
+  return access.send(Op.SamplerLoadMultisample16, type, extended(terms, { ...halves }));
 }
 
 /** The hardware's sizes of later levels are not to be trusted (Wa_14012320009). */

@@ -19,6 +19,7 @@ import { forEachDistinct } from "../../groups/distinct.ts";
 import type { Term } from "../../term.ts";
 import type { ImageAccess, Terms } from "./access.ts";
 import { laneId } from "../../groups/subgroups.ts";
+import { extended } from "@spv2gen/stage";
 
 /** What is sent, as each step changes it. */
 export interface Sampling {
@@ -172,8 +173,10 @@ export function lowerSampling(access: ImageAccess, type: Type, sampling: Samplin
   const { op } = sampling;
   if (!fitsHeader && takesLaneOffsets(access, op)) packLaneOffsets(shape, sampling);
   const headerOffsets = op === Op.Gather4PO || op === Op.Gather4POC ? undefined : takeHeaderOffsets(terms);
-  if (headerOffsets?.isConstant !== false) return access.send(op, type, { ...terms, headerOffsets });
-  return forEachDistinct([headerOffsets], ([shared]) => access.send(op, type, { ...terms, headerOffsets: shared }));
+  if (headerOffsets?.isConstant !== false) return access.send(op, type, extended(terms, { headerOffsets }));
+  return forEachDistinct([headerOffsets], ([shared]) =>
+    access.send(op, type, extended(terms, { headerOffsets: shared })),
+  );
 }
 
 /** No message with a level of its own reports the chroma key, so in any stage the level comes from each four lanes. */
@@ -183,7 +186,7 @@ export function lowerKeyedSample(access: ImageAccess, type: Type, terms: Terms):
     emitter.refuse(Op.SampleKillPix, `a texel offset must be a constant from ${-offsetReach} to ${offsetReach - 1}`);
   if (isCube(access.shape)) normalizeDirection(terms);
   const headerOffsets = takeOffsets(terms, (axis) => samplerOffsetShifts[axis]!);
-  const results = access.send(Op.SampleKillPix, type, { ...terms, headerOffsets });
+  const results = access.send(Op.SampleKillPix, type, extended(terms, { headerOffsets }));
   const mask = results.pop()!;
   const lane = laneId(emitter).and(emitter.device.simdWidths[0]! - 1);
   return [...results, mask.cast(Op.BitCast, Type.I32).lshr(lane).and(1).neg().cast(Op.BitCast, mask.type)];

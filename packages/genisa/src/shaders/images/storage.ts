@@ -11,7 +11,7 @@ import {
   isMultisampled,
 } from "@spv2gen/ir";
 import type { Device } from "@spv2gen/machine";
-import { ImageView } from "@spv2gen/stage";
+import { ImageView, extended } from "@spv2gen/stage";
 import { repeat } from "../../flow.ts";
 import type { Term } from "../../term.ts";
 import { type ImageAccess, type Terms, fourWords } from "./access.ts";
@@ -67,11 +67,11 @@ type Send = (op: Op, type: Type, more?: Terms) => Term[];
 /** In any view but the whole one, each sample is a layer. */
 function sender(access: ImageAccess, terms: Terms, view: ImageView): Send {
   if (view === ImageView.Whole || !isMultisampled(access.shape))
-    return (op, type, more) => access.send(op, type, { ...terms, ...more }, view);
+    return (op, type, more) => access.send(op, type, extended(terms, { ...more }), view);
   const samples = (): Term => access.send(Op.QuerySamples, fourWords, {})[0]!;
   const r = hasLayers(access.shape) ? terms.r!.mul(samples()).add(terms.level!) : terms.level;
   return (op, type, more) =>
-    access.send(op, type, { ...terms, r, level: undefined, ...more }, view, ImageShape.PlaneArray);
+    access.send(op, type, extended(terms, { r, level: undefined, ...more }), view, ImageShape.PlaneArray);
 }
 
 const viewFor = ({ shape }: ImageAccess, reachesSamples: boolean): ImageView =>

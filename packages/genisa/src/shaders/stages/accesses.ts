@@ -1,6 +1,6 @@
 /** What the rows of a stage read and write of its inputs and outputs. */
 import { Op, Type, type Value, noValue, vectorType } from "@spv2gen/ir";
-import { slotOf, slotWords } from "@spv2gen/stage";
+import { listOf, slotOf, slotWords } from "@spv2gen/stage";
 import type { Stage, Word } from "./stage.ts";
 
 export const components: readonly number[] = [0, 1, 2, 3];
@@ -102,7 +102,7 @@ export const wordsOf = ({ slot, users }: SlotRead): number[] =>
 
 /** The words that an access may mean: with an index, that component of the later slots of its variable too. */
 export const reachOf = ({ slots, mostAdded }: Access, word: number): number[] =>
-  Array.from({ length: slots === noValue ? 1 : mostAdded + 1 }, (_, added) => word + added * slotWords);
+  listOf(slots === noValue ? 1 : mostAdded + 1, (added) => word + added * slotWords);
 
 /** Puts values in place of a read, given those of its used words in order. Where one is missing it is 0. */
 export function replaceRead(stage: Stage, read: SlotRead, values: readonly (Value | undefined)[]): void {

@@ -9,6 +9,7 @@ import {
   type TessellationDomain,
   VertexWord,
   firstLocationSlot,
+  listOf,
   mostLocations,
   slotOf,
   slotWords,
@@ -17,7 +18,7 @@ import type { Stage } from "./stage.ts";
 
 export type WordMap = (word: number) => number | undefined;
 
-const range = (first: number, end: number): number[] => Array.from({ length: end - first }, (_, at) => first + at);
+const range = (first: number, end: number): number[] => listOf(end - first, (at) => first + at);
 const everySlot = range(0, firstLocationSlot + mostLocations);
 /** Hardware finds the header, the position and the distances by their places. */
 const fixedSlots = slotOf(VertexWord.FirstDistance);

@@ -6,7 +6,7 @@
  */
 import { type Module, Op, SystemValue, Type } from "@spv2gen/ir";
 import type { Device, ShaderState } from "@spv2gen/machine";
-import type { ShaderStage, StageContext } from "@spv2gen/stage";
+import { type ShaderStage, type StageContext, extended } from "@spv2gen/stage";
 import { prepareFragment } from "../fragment/prepare.ts";
 import { lowerGeometry } from "./geometry.ts";
 import { connect, link } from "./link.ts";
@@ -55,6 +55,6 @@ export function lowerStages(module: Module, device: Device, context: StageContex
     const { func } = stage;
     if (stage.name === "fragment") prepareFragment(stage);
     const state = lowerings[stage.name]?.(stage);
-    if (state) func.kernel = { ...func.kernel!, shader: { ...func.kernel!.shader!, state } };
+    if (state) func.kernel = { ...func.kernel!, shader: extended(func.kernel!.shader!, { state }) };
   }
 }

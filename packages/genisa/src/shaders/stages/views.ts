@@ -1,6 +1,6 @@
 /** Multiview is drawn as instances: the vertex shader finds the view from the instance, and it travels on as the layer. */
 import { Op, SystemValue, Type, type Value, noValue, vectorType } from "@spv2gen/ir";
-import { VertexWord, slotOf, slotWords } from "@spv2gen/stage";
+import { VertexWord, listOf, slotOf, slotWords } from "@spv2gen/stage";
 import { emittedWords, setEmittedWords } from "./accesses.ts";
 import { singleExit } from "./exit.ts";
 import type { Stage } from "./stage.ts";
@@ -10,9 +10,7 @@ const { I32 } = Type;
 
 export function viewsOf({ graphics: { pipeline } }: Stage): number[] {
   const { viewMask = 0 } = pipeline;
-  return viewMask === 0
-    ? []
-    : Array.from({ length: mostViews }, (_, bit) => bit).filter((bit) => viewMask & (1 << bit));
+  return viewMask === 0 ? [] : listOf(mostViews, (bit) => bit).filter((bit) => viewMask & (1 << bit));
 }
 
 function readView(stage: Stage): Value {

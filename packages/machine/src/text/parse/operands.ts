@@ -33,9 +33,10 @@ import {
 import { registerText, typeText } from "../operand-text.ts";
 import type { Cursor } from "./cursor.ts";
 import { immediateWords, literal } from "./immediates.ts";
+import { listOf } from "@spv2gen/stage";
 
 const architectureRegisters = once(() => {
-  const operands = Array.from({ length: 256 }, (_, number) => architecture(number, 0, DataType.UB, scalarRegion));
+  const operands = listOf(256, (number) => architecture(number, 0, DataType.UB, scalarRegion));
   return new Map(operands.map((operand) => [registerText(operand), operand]));
 });
 

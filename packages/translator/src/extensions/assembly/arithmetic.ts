@@ -5,6 +5,7 @@ import { type Assembly, type Channels, type Operand, isNull, offsetsOf } from ".
 import { type VisaType, convert, isReal, saturate, visaType } from "./numbers.ts";
 import type { Inputs, Operation } from "./operations.ts";
 import type { Statement } from "./syntax.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** Writes what `compute` gives for each destination. Every turn reads before any writes, as one instruction does. */
 function run(
@@ -64,9 +65,9 @@ function readAs(assembly: Assembly, operand: Operand, channels: Channels, type: 
 function copy(assembly: Assembly, statement: Statement, destination: Operand, source: Operand): void {
   const { bytes } = source.type;
   assembly.turnsOf(statement);
-  Array.from({ length: statement.size }, (_, channel) =>
-    assembly.bytesAt(source, source.elementOf(channel) * bytes, bytes),
-  ).forEach((element, channel) => assembly.setBytes(destination, destination.elementOf(channel) * bytes, element));
+  listOf(statement.size, (channel) => assembly.bytesAt(source, source.elementOf(channel) * bytes, bytes)).forEach(
+    (element, channel) => assembly.setBytes(destination, destination.elementOf(channel) * bytes, element),
+  );
 }
 
 function isCopy({ name, predicate, suffixes }: Statement, { type: to }: Operand, { type, modifier }: Operand): boolean {

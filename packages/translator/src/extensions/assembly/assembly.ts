@@ -1,6 +1,6 @@
 /** The state of one assembly text's translation: its variables, and how instructions reach their bytes. */
 import { Op, Type, type Value, bitsOf, constantFromBits, floatConstant } from "@spv2gen/ir";
-import { type DiagnosticCode, alignUp } from "@spv2gen/stage";
+import { type DiagnosticCode, alignUp, listOf } from "@spv2gen/stage";
 import { type TermBuilder, type Word, termsAt } from "../../term-builder.ts";
 import type { Translator } from "../../translator.ts";
 import { lanesOf } from "../matrices/lanes.ts";
@@ -127,7 +127,7 @@ export class Assembly {
     const bits = isBits ? BigInt(digits.replace("-", "")) * (digits.startsWith("-") ? -1n : 1n) : 0n;
     if (isBits && /^u?v$/i.test(typeName)) {
       const isSigned = typeName.length === 1;
-      const nibbles = Array.from({ length: packedElements }, (_, index) => bits >> BigInt(4 * index));
+      const nibbles = listOf(packedElements, (index) => bits >> BigInt(4 * index));
       const words = nibbles.map((nibble) =>
         constantFromBits(func, Type.I16, isSigned ? BigInt.asIntN(4, nibble) : nibble & 15n),
       );
@@ -196,7 +196,7 @@ export class Assembly {
   }
 
   eachLane<Item>(make: (lane: number) => Item): Item[] {
-    return Array.from({ length: this.lanes }, (_, lane) => make(lane));
+    return listOf(this.lanes, (lane) => make(lane));
   }
 
   read(operand: Operand, channels: Channels): Word {
@@ -211,7 +211,7 @@ export class Assembly {
     const fits = firstChannel + size <= lanes;
     if (!fits && !ignoresMask) this.refuse("invalid", `it runs on channels that a subgroup of ${lanes} does not have`);
     if (size === 1) return [this.eachLane(() => 0)];
-    return Array.from({ length: Math.ceil(size / lanes) }, (_, turn) =>
+    return listOf(Math.ceil(size / lanes), (turn) =>
       this.eachLane((lane) => {
         const channel = turn * lanes + lane - (fits ? firstChannel : 0);
         return channel >= 0 && channel < size ? channel : undefined;
@@ -226,9 +226,7 @@ export class Assembly {
       /^(!?)(\w+)(?:\.(any|all))?$/.exec(statement.predicate) ?? this.refuse("invalid", "the predicate is malformed");
     if (!this.variable(name!).isPredicate) this.refuse("invalid", `${name} is not a predicate`);
     const operand = this.operand(name!, statement);
-    const turns = combiner
-      ? Array.from({ length: statement.size }, (_, channel) => this.eachLane(() => channel))
-      : [channels];
+    const turns = combiner ? listOf(statement.size, (channel) => this.eachLane(() => channel)) : [channels];
     const holds = turns
       .map((turn) => this.read(operand, turn).ne(0))
       .reduce((a, b) => (combiner === "any" ? a.or(b) : a.and(b)));

@@ -26,6 +26,7 @@ import { type VisaType, visaType } from "./numbers.ts";
 import { operationTable } from "./operations.ts";
 import type { ByLane } from "./registers.ts";
 import { type Statement, linesOf, statementOf } from "./syntax.ts";
+import { listOf } from "@spv2gen/stage";
 
 type Runner = (assembly: Assembly, statement: Statement) => void;
 
@@ -102,10 +103,9 @@ function resultOf(assembly: Assembly, bound: Bound): Value {
     return type === Type.I1 ? word.ne(0) : word.cast(Op.BitCast, type);
   };
   return assembly.builder.vector(
-    Array.from(
-      { length: lengthOf(bound.type) },
-      (_, index) =>
-        restored(assembly.readAt(bound.place, offsetsOf(assembly, bound, index), bound.place.type.ir)).value,
+    listOf(
+      lengthOf(bound.type),
+      (index) => restored(assembly.readAt(bound.place, offsetsOf(assembly, bound, index), bound.place.type.ir)).value,
     ),
   );
 }
@@ -185,7 +185,7 @@ function callAssembly(translator: Translator): Translated | void {
   const id = translator.word(0);
   const at = spirv.definitions[id]!;
   if (spirv.opcode(at) !== SpvOp.AsmINTEL) translator.invalid("the id is not an OpAsmINTEL", id);
-  const inputs = Array.from({ length: translator.count - 1 }, (_, index) => translator.plain(index + 1));
+  const inputs = listOf(translator.count - 1, (index) => translator.plain(index + 1));
   const listed = spirv.string(spirv.afterString(at + textOffset)).split(",");
   // No register of the compiler's can be named, so only memory can be clobbered.
   const clobbersMemory =

@@ -20,7 +20,7 @@ import {
   rowsPerWord,
   vectorType,
 } from "@spv2gen/ir";
-import { alignUp } from "@spv2gen/stage";
+import { alignUp, listOf } from "@spv2gen/stage";
 import type { Word } from "../../term-builder.ts";
 import { paddedToPower } from "../matrices/block-io.ts";
 import { type Assembly, type Place, isNull } from "./assembly.ts";
@@ -36,7 +36,7 @@ function pieceOffsets(assembly: Assembly, tile: Tile, firstBlock = 0): ByLane<nu
   const pieceBytes = (tile.run * tile.bits) / 8;
   const perBlock = elementsPerBlock(tile) / tile.run;
   const blockBytes = (alignUp(tile.rows, tile.pack) * tile.blockWidth * tile.bits) / 8;
-  return Array.from({ length: elementsPerLane(tile) / tile.run }, (_, piece) =>
+  return listOf(elementsPerLane(tile) / tile.run, (piece) =>
     assembly.eachLane((lane) => {
       const within = ((piece % perBlock) * tile.lanes + lane) * pieceBytes;
       const block = firstBlock + Math.floor(piece / perBlock);

@@ -12,7 +12,7 @@ import {
   noValue,
   vectorType,
 } from "@spv2gen/ir";
-import { alignUp } from "@spv2gen/stage";
+import { alignUp, listOf } from "@spv2gen/stage";
 import type { Word } from "../../term-builder.ts";
 import { type Assembly, type Channels, type Place, isNull } from "./assembly.ts";
 import type { ByLane } from "./registers.ts";
@@ -91,7 +91,7 @@ function scatter(assembly: Assembly, statement: Statement, message: Message): vo
     const predicate = assembly.predicateOf(statement, channels);
     const isOneLane = message.isStore && statement.size === 1 && !statement.ignoresMask;
     const runs = isOneLane ? assembly.gatherer.laneId.eq(statement.firstChannel) : hasWork(assembly, channels);
-    const offsets = Array.from({ length: message.count }, (_, element) =>
+    const offsets = listOf(message.count, (element) =>
       channels.map((channel) => (channel === undefined ? undefined : element * pitch + channel * bytes)),
     );
     access(assembly, message, address, offsets, both(runs, predicate), predicate);
@@ -111,7 +111,7 @@ function transferBlock(assembly: Assembly, statement: Statement, message: Messag
   const address = message.addressOf(channels!);
   const predicate = assembly.predicateOf(statement, channels!);
   if (count <= longestSharedBlock) {
-    const offsets = Array.from({ length: count }, (_, element) => assembly.eachLane(() => element * bytes));
+    const offsets = listOf(count, (element) => assembly.eachLane(() => element * bytes));
     return access(assembly, message, address, offsets, predicate, predicate);
   }
   const own = builder.binary(

@@ -4,6 +4,7 @@
  */
 import { Op, Type, type Value, bitsOf, integerType } from "@spv2gen/ir";
 import type { TermBuilder, Word } from "../../term-builder.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** In place of a lane: the value is the same in all. */
 export const everyLane = -1;
@@ -21,7 +22,7 @@ export type Bytes = (Origin | undefined)[];
 export type ByLane<Item> = readonly (Item | undefined)[];
 
 export const bytesOf = (value: Value, lane: number, count: number): Bytes =>
-  Array.from({ length: count }, (_, byte) => ({ value, lane, byte }));
+  listOf(count, (byte) => ({ value, lane, byte }));
 
 /** Where a run of bytes starts, if they follow each other in one value. `null` if they do not. */
 function runOf(bytes: Bytes | undefined): Origin | undefined | null {

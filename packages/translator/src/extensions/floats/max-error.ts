@@ -17,6 +17,7 @@ import type { BuiltInExtension, Hooks, Interceptor } from "../extension.ts";
 import { madeBy } from "../hints/keep.ts";
 import { nativeEverywhere } from "../target.ts";
 import { type Bounds, libraryBounds } from "./error-bounds.ts";
+import { listOf } from "@spv2gen/stage";
 
 const correctlyRounded = 0.5;
 /** A result computed in double precision and rounded errs by this at most. */
@@ -143,7 +144,7 @@ function maxError(): Hooks {
   const unbounded: Interceptor = (translator, next) =>
     translator.decoration(Decoration.FPMaxErrorDecorationINTEL) === 0 ? next(translator) : refuseUnbounded(translator);
   const each = <Key extends number>(first: Key, last: Key, handler: Interceptor): Record<number, Interceptor> =>
-    Object.fromEntries(Array.from({ length: last - first + 1 }, (_, index) => [first + index, handler]));
+    Object.fromEntries(listOf(last - first + 1, (index) => [first + index, handler]));
   return {
     instructions: {
       ...each(SpvOp.ConvertSToF, SpvOp.FConvert, bounded),

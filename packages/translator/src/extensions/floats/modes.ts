@@ -22,6 +22,7 @@ import {
   noValue,
   withElement,
 } from "@spv2gen/ir";
+import { listOf } from "@spv2gen/stage";
 
 /** The mode of one width is a `FloatMode` with these above it. */
 export enum Mode {
@@ -73,7 +74,7 @@ class Rewriter {
     const func = this.#func;
     const builder = this.#builder.at(value);
     const type = func.type(value);
-    const args = Array.from({ length: func.argCount(value) }, (_, index) => func.arg(value, index));
+    const args = listOf(func.argCount(value), (index) => func.arg(value, index));
     const mode = this.#modeOf(value);
     const anyMode = args.reduce((all, arg) => all | this.#modeOf(arg), mode);
     if (anyMode === 0) return;

@@ -24,6 +24,7 @@ import { type SpirvType, setScalar, unsupported } from "../../types.ts";
 import type { Unit } from "../../unit.ts";
 import { elementsOf } from "../../values.ts";
 import type { Hooks, Interceptor } from "../extension.ts";
+import { listOf } from "@spv2gen/stage";
 
 const vectorLengths = [2, 3, 4, 8, 16];
 
@@ -51,7 +52,7 @@ function byComponent(operandCount: number, handler?: Handler): Interceptor {
   return (translator, next) => {
     const { builder, type: result } = translator;
     if (!isPointerVector(result) && !isPointerVector(translator.typeOf(0))) return next(translator);
-    const types = Array.from({ length: Math.min(operandCount, translator.count) }, (_, at) => translator.typeOf(at));
+    const types = listOf(Math.min(operandCount, translator.count), (at) => translator.typeOf(at));
     if (result.opcode !== SpvOp.TypeVector || types.some(({ length }) => length !== 0 && length !== result.length))
       translator.invalid("the operands and the result must have as many components");
     const component = (_: unknown, index: number): Value => {

@@ -22,6 +22,7 @@ import type { Translator } from "../../translator.ts";
 import { withConstant } from "../../values.ts";
 import type { Hooks, Interceptor } from "../extension.ts";
 import { lanesOf } from "./lanes.ts";
+import { listOf } from "@spv2gen/stage";
 
 export enum BlockAction {
   Load,
@@ -93,7 +94,7 @@ export function transferBlocks(translator: Translator, request: BlockRequest): v
   for (let block = 0; block < count; block += together) {
     const x = withConstant(builder, Op.Add, region.x, block * width);
     const access = { region: { ...region, x }, tile, layout, bounds: Bounds.CheckedAndAligned };
-    const offsets = Array.from({ length: pieces }, (_, index) => ((block * pieces + index) * bitsOf(piece)) / 8);
+    const offsets = listOf(pieces, (index) => ((block * pieces + index) * bitsOf(piece)) / 8);
     if (action === BlockAction.Prefetch) emitTileAccess(builder, Op.MatrixPrefetch, Type.Void, access);
     else if (action === BlockAction.Store) {
       const own = translator.pointer(request.own);

@@ -3,6 +3,7 @@ import { type Builder, Op, Type, TypeKind, type Value, bitsOf, isVector, lengthO
 import type { Translator } from "../../translator.ts";
 import { elementsOf, reduceElements } from "../../values.ts";
 import type { Hooks, Interceptor } from "../extension.ts";
+import { listOf } from "@spv2gen/stage";
 
 const bytesPerWord = 4;
 
@@ -10,7 +11,7 @@ const bytesPerWord = 4;
 function wordsOf(builder: Builder, operand: Value): Value[] {
   if (!isVector(builder.func.type(operand))) return [operand];
   const bytes = elementsOf(builder, operand);
-  return Array.from({ length: Math.ceil(bytes.length / bytesPerWord) }, (_, word) => {
+  return listOf(Math.ceil(bytes.length / bytesPerWord), (word) => {
     const byteAt = (__: unknown, index: number): Value =>
       bytes[word * bytesPerWord + index] ?? builder.integer(Type.I8, 0);
     return builder.cast(Op.BitCast, Type.I32, builder.vector(Array.from({ length: bytesPerWord }, byteAt)));

@@ -27,6 +27,7 @@ import { flatten, withConstant } from "../../values.ts";
 import type { Interceptor } from "../extension.ts";
 import { requireLanes } from "./lanes.ts";
 import { type Matrix, fragmentOf, isMatrix, leavesFrom, matrixOf, matrixOperand } from "./matrix-types.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** From the bits that a `Fragment` gives. */
 export function componentFrom({ builder }: Translator, { component, tile }: Matrix, bits: Value): Value {
@@ -60,7 +61,7 @@ export function componentsFor(
 /** Runs a scalar instruction's handler on each component. An operand that is no matrix stays as it is. */
 function mapComponents(translator: Translator, handler: Handler): Value[] {
   const result = matrixOf(translator, translator.type);
-  const operands = Array.from({ length: translator.count }, (_, operand) =>
+  const operands = listOf(translator.count, (operand) =>
     isMatrix(translator, translator.typeOf(operand)) ? componentsFor(translator, result, operand) : undefined,
   );
   if (operands[0] === undefined) translator.invalid("operand 1 is not a matrix", translator.word(0));
@@ -157,7 +158,7 @@ export function coordinate(translator: Translator): Value {
 
 function extract(translator: Translator, matrix: Matrix, fragment: Fragment, index: Value): Value {
   const { builder } = translator;
-  const elements = Array.from({ length: elementsPerLane(matrix.tile) }, (_, element) => fragment.own(element));
+  const elements = listOf(elementsPerLane(matrix.tile), (element) => fragment.own(element));
   const { run } = matrix.tile;
   // A vector may not be as long as all the components, so each slot of the pieces is chosen from in turn.
   const math = onValues(builder);
@@ -167,7 +168,7 @@ function extract(translator: Translator, matrix: Matrix, fragment: Fragment, ind
       ? candidates[0]!
       : extractAt(builder, builder.vector(candidates), math.over(index, run));
   };
-  const slots = Array.from({ length: run }, (_, slot) => inSlot(slot));
+  const slots = listOf(run, (slot) => inSlot(slot));
   return componentFrom(translator, matrix, run === 1 ? slots[0]! : extractAt(builder, builder.vector(slots), index));
 }
 

@@ -22,6 +22,7 @@ import { SpirvType, setScalar, unsupported } from "../../types.ts";
 import type { Unit } from "../../unit.ts";
 import { flatten } from "../../values.ts";
 import { defaultLanes, lanesOf } from "./lanes.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** What the older design says of a matrix's components. */
 export enum Interpretation {
@@ -104,7 +105,7 @@ export function declareMatrix(unit: Unit, type: SpirvType, declaration: Declarat
   type.stride = component.bytes;
   type.length = elementsPerLane(tile);
   type.leafCount = type.length / tile.run;
-  type.leaves = Array.from({ length: type.leafCount }, (_, index) => ({
+  type.leaves = listOf(type.leafCount, (index) => ({
     type: pieceType,
     offset: index * pieceType.bytes,
   }));
@@ -132,7 +133,7 @@ export function fragmentOf({ builder }: Translator, matrix: Matrix, leaves: read
 }
 
 export function leavesFrom({ func }: Translator, { type, piece }: Matrix, pieces: readonly Value[]): Value[] {
-  return Array.from({ length: type.leafCount }, (_, index) => pieces[index] ?? func.undef(piece));
+  return listOf(type.leafCount, (index) => pieces[index] ?? func.undef(piece));
 }
 
 export function matrixOperand(translator: Translator, operand: number): [Matrix, Fragment] {

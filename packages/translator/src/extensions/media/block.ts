@@ -1,5 +1,6 @@
 import { Op, Type, type Value, lengthOf, mediaLanes, phaseDwords, vectorType } from "@spv2gen/ir";
 import type { TermBuilder, Word } from "../../term-builder.ts";
+import { listOf } from "@spv2gen/stage";
 
 export const wordBits = 32;
 
@@ -24,7 +25,7 @@ export class Block {
 
   get elements(): Value[] {
     const { terms, value } = this;
-    return Array.from({ length: lengthOf(terms.func.type(value)) }, (_, index) => terms.extract(value, index));
+    return listOf(lengthOf(terms.func.type(value)), (index) => terms.extract(value, index));
   }
 
   #lane(): Word {
@@ -65,7 +66,7 @@ export class Block {
       }
       const parts = wordBits / bits;
       const part = (place: number): Word => shuffle(words[0]!, index.mul(parts).add(place)).shl(place * bits);
-      return Array.from({ length: parts }, (_, place) => part(place)).reduce((all, one) => all.or(one));
+      return listOf(parts, (place) => part(place)).reduce((all, one) => all.or(one));
     };
     for (let element = Math.floor(first / mediaLanes); element * mediaLanes < first + dwords; element++) {
       const index = this.#lane().add(element * mediaLanes - first);
@@ -93,7 +94,7 @@ export class Block {
       return bits < wordBits ? word.lshr(bit.and(wordBits - 1)) : word;
     };
     if (bits < wordBits) return [wordAt(start).and(2 ** bits - 1)];
-    return Array.from({ length: bits / wordBits }, (_, index) => wordAt(start + index * wordBits));
+    return listOf(bits / wordBits, (index) => wordAt(start + index * wordBits));
   }
 }
 

@@ -3,6 +3,7 @@ import type { Word } from "../../term-builder.ts";
 import type { Translator } from "../../translator.ts";
 import { wordBits } from "./block.ts";
 import { type CostTable, highestQuantizer, lowestQuantizer } from "./cost-tables.ts";
+import { listOf } from "@spv2gen/stage";
 
 const sliceTypes = 3;
 const quantizers = highestQuantizer - lowestQuantizer + 1;
@@ -54,7 +55,5 @@ export function defaultCost(
   const start = terms.func.globalAddress(Type.ConstantPointer, made.get(table)!);
   const address = terms.binary(Op.GetElementPtr, start, entry.mul(bits / 8).resize(Type.I64, false).value);
   if (bits < wordBits) return [terms.term(terms.load(Type.I8, address, 1)).resize(Type.I32, false)];
-  return Array.from({ length: bits / wordBits }, (_, index) =>
-    terms.term(terms.load(Type.I32, terms.offset(address, 4 * index), 4)),
-  );
+  return listOf(bits / wordBits, (index) => terms.term(terms.load(Type.I32, terms.offset(address, 4 * index), 4)));
 }

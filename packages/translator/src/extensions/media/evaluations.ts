@@ -7,6 +7,7 @@ import { flatten } from "../../values.ts";
 import { Block } from "./block.ts";
 import { Kind, blockOf, blockResult, elementsIn, wordsOf } from "./operands.ts";
 import { setPolarities, setReferenceIds } from "./payload-fields.ts";
+import { listOf } from "@spv2gen/stage";
 
 type Message = readonly [row: Op, payload: SpvOp, result: SpvOp];
 
@@ -49,9 +50,9 @@ export function evaluate(
   [[row, payloadKind, resultKind], references, numbers = 0, streamIn]: Evaluation,
 ): readonly Value[] {
   const terms = termsAt(translator);
-  const [source, ...others] = Array.from(
-    { length: 1 + references },
-    (_, operand) => flatten(translator.translated(operand, translator.typeOf(operand, SpvOp.TypeVmeImageINTEL)))[0]!,
+  const [source, ...others] = listOf(
+    1 + references,
+    (operand) => flatten(translator.translated(operand, translator.typeOf(operand, SpvOp.TypeVmeImageINTEL)))[0]!,
   );
   const [ids, polarities] = wordsOf(translator, terms, "n".repeat(numbers), 1 + references);
   const payloadOperand = 1 + references + numbers;

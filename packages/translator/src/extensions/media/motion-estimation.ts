@@ -22,6 +22,7 @@ import {
   streamOf,
 } from "./result-fields.ts";
 import { adjustedOffset, referenceWindowSize } from "./windows.ts";
+import { listOf } from "@spv2gen/stage";
 
 type Translate = (translator: Translator, terms: TermBuilder) => Translated;
 
@@ -125,7 +126,7 @@ export function motionEstimationHooks(unit: Unit, name: string): Hooks {
   const describeBlock = (type: SpirvType): void =>
     types.describeStruct(
       type,
-      Array.from({ length: elementsIn(type.opcode) }, () => types.plain(Type.I32)),
+      listOf(elementsIn(type.opcode), () => types.plain(Type.I32)),
     );
   return {
     types: {

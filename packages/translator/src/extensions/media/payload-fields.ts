@@ -4,6 +4,7 @@ import type { Word } from "../../term-builder.ts";
 import { type Block, at, wordBits } from "./block.ts";
 import { Kind, type Letters } from "./operands.ts";
 import { setSearchWindow } from "./windows.ts";
+import { listOf } from "@spv2gen/stage";
 
 export type Write = (payload: Block, words: readonly Word[]) => void;
 
@@ -73,7 +74,7 @@ const vectorCosts = [dword(2, 3), dword(2, 4)];
 const refinedShapes = [byte(2, 5, 0), byte(2, 5, 1), byte(2, 5, 2)];
 const transformThresholds = [dword(2, 6), dword(2, 7)];
 /** Forward and backward in turn, for each of four blocks. */
-const costCentres = Array.from({ length: 8 }, (_, index) => dword(3, index));
+const costCentres = listOf(8, (index) => dword(3, index));
 // A refinement's vectors, and the rest of a check's payload.
 const motionVectors: Field = [at(4, 0), 64];
 const intraFlags: Field = [at(5, 1), 16];

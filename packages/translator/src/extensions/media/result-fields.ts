@@ -3,6 +3,7 @@ import { SpvOp } from "@spv2gen/headers";
 import type { Word } from "../../term-builder.ts";
 import { type Block, at, choose } from "./block.ts";
 import { Kind } from "./operands.ts";
+import { listOf } from "@spv2gen/stage";
 
 /** Its start, its width, and how many lanes have one of their own. */
 type Field = readonly [start: number, bits: number, count?: number];
@@ -97,5 +98,5 @@ export function referencePolarities([ids, polarities]: readonly Word[]): Word {
       .and(1)
       .shl(4 * direction + block);
   };
-  return Array.from({ length: 8 }, (_, bit) => bitOf(bit >> 2, bit & 3)).reduce((all, one) => all.or(one));
+  return listOf(8, (bit) => bitOf(bit >> 2, bit & 3)).reduce((all, one) => all.or(one));
 }

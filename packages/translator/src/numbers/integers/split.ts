@@ -1,16 +1,16 @@
 /** Splits a function's odd integers into words: its signature, its phis and its terminators here, and the rest in `Splitter`. */
 import { Cfg, type Func, Op, Type, type Value, noValue } from "@spv2gen/ir";
-import { checkLimit, limits } from "@spv2gen/stage";
 import type { Linker } from "../../linker.ts";
 import { type Term, argsOf, wordBits } from "../builder.ts";
 import { isOddInteger } from "../types.ts";
 import { Splitter, returnedAs, wordBytes, wordsIn } from "./splitter.ts";
+import { listOf } from "@spv2gen/stage";
 
 function freshWords(splitter: Splitter, original: Value, make: () => Value): Value {
   const type = splitter.func.type(original);
   return splitter.named(
     type,
-    Array.from({ length: wordsIn(type) }, () => splitter.term(make())),
+    listOf(wordsIn(type), () => splitter.term(make())),
   );
 }
 
@@ -85,8 +85,7 @@ export function splitOddIntegers(func: Func, linker: Linker, valuesBefore: numbe
         );
       } else
         func.replace(value, splitter.emitList(op, func.type(value), args, func.immediate(value), func.flags(value)));
-      if (valuesBefore + func.valueBound > limits.translatedValues.most)
-        checkLimit("translatedValues", valuesBefore + func.valueBound, { function: func.name });
+      linker.checkValues(valuesBefore + func.valueBound, { function: func.name });
     }
   for (const phi of phis) fillPhi(splitter, phi);
 }

@@ -11,7 +11,7 @@ import {
   typeName,
   vectorType,
 } from "@spv2gen/ir";
-import { refuse } from "@spv2gen/stage";
+import { listOf, refuse } from "@spv2gen/stage";
 import { alignmentAt } from "../../instructions/memory-access.ts";
 import { NumberBuilder, type Term, wordBits, wordCount } from "../builder.ts";
 import { isOddInteger, packedBits } from "../types.ts";
@@ -54,7 +54,7 @@ export class Splitter extends NumberBuilder {
     if (known !== undefined) return known;
     const type = func.type(value);
     const word = (bits: number): Term => this.number(Type.I32, bits);
-    if (func.op(value) === Op.Undef) return Array.from({ length: wordsIn(type) }, () => word(0));
+    if (func.op(value) === Op.Undef) return listOf(wordsIn(type), () => word(0));
     if (func.isConstant(value)) {
       const lowest = [word(func.immediate(value)), word(func.highBits(value))];
       return cutTo(signExtend(lowest, 2 * wordBits, bitsOf(type)), bitsOf(type));
@@ -75,13 +75,13 @@ export class Splitter extends NumberBuilder {
 
   #pack(value: Value): Words {
     const type = this.func.type(value);
-    const elements = Array.from({ length: lengthOf(type) }, (_, index) => this.wordsOf(this.extract(value, index)));
+    const elements = listOf(lengthOf(type), (index) => this.wordsOf(this.extract(value, index)));
     return concatenate(elements, bitsOf(type));
   }
   #unpack(type: Type, words: Words): Value {
     const bits = bitsOf(type);
     const element = (index: number): Value => this.#fromWords(elementType(type), field(words, index * bits, bits));
-    return this.vector(Array.from({ length: lengthOf(type) }, (_, index) => element(index)));
+    return this.vector(listOf(lengthOf(type), (index) => element(index)));
   }
 
   isOdd(value: Value): boolean {
@@ -242,7 +242,7 @@ export class Splitter extends NumberBuilder {
         : this.load(Type.I32, this.offset(memory, index * wordBytes), wordBytes);
     return this.named(
       type,
-      Array.from({ length: wordsIn(type) }, (_, index) => this.term(word(index))),
+      listOf(wordsIn(type), (index) => this.term(word(index))),
     );
   }
 }

@@ -4,6 +4,7 @@
  */
 import { IntPredicate, Op, Type, isSignedPredicate, isZero, swapPredicate } from "@spv2gen/ir";
 import { type Term, wordBits, wordCount } from "../builder.ts";
+import { listOf } from "@spv2gen/stage";
 
 export type Words = readonly Term[];
 
@@ -14,7 +15,7 @@ export const isZeroWord = ({ emitter, value }: Term): boolean => isZero(emitter.
 
 /** As many words as a width takes, with the bits past it cleared. */
 export function cutTo(words: Words, bits: number): Words {
-  const cut = Array.from({ length: wordCount(bits) }, (_, index) => words[index] ?? words[0]!.like(0));
+  const cut = listOf(wordCount(bits), (index) => words[index] ?? words[0]!.like(0));
   return cut.with(-1, cut.at(-1)!.and(-1 >>> spareBits(bits)));
 }
 
@@ -25,7 +26,7 @@ const withSign = (words: Words, bits: number): Words =>
 export function signExtend(words: Words, bits: number, toBits: number): Words {
   const signed = withSign(words, bits);
   const fill = signed.at(-1)!.signMask();
-  return Array.from({ length: wordCount(toBits) }, (_, index) => signed[index] ?? fill);
+  return listOf(wordCount(toBits), (index) => signed[index] ?? fill);
 }
 
 /** The `bits` bits from `start` on, with `fill` above the words and zeros below. The top word is not cleared. */
@@ -33,7 +34,7 @@ export function field(words: Words, start: number, bits: number, fill: Term = wo
   const first = Math.floor(start / wordBits);
   const shift = start & (wordBits - 1);
   const at = (index: number): Term => (index < 0 ? fill.like(0) : (words[index] ?? fill));
-  return Array.from({ length: wordCount(bits) }, (_, index) => {
+  return listOf(wordCount(bits), (index) => {
     const lower = at(first + index).lshr(shift);
     const needsUpper = shift > 0 && index * wordBits + wordBits - shift < bits;
     return needsUpper ? lower.or(at(first + index + 1).shl(wordBits - shift)) : lower;

@@ -18,6 +18,7 @@ import { asTexel, texelType } from "../../instructions/images.ts";
 import type { Handler, Handlers, Translator } from "../../translator.ts";
 import { elementsOf, flatten } from "../../values.ts";
 import { Options, coordinateCount, leading, named, oneOffset, placeOf, scalarAt } from "./operands.ts";
+import { extended } from "@spv2gen/stage";
 
 const { F32, I32 } = Type;
 const fourOffsets = Given.ConstOffsets | Given.Offsets;
@@ -65,11 +66,10 @@ function sample({ isExplicit = false, compares = false, projects = false }: Form
     const coordinates = leading(translator, 1, F32, coordinateCount(image) + Number(projects));
     const scale = projects ? builder.unary(Op.Reciprocal, coordinates.pop()!) : undefined;
     const project = (value: Value): Value => (scale === undefined ? value : builder.binary(Op.FMul, value, scale));
-    const operands = {
-      ...handles,
+    const operands = extended(handles, {
       ...placeOf(image, coordinates.map(project)),
       ...offsetOf(translator, options, image),
-    };
+    });
     if (compares) operands.reference = project(scalarAt(translator, 2, F32));
     if (options.has(Given.MinLod)) operands.minLevel = scalarAt(translator, options.at(Given.MinLod), F32);
     if (options.has(Given.Grad))
@@ -92,7 +92,7 @@ function gather(compares: boolean): Handler {
     if (image.dim !== Dim.Dim2D && image.dim !== Dim.Cube) translator.invalid("only planes and cubes can be gathered");
     const options = new Options(translator, 3, oneOffset | fourOffsets | Given.Bias | Given.Lod);
     if (options.has(Given.Bias | Given.Lod)) translator.unsupported("a gather with a bias or a level is not supported");
-    const operands = { ...handles, ...placeOf(image, leading(translator, 1, F32, coordinateCount(image))) };
+    const operands = extended(handles, { ...placeOf(image, leading(translator, 1, F32, coordinateCount(image))) });
     if (compares) operands.reference = scalarAt(translator, 2, F32);
     else if (translator.constant(2) > nearCorner) translator.invalid("the component must be 0 to 3");
     else operands.component = builder.integer(I32, translator.constant(2));
@@ -115,7 +115,7 @@ function gather(compares: boolean): Handler {
 function queryLevel(translator: Translator): Value {
   const [handles, image] = sampledImage(translator);
   if (!isFloat(elementType(translator.type.ir))) translator.invalid("the instruction cannot have this result type");
-  const operands = { ...handles, ...placeOf(image, leading(translator, 1, F32, image.dimensions)) };
+  const operands = extended(handles, { ...placeOf(image, leading(translator, 1, F32, image.dimensions)) });
   return asTexel(
     translator,
     emitImageRow(translator.builder, Op.QueryLod, texelType(translator), image.shape, operands),

@@ -12,7 +12,7 @@ import {
   noValue,
   vectorType,
 } from "@spv2gen/ir";
-import { firstLocationSlot, slotOf, slotWords } from "@spv2gen/stage";
+import { firstLocationSlot, listOf, slotOf, slotWords } from "@spv2gen/stage";
 import type { Translated, Translator } from "../../translator.ts";
 import { elementsOf, flatten, withConstant } from "../../values.ts";
 import type { WordReader } from "./built-ins.ts";
@@ -35,9 +35,9 @@ const pairType = vectorType(I32, 2);
 function leavesOf(translator: Translator, place: Place): Place[] {
   const { type } = place;
   if (!type.isAggregate) return [place];
-  const element = (_: unknown, index: number): Place =>
+  const element = (index: number): Place =>
     place.lacksVertex ? vertexOf(place, translator.builder.integer(I32, index)) : elementOf(place, index);
-  const parts = type.opcode === SpvOp.TypeStruct ? membersOf(place) : Array.from({ length: type.length }, element);
+  const parts = type.opcode === SpvOp.TypeStruct ? membersOf(place) : listOf(type.length, element);
   return parts.flatMap((part) => leavesOf(translator, part));
 }
 
@@ -61,7 +61,7 @@ function resolve({ builder }: Translator, place: Place): [slots: Value, candidat
       continue;
     }
     candidates = candidates.flatMap(({ offset, when }) =>
-      Array.from({ length: count }, (_, each) => {
+      listOf(count, (each) => {
         const matches = builder.icmp(IntPredicate.Eq, value, builder.integer(I32, each));
         return {
           offset: offset + each * stride,
@@ -120,9 +120,9 @@ function loadLeaf(translator: Translator, place: Place, custom: WordReader | und
       read(translator, at + first!.offset),
     );
   const { type } = place;
-  const element = (_: unknown, index: number): Value =>
+  const element = (index: number): Value =>
     fromWords(translator, elementType(type.ir), (half) => word(wordOf(place) + index * wordsPerElement(type) + half));
-  return builder.vector(Array.from({ length: lengthOf(type.ir) }, element));
+  return builder.vector(listOf(lengthOf(type.ir), element));
 }
 
 /** `read` takes the place of the row that would read each word. */

@@ -1,7 +1,7 @@
 /** The instructions and execution modes that only a fragment shader has. */
 import { BuiltIn, Decoration, ExecutionMode, GlslStd450, SpvOp } from "@spv2gen/headers";
 import { Fence, Op, Type, TypeKind, type Value, isFloat, noValue, vectorType } from "@spv2gen/ir";
-import { Interpolation, type StageModes } from "@spv2gen/stage";
+import { Interpolation, type StageModes, extended } from "@spv2gen/stage";
 import type { Hooks, ModeHandler } from "../../extensions/extension.ts";
 import type { Handler, Translator } from "../../translator.ts";
 import { elementsOf } from "../../values.ts";
@@ -80,7 +80,7 @@ function noteSampleShading(translator: Translator): void {
   const { samples, sampleShading } = graphics.pipeline;
   if (samples === 1 || !(sampleShading || [...currentStage(translator)!.places.values()].some(asksForSamples))) return;
   const modes = { ...graphics.modes, perSample: true };
-  func.kernel = { ...func.kernel!, shader: { ...shader, graphics: { ...graphics, modes } } };
+  func.kernel = { ...func.kernel!, shader: extended(shader, { graphics: { ...graphics, modes } }) };
 }
 
 const accepted: ModeHandler = () => undefined;

@@ -7,6 +7,7 @@ import { type Value, bitsOf, isFloat, isPointer, lengthOf } from "@spv2gen/ir";
 import {
   Interpolation,
   type ShaderStage,
+  extended,
   firstLocationSlot,
   mostLocations,
   secondSourceLocation,
@@ -143,7 +144,7 @@ export function placeOfVariable(unit: Unit, stage: Place["stage"], at: number, i
 }
 
 export function vertexOf(place: Place, vertex: Value): Place {
-  return { ...place, type: place.type.member(0), lacksVertex: false, vertex };
+  return extended(place, { type: place.type.member(0), lacksVertex: false, vertex });
 }
 
 /** A member without a location follows the one before it. */

@@ -2,7 +2,7 @@
 import { type BuiltIn, ExecutionMode, SpvOp, StorageClass } from "@spv2gen/headers";
 import type { Func } from "@spv2gen/ir";
 import type { EntryPoint } from "@spv2gen/reader";
-import type { GraphicsInfo, InterfaceVariable, ShaderStage, StageModes } from "@spv2gen/stage";
+import { type GraphicsInfo, type InterfaceVariable, type ShaderStage, type StageModes, extended } from "@spv2gen/stage";
 import type { ModeHandler } from "../../extensions/extension.ts";
 import type { Linker } from "../../linker.ts";
 import type { Translator } from "../../translator.ts";
@@ -59,8 +59,8 @@ export function enterStage({ unit, func }: Translator, entry: EntryPoint, name: 
 
 export function addModes({ functions: [entry] }: Stage, modes: StageModes): void {
   const shader = entry!.kernel!.shader!;
-  const graphics = { ...shader.graphics!, modes: { ...shader.graphics!.modes, ...modes } };
-  entry!.kernel = { ...entry!.kernel!, shader: { ...shader, graphics } };
+  const graphics = { ...shader.graphics!, modes: extended(shader.graphics!.modes, modes) };
+  entry!.kernel = { ...entry!.kernel!, shader: extended(shader, { graphics }) };
 }
 
 /** A handler that records an execution mode, given its first parameter, in the stage's `modes`. */
