@@ -64,7 +64,7 @@ export const isFloat = (type: Type): boolean => kindOf(type) === TypeKind.Float;
 export const isPointer = (type: Type): boolean => kindOf(type) === TypeKind.Pointer;
 export const addressSpaceOf = (pointer: Type): AddressSpace => (pointer >> 4) & 0xffff;
 export const boundPointer = (binding: number): Type => pointerType(AddressSpace.Bound + binding);
-export const isBoundPointer = (type: Type): boolean => isPointer(type) && addressSpaceOf(type) >= AddressSpace.Bound;
+const isBoundPointer = (type: Type): boolean => isPointer(type) && addressSpaceOf(type) >= AddressSpace.Bound;
 /** Whether a pointer's address has 32 bits. */
 export const isOffsetPointer = (type: Type): boolean =>
   type === Type.LocalPointer || type === Type.PrivatePointer || isBoundPointer(type);

@@ -118,7 +118,7 @@ const fenceScope = bits(11, 9);
 const fenceFlush = bits(14, 12);
 
 /** Elements for each address. Past 4, only a transposed message. */
-export const lscVectorSizes: readonly number[] = [1, 2, 3, 4, 8, 16, 32, 64];
+const lscVectorSizes: readonly number[] = [1, 2, 3, 4, 8, 16, 32, 64];
 
 /** A message with an address for each lane. Add `withLengths`, or use `withLscLengths`. */
 export function lscDescriptor(

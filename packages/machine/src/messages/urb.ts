@@ -16,7 +16,6 @@ const hasLaneOffsets = bits(17);
 const hasHeader = bits(19);
 const lscChannels = bits(15, 12);
 
-export const maxUrbSlotOffset: number = slotOffset.mask;
 /** Where a lane's mask of eight dwords lies in its dword. */
 export const urbChannelMaskShift = 16;
 export const maxUrbDwords = 8;
