@@ -1,7 +1,7 @@
 import { ExecutionMode, LinkageType, SpvOp, StorageClass } from "@spv2gen/headers";
 import { AddressSpace, Func, type Global, type Linkage, Module, Type } from "@spv2gen/ir";
 import type { EntryPoint, Module as SpirvModule } from "@spv2gen/reader";
-import { checkLimit, limits, refuse } from "@spv2gen/stage";
+import { type Position, checkLimit, limits, refuse } from "@spv2gen/stage";
 import { translateGlobal } from "./constants/globals.ts";
 import { checkDeclared } from "./extensions/undeclared.ts";
 import { translateFunction, translateKernel } from "./functions.ts";
@@ -13,6 +13,7 @@ import { guardNarrowAddresses } from "./narrow-addresses.ts";
 import { SourceLines } from "./source-lines.ts";
 import { Unit } from "./unit.ts";
 import { stageOf } from "./shaders/entry.ts";
+import type { Target } from "./extensions/target.ts";
 
 /** A function or a variable, where it is defined. */
 export interface Definition {
@@ -28,9 +29,15 @@ interface Job extends Definition {
   readonly made?: Global;
 }
 
+/** A large module may have a large translation, and a small one must not. */
+const freeValuesPerWord = 4;
+
 /** Makes one IR module of all that the entry points of some SPIR-V modules reach, or their exports if they have none. */
 export class Linker {
-  readonly options: TranslateOptions;
+  readonly options: Omit<TranslateOptions, "target">;
+  /** Set once an extension has asked for `target`: the translation then holds for that device alone. */
+  askedTarget: Target | undefined = undefined;
+  readonly #source: Pick<TranslateOptions, "target">;
   readonly fastMathFlags: number;
   readonly output: Module = new Module();
   readonly sourceLines: SourceLines = new SourceLines(this.output);
@@ -50,11 +57,13 @@ export class Linker {
   #exports: Map<string, Definition> | undefined;
   #initializerBytes = 0;
   #values = 0;
+  readonly #freeValues: number;
 
   constructor(modules: readonly SpirvModule[], options: TranslateOptions) {
-    this.options = options;
+    this.options = this.#source = options;
     this.fastMathFlags = flagsOfFreedoms(options.fastMath);
     this.#modules = modules;
+    this.#freeValues = modules.reduce((sum, { words }) => sum + freeValuesPerWord * words.length, 0);
     for (const spirv of modules)
       this.#units.push(this.#unitOf(spirv, modules.length > 1 ? `module ${this.#units.length + 1}` : ""));
     const stranger = this.#units.find(({ sizeType }) => sizeType !== this.#units[0]!.sizeType);
@@ -62,6 +71,10 @@ export class Linker {
     for (const specId of Object.keys(options.specialization ?? {}))
       if (!this.usedSpecIds.has(Number(specId)))
         refuse("invalid", `no specialization constant has the SpecId ${specId}`);
+  }
+
+  get target(): Target | undefined {
+    return (this.askedTarget = this.#source.target);
   }
 
   get moduleCount(): number {
@@ -99,6 +112,10 @@ export class Linker {
   }
 
   #translateKernels(): void {
+    checkLimit(
+      "binaryKernels",
+      this.#modules.reduce((sum, { entryPoints }) => sum + entryPoints.length, 0),
+    );
     const kernels = this.#units.flatMap((unit) =>
       unit.spirv.entryPoints.map((entry) => {
         if (entry.name === "") unit.refuse("invalid", "the entry point has no name", entry.instruction);
@@ -288,10 +305,18 @@ export class Linker {
   }
 
   /** A function with many entry points, or a constant with many users, is translated many times. */
-  countValues(func: Func, unit?: Unit, at = 0): void {
-    this.#values += func.valueBound;
-    if (this.#values > limits.translatedValues.most)
-      checkLimit("translatedValues", this.#values, unit?.spirv.position(at));
+  countValues(func: Func, position?: Position): void {
+    this.checkValues((this.#values += func.valueBound), position);
+  }
+
+  /** How many values the function that is being translated may have. */
+  get roomForValues(): number {
+    return this.#freeValues + limits.translatedValues.most - this.#values;
+  }
+
+  /** Judges the values of the whole program. */
+  checkValues(count: number, position?: Position): void {
+    checkLimit("translatedValues", count - this.#freeValues, position);
   }
 
   /** A name that nothing else in the output has. */

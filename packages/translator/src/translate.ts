@@ -2,15 +2,14 @@ import { type Module, translatedForAttribute } from "@spv2gen/ir";
 import type { Module as SpirvModule } from "@spv2gen/reader";
 import { type Stage, defineStage } from "@spv2gen/stage";
 import { checkExtensionOptions } from "./extensions/registry.ts";
-import type { Target } from "./extensions/target.ts";
 import { Linker } from "./linker.ts";
 import type { TranslateOptions } from "./options.ts";
 
 function linkModules(modules: readonly SpirvModule[], options: TranslateOptions): Module {
   checkExtensionOptions(options);
-  let asked: Target | undefined;
-  const watched = Object.create(options, { target: { get: () => (asked = options.target) } }) as TranslateOptions;
-  const module = new Linker(modules, watched).link();
+  const linker = new Linker(modules, options);
+  const module = linker.link();
+  const asked = linker.askedTarget;
   if (asked) for (const { attributes } of module.functions) attributes.set(translatedForAttribute, asked.name);
   return module;
 }

@@ -26,9 +26,7 @@ function architectureOf({ ipVersion }: Target): number {
 }
 
 function targetOf(translator: Translator): Target {
-  return (
-    translator.unit.linker.options.target ?? translator.unsupported("the constant needs a device to translate for")
-  );
+  return translator.unit.linker.target ?? translator.unsupported("the constant needs a device to translate for");
 }
 
 function isArchitecture(translator: Translator): boolean {

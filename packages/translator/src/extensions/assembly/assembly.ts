@@ -49,7 +49,7 @@ export class Assembly {
     this.builder = termsAt(translator);
     this.gatherer = new Gatherer(this.builder);
     this.lanes = lanesOf(translator);
-    this.registerBytes = translator.unit.linker.options.target?.registerBytes ?? widestRegisterBytes;
+    this.registerBytes = translator.unit.linker.target?.registerBytes ?? widestRegisterBytes;
     this.hasSideEffects = hasSideEffects;
   }
 

@@ -10,7 +10,7 @@ export const commonLanes = 16;
 export function defaultLanes({ linker, spirv }: Unit): number {
   if (spirv.extensions.has("SPV_INTEL_2d_block_io") || spirv.extensions.has("SPV_INTEL_inline_assembly"))
     return commonLanes;
-  return linker.options.target?.simdWidths[0] ?? commonLanes;
+  return linker.target?.simdWidths[0] ?? commonLanes;
 }
 
 export function requiredLanes({ func, unit }: Translator): number | undefined {

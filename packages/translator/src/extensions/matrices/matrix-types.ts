@@ -62,7 +62,7 @@ const matricesOf = (): Map<SpirvType, Matrix> => new Map();
 function chooseTile(unit: Unit, { rows, columns, use }: Declaration, bits: number): Tile {
   const sizes = unit.linker.subgroupSizes().map((size) => size ?? defaultLanes(unit));
   const lanes = Math.max(narrowestBlock, Math.min(...sizes));
-  const native = Math.min(lanes, unit.linker.options.target?.systolicLanes || lanes);
+  const native = Math.min(lanes, unit.linker.target?.systolicLanes || lanes);
   const blockWidth = Math.min(
     columns,
     use === Use.MatrixAKHR ? Math.max(narrowestBlock, leftBlockBits / bits) : native,
