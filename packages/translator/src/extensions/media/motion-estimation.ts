@@ -116,7 +116,7 @@ const translations = (): Record<string, Translate> => ({
 
 export function motionEstimationHooks(unit: Unit, name: string): Hooks {
   const { types, spirv } = unit;
-  const { target } = unit.linker.options;
+  const { target } = unit.linker;
   const intercept =
     (translate: Translate): Interceptor =>
     (translator) =>
