@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { Status, UsageError, asciiJson, failureOf, report } from "./failure.ts";
 import { capturing, print } from "./terminal.ts";
+import { tuneFor } from "./compile/tuning.ts";
 
 /** Protobuf leaves out a field that has its default value, and may add new ones. */
 const requestSchema = z.object({
@@ -44,6 +45,7 @@ export async function serveRequests(
   run: (args: readonly string[]) => Promise<Status>,
 ): Promise<Status> {
   const home = process.cwd();
+  tuneFor(Infinity);
   for await (const text of objectsIn(process.stdin.setEncoding("utf8"))) {
     const { arguments: args = [], requestId = 0, cancel, sandboxDir } = requestOf(text);
     // The request that it cancels has had its one answer.

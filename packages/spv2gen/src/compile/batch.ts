@@ -1,10 +1,10 @@
 /** Many files, threads or a cache. A plain compile of one file loads none of this. */
-import { setFlagsFromString } from "node:v8";
 import { failureOf } from "../failure.ts";
 import { sizeOfFile } from "../files.ts";
 import type { Pool } from "./pool.ts";
 import { Progress } from "./progress.ts";
 import { type Outcome, type Task, performTask, readTask, subjectOf } from "./task.ts";
+import { tuneFor } from "./tuning.ts";
 
 export interface BatchFlags {
   readonly jobs: number;
@@ -18,16 +18,6 @@ const tasksPerThread = 2;
 /** Past this, two threads' separate warm-ups cost less than the uneven halves of a relay. */
 const mostRelayedBytes = 1 << 26;
 const relayedAhead = 32;
-
-/**
- * Much of a batch's CPU time is V8's own optimizing, and less inlining and fewer phases save more there than they lose.
- * Changing a flag voids the code caches, so this is not for one small file.
- */
-function tuneForBatch(): void {
-  const phases = ["escape", "inline-array-builtins", "loop-peeling", "splitting", "store-elimination"];
-  const flags = ["--max-inlined-bytecode-size-cumulative=200", ...phases.map((phase) => `--no-turbo-${phase}`)];
-  setFlagsFromString(flags.join(" "));
-}
 
 /** In a relay one thread waits for the first module and the other for the last, so both had better be small. */
 function largestInMiddle(bySize: readonly number[]): number[] {
@@ -50,7 +40,7 @@ export async function* compileBatch(
     mayShare && bytes >= leastSharedBytes ? Math.round((jobs * bytes) / totalBytes) : 1;
   const usesThreads = jobs > 1 && (groups.length > 1 || sharesOf(totalBytes) > 1);
   const relays = jobs === 2 && mayShare && groups.length > 1 && totalBytes <= mostRelayedBytes;
-  if (groups.length > 1) tuneForBatch();
+  tuneFor(totalBytes);
   let pool: Promise<Pool> | undefined;
 
   async function perform(task: Task, bytes: number): Promise<Outcome> {

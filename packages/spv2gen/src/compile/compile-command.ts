@@ -10,6 +10,7 @@ import { suggestion } from "../suggest.ts";
 import type { BatchFlags } from "./batch.ts";
 import { type Destination, type OutputKind, planOutputs } from "./outputs.ts";
 import { type Outcome, type Task, performTask, readTask, subjectOf } from "./task.ts";
+import { tuneFor } from "./tuning.ts";
 
 export const outputKinds: Readonly<Record<OutputForm, OutputKind>> = {
   zebin: { extension: ".bin", isText: false },
@@ -33,7 +34,9 @@ async function compileAll(
   if (groups.length !== 1 || flags.jobs > 1 || flags.cache !== undefined)
     return (await import("./batch.ts")).compileBatch(groups, options, flags);
   try {
-    return [performTask(readTask(groups[0]!, options))];
+    const task = readTask(groups[0]!, options);
+    tuneFor(task.inputs.reduce((bytes, { length }) => bytes + length, 0));
+    return [performTask(task)];
   } catch (error) {
     return [failureOf(error, subjectOf(groups[0]!))];
   }
