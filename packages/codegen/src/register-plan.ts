@@ -160,18 +160,16 @@ function plan(
   const temporary = registerCount - Math.ceil((lanes * 2) / registerBytes);
   const stagingRegisters = staging.registersFor(lanes);
   const otherUnits = passedUnits + 1;
-  const spare =
-    temporary -
-    scalarBank -
-    stagingRegisters -
-    (otherUnits + Math.max(fewestLaneUnits, demand.lanes + laneSlack)) * unitRegisters;
+  const mostSpare = temporary - scalarBank - stagingRegisters - (otherUnits + fewestLaneUnits) * unitRegisters;
+  const spare = mostSpare - Math.max(0, demand.lanes + laneSlack - fewestLaneUnits) * unitRegisters;
   const ternaryStride = thread ? Math.ceil(device.ternaryDestinationAlignment / 4) : 1;
   const wanted =
     alignUp(Math.max(fewestScalars, ternaryStride * demand.scalars + scalarSlack), scalarsPerRegister) /
     scalarsPerRegister;
-  const share = thread ? 2 : registerCount * scalarShare;
+  const fewestScalarRegisters = fewestScalars / scalarsPerRegister;
+  const share = thread ? 2 : Math.max(fewestScalarRegisters, Math.min(registerCount * scalarShare, mostSpare));
   const scalarRegisters =
-    registerBudget === undefined ? Math.min(wanted, Math.max(spare, share)) : fewestScalars / scalarsPerRegister;
+    registerBudget === undefined ? Math.min(wanted, Math.max(spare, share)) : fewestScalarRegisters;
   const passed = scalarBank + scalarRegisters + stagingRegisters;
   const laneBank = passed + otherUnits * unitRegisters;
   const budget =

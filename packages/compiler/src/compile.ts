@@ -118,8 +118,8 @@ function optimizedModule(input: Input | readonly Input[], options: FrontEndOptio
 }
 
 function loweredModule(module: Module, device: Device, options: CompileOptions): GenIsaModule {
-  const { optimize: optimizes = true, stackBytes } = options;
-  return withSourceLines(module, () => lower(device, { optimize: optimizes, stackBytes }).run(module, options));
+  const { optimize: optimizes = true, stackBytes, simd } = options;
+  return withSourceLines(module, () => lower(device, { optimize: optimizes, stackBytes, simd }).run(module, options));
 }
 
 function programOf(

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { kernelText, loaded } from "./ir-kernel.ts";
+import { type Options, kernelText, loaded } from "./ir-kernel.ts";
 
 const lanes = 16;
 
-function results(functions: string, body: string): number[] {
+function results(functions: string, body: string, options: Options = {}): number[] {
   const text = kernelText(
     { "%out": "int*" },
     `${body}
@@ -11,7 +11,7 @@ function results(functions: string, body: string): number[] {
   store i32 %result, ptr addrspace(1) %mine, align 4`,
   );
   const data = new Uint32Array(lanes);
-  loaded(functions + text, { optimize: false }).run({
+  loaded(functions + text, { optimize: false, ...options }).run({
     kernel: "k0",
     global: [lanes],
     arguments: [{ kind: "buffer", data }],
@@ -91,4 +91,26 @@ define i32 @weigh(${longs.map((index) => `i64 %a${index}`).join(", ")}, i1 %odd,
   %result = call i32 @weigh(${longs.map((index) => `i64 ${index * 2 ** 32}`).join(", ")}, i1 %odd, <3 x i8> <i8 1, i8 2, i8 200>, ptr %slot, i64 %own)`;
   const weight = longs.reduce((total, index) => total + index * index);
   expect(results(weigh, body)).toEqual(Array.from({ length: lanes }, (_, id) => weight + id + (id % 2 ? 200 : 1000)));
+});
+
+test.each([
+  ["skl", 32],
+  ["tgllp", 32],
+  ["tgllp", 16],
+  ["dg2", 32],
+])("long arguments and results leave room on %s at SIMD%i", (device, simd) => {
+  const reverse = `
+define <16 x i64> @reverse(i32 %step, <16 x i64> %values) {
+  %reversed = shufflevector <16 x i64> %values, <16 x i64> undef, <16 x i32> <${Array.from({ length: 16 }, (_, index) => `i32 ${15 - index}`).join(", ")}>
+  %wide = zext i32 %step to i64
+  %marked = insertelement <16 x i64> %reversed, i64 %wide, i32 15
+  ret <16 x i64> %marked
+}`;
+  const body = `
+  %values = call <16 x i64> @reverse(i32 %id, <16 x i64> <${Array.from({ length: 16 }, (_, index) => `i64 ${100 * index}`).join(", ")}>)
+  %second = extractelement <16 x i64> %values, i32 1
+  %last = extractelement <16 x i64> %values, i32 15
+  %total = add i64 %second, %last
+  %result = trunc i64 %total to i32`;
+  expect(results(reverse, body, { device, simd })).toEqual(Array.from({ length: lanes }, (_, id) => 1400 + id));
 });

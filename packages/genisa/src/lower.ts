@@ -66,6 +66,8 @@ export interface LowerOptions {
   readonly optimize?: boolean;
   /** Each work-item's room for recursion and for arrays of run-time length. The default is 8192. */
   readonly stackBytes?: number | undefined;
+  /** The SIMD width that code generation will be asked for. Wider code has fewer registers for calls' arguments. */
+  readonly simd?: number | undefined;
 }
 
 /** Rewrites any valid module, in place, to the operations that a device has. */
@@ -100,7 +102,7 @@ function lowerModule(module: Module, device: Device, options: LowerOptions, cont
   for (const callee of new Set(surveys.flatMap((survey) => [...survey.callees])))
     if (module.functions[callee]!.kernel) surveys.push(new Survey(wrapKernel(module, callee)));
   requireSubgroupSizes(module, surveys);
-  moveSurplusArguments(module, surveys);
+  moveSurplusArguments(module, surveys, device, options.simd);
   const hasBindlessHandles = surveys.some((survey) => survey.hasBindlessHandles);
   const groupSlots = reserveGroupSlots(module, surveys, device);
   const atomicLock = reserveAtomicLock(module, surveys, device);
