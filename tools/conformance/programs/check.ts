@@ -1,0 +1,32 @@
+import type { Job, Outcome } from "../check.ts";
+import type { Program } from "./program.ts";
+import { type Judge, reduce } from "./reduce.ts";
+import { caseOf } from "./trial.ts";
+
+export interface Subject {
+  readonly program: Program;
+  readonly judge: Judge;
+  /** How it is compiled, for a failure's message. */
+  readonly setting: string;
+}
+
+/** A job for each seed. Only the first that fails is reduced, as one fault may fail thousands. */
+export function jobsOfSeeds(count: number, quickCount: number, subjectOf: (seed: number) => Subject): Job[] {
+  let hasReduced = false;
+  async function outcomeOf(seed: number): Promise<Outcome> {
+    const { program, judge, setting } = subjectOf(seed);
+    const problem = await judge(caseOf(program));
+    const name = String(seed);
+    if (problem === undefined) return { name, status: "passed" };
+    const detail = `${setting}, ${program.groups} groups of ${program.local.join(" by ")}: ${problem}`;
+    if (hasReduced) return { name, status: "failed", detail };
+    hasReduced = true;
+    const reduced = await reduce(program, judge, problem);
+    return { name, status: "failed", detail: `${detail}\nReduced: ${await judge(reduced)}\n${reduced.text}` };
+  }
+  return Array.from({ length: count }, (_, seed) => ({
+    name: String(seed),
+    slow: seed >= quickCount,
+    run: async () => [await outcomeOf(seed)],
+  }));
+}
