@@ -39,7 +39,8 @@ async function installLibrary(root: string, folder: string): Promise<string> {
   const packages = join(folder, "library/node_modules/@spv2gen");
   cpSync(join(root, "packages"), packages, { recursive: true, filter: (path) => basename(path) !== "dist" });
   symlinkSync(join(repository, "node_modules"), join(folder, "node_modules"));
-  await buildWithDependencies(join(packages, "compiler"));
+  const built = new Set<string>();
+  for (const name of ["compiler", "simulator"]) await buildWithDependencies(join(packages, name), built);
   return join(packages, "compiler/dist/index.js");
 }
 

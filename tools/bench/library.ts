@@ -1,7 +1,10 @@
 import { createRequire } from "node:module";
 import type { compile } from "@spv2gen/compiler";
 
-/** The `compile` of a `Build.library`, whose path is absolute. */
-export function loadCompile(library: string): typeof compile {
-  return (createRequire(library)(library) as { compile: typeof compile }).compile;
+/** A package that is installed with a `Build.library`, whose path is absolute. */
+export function loadPackage<Exports>(library: string, name: string): Exports {
+  return createRequire(library)(`@spv2gen/${name}`) as Exports;
 }
+
+export const loadCompile = (library: string): typeof compile =>
+  loadPackage<{ compile: typeof compile }>(library, "compiler").compile;

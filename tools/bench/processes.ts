@@ -68,8 +68,8 @@ export function measureOurs(inputs: readonly string[], setting: Setting): Measur
   return measure([process.execPath, setting.build.command, ...inputs, ...options], setting);
 }
 
-export function measureOcloc(input: string, setting: Setting): Measurement {
+export function measureOcloc(input: string, setting: Setting, more: readonly string[] = []): Measurement {
   const { device, folder } = setting;
   writeFileSync(join(folder, "theirs.spv"), oclocInput(readFileSync(input), device));
-  return measure([peerPath(oclocFor(device)), ...oclocArguments("theirs.spv", "theirs", device)], setting);
+  return measure([peerPath(oclocFor(device)), ...oclocArguments("theirs.spv", "theirs", device), ...more], setting);
 }

@@ -12,8 +12,19 @@ import { type Table, markdownOf } from "./table.ts";
 import { timeTables } from "./time-tables.ts";
 import { type LeaveOut, type SuiteTimes, measureSuite } from "./time.ts";
 import { type Pipeline, type PipelineResult, measureShaders, shaderTables } from "./shaders.ts";
+import { type FeatureTime, featuresTable, measureFeatures } from "./features.ts";
 
-export const parts = ["time", "start", "growth", "code", "spills", "devices", "shaders", "parallel"] as const;
+export const parts = [
+  "time",
+  "start",
+  "growth",
+  "code",
+  "spills",
+  "devices",
+  "shaders",
+  "parallel",
+  "features",
+] as const;
 export type Part = (typeof parts)[number];
 
 export interface Plan {
@@ -33,6 +44,7 @@ export interface Results {
   readonly time?: readonly SuiteTimes[];
   readonly start?: StartResults;
   readonly parallel?: readonly ParallelRun[];
+  readonly features?: readonly FeatureTime[];
   readonly growth?: readonly Growth[];
   readonly code?: CodeResults;
   readonly spills?: readonly KernelSpills[];
@@ -71,6 +83,7 @@ export async function measurePlan(plan: Plan, setting: Setting): Promise<Results
       plan.shapes.map((shape) => measureGrowth(shape, empty(), setting, leaveOut)),
     ),
     // These come last: they grow this process, and a large process is slow to start others.
+    features: await ifPlanned("features", () => measureFeatures(setting)),
     shaders: await ifPlanned("shaders", (leaveOut) => measureShaders(plan.pipelines, setting, leaveOut)),
     spills: await ifPlanned("spills", (leaveOut) => measureSpills(apps, setting, leaveOut)),
     code: await ifPlanned("code", (leaveOut) => measureCode(apps, setting, leaveOut)),
@@ -91,6 +104,7 @@ export function reportOf(results: Results, shown: readonly Part[] = parts): stri
     time: timeTables(time ?? []),
     start: start ? [startTable(start)] : [],
     parallel: [parallelTable(results.parallel ?? [])],
+    features: [featuresTable(results.features ?? [])],
     growth: growthTables(growth ?? []),
     code: code ? codeTables(code) : [],
     spills: spillTables(spills ?? []),

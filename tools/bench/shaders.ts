@@ -26,6 +26,8 @@ export interface ProgramSize {
 export interface PipelineResult {
   readonly module: string;
   readonly oursMs: number;
+  /** After a warm-up that outlasts V8's optimizing. */
+  readonly settledMs: number;
   readonly mesaMs: number;
   readonly programs: readonly ProgramSize[];
 }
@@ -34,6 +36,8 @@ interface MesaStatistics {
   readonly cpu_ms: number;
   readonly programs: readonly { readonly stage: string; readonly simd: number; readonly instructions: number }[];
 }
+
+const settlingMs = 30_000;
 
 const stageNames: Readonly<Record<string, string>> = {
   vert: "vertex",
@@ -84,7 +88,7 @@ export async function measureShaders(
   setting: Setting,
   leaveOut: LeaveOut,
 ): Promise<PipelineResult[]> {
-  const measured: (Pipeline & Omit<PipelineResult, "module" | "oursMs">)[] = [];
+  const measured: (Pipeline & Omit<PipelineResult, "module" | "oursMs" | "settledMs">)[] = [];
   for (const pipeline of pipelines) {
     try {
       const mesa = await mesaStatistics(pipeline, setting);
@@ -93,13 +97,12 @@ export async function measureShaders(
       leaveOut(pipeline.name, String(error));
     }
   }
-  const times = measureHalves(
-    measured.map(({ paths }) => paths),
-    setting,
-  );
+  const inputs = measured.map(({ paths }) => paths);
+  const [times, settled] = [measureHalves(inputs, setting), measureHalves(inputs, setting, settlingMs)];
   return measured.map(({ name, mesaMs, programs }, index) => ({
     module: name,
     oursMs: times[index]!.cpuMs,
+    settledMs: settled[index]!.cpuMs,
     mesaMs,
     programs,
   }));
@@ -109,15 +112,17 @@ const ratioOf = ({ ours, mesa }: ProgramSize): number => ours / mesa;
 
 function meansOf(label: string, results: readonly PipelineResult[]): Row {
   const programs = results.flatMap((result) => result.programs);
-  const [ours, mesa] = (["oursMs", "mesaMs"] as const).map((side) =>
+  const [ours, settled, mesa] = (["oursMs", "settledMs", "mesaMs"] as const).map((side) =>
     geometricMean(results.map((result) => result[side])),
   );
   return {
     Pipelines: label,
     Count: results.length,
-    "spv2gen, ms": rounded(ours!),
     "Mesa, ms": rounded(mesa!),
-    "Mesa / spv2gen": rounded(mesa! / ours!),
+    "Warm, ms": rounded(ours!),
+    "Mesa / warm": rounded(mesa! / ours!),
+    "Settled, ms": rounded(settled!),
+    "Mesa / settled": rounded(mesa! / settled!),
     Programs: programs.length,
     "Instructions, spv2gen / Mesa": rounded(geometricMean(programs.map(ratioOf))),
   };

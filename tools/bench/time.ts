@@ -26,10 +26,8 @@ export interface SuiteTimes {
 
 export type LeaveOut = (name: string, reason: string) => void;
 
-const warmUpMs = 3000;
-
 /** Each module is timed in a process that has not seen it: each half warms up for the other. */
-export function measureHalves(paths: readonly Input[], setting: Setting): WarmTime[] {
+export function measureHalves(paths: readonly Input[], setting: Setting, warmUpMs = 3000): WarmTime[] {
   const halves = [0, 1].map((half) => paths.filter((_, index) => index % 2 === half));
   const example = join(repository, "examples/saxpy.spvasm");
   const times = halves.map((timed, half) =>

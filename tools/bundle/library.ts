@@ -67,7 +67,7 @@ export async function buildLibrary(folder: string): Promise<void> {
 }
 
 /** Builds a package after those that it needs. */
-export async function buildWithDependencies(folder: string, built: Set<string> = new Set()): Promise<void> {
+export async function buildWithDependencies(folder: string, built: Set<string>): Promise<void> {
   if (built.has(folder)) return;
   built.add(folder);
   for (const name of Object.keys(manifestOf(folder).dependencies ?? {}))

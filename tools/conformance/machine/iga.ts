@@ -1,7 +1,7 @@
 /** Intel's assembler and disassembler, on code of the checked device. */
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Instruction, InstructionOption, printInstruction, sizeOf } from "@spv2gen/machine";
+import { type Device, type Instruction, InstructionOption, printInstruction, sizeOf } from "@spv2gen/machine";
 import { inTemporaryFolder, runPeer } from "../../peers/tools.ts";
 import { device } from "../binaries.ts";
 
@@ -16,12 +16,12 @@ const platforms: Readonly<Record<number, string>> = {
   0xc09: "2",
   0x1e00: "3",
 };
-const platform = `-p=${platforms[device.coreFamily]}`;
+export const igaPlatformOf = ({ coreFamily }: Device): string => `-p=${platforms[coreFamily]}`;
 
 function runIga(flags: readonly string[], input: Uint8Array | string): Promise<Buffer> {
   return inTemporaryFolder(async (folder) => {
     await writeFile(join(folder, "input"), input);
-    const { ok, stderr } = await runPeer("iga64", [platform, ...flags, "input", "-o", "output"], folder);
+    const { ok, stderr } = await runPeer("iga64", [igaPlatformOf(device), ...flags, "input", "-o", "output"], folder);
     if (!ok) throw new Error(`iga64 ${flags[0]}: ${stderr.slice(0, 2000)}`);
     return readFile(join(folder, "output"));
   });
