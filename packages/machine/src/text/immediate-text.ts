@@ -43,6 +43,16 @@ function floatText(bits: bigint, exponentBits: number, fractionBits: number): st
   return text === undefined ? wideHex(bits) : sign + text;
 }
 
+/** Code repeats a few constants, and finding the shortest form of one is slow. */
+const singleTexts = new Map<number, string>();
+const mostSingleTexts = 1024;
+
+function singleText(bits: number): string {
+  if (singleTexts.size === mostSingleTexts) singleTexts.clear();
+  if (!singleTexts.has(bits)) singleTexts.set(bits, floatText(wide(bits, 0), 8, 23));
+  return singleTexts.get(bits)!;
+}
+
 /** An immediate's value, in a form that assembles to the same bits. */
 export function immediateText(type: DataType, low: number, high: number): string {
   switch (type) {
@@ -59,7 +69,7 @@ export function immediateText(type: DataType, low: number, high: number): string
     case DataType.HF:
       return floatText(wide(low & 0xffff, 0), 5, 10);
     case DataType.F:
-      return floatText(wide(low, 0), 8, 23);
+      return singleText(low);
     case DataType.DF:
       return floatText(wide(low, high), 11, 52);
     default:

@@ -241,13 +241,18 @@ function operandsOf(instruction: Instruction, device: Device, label: (target: nu
 }
 
 function optionsText({ options, distance, pipe, token, tokenUse }: Instruction): string {
-  const parts = optionNames.filter(([option]) => options & option).map(([, name]) => name);
-  if (distance !== 0) parts.push(`${pipeNames[pipe]}@${distance}`);
-  if (tokenUse !== TokenUse.None) parts.push(`$${token}${tokenSuffixes[tokenUse]}`);
-  return parts.length > 0 ? `{${parts.join(",")}}` : "";
+  let text = "";
+  const add = (part: string): string => (text += (text === "" ? "{" : ",") + part);
+  if (options !== 0) for (const named of optionNames) if (options & named[0]) add(named[1]);
+  if (distance !== 0) add(`${pipeNames[pipe]}@${distance}`);
+  if (tokenUse !== TokenUse.None) add(`$${token}${tokenSuffixes[tokenUse]}`);
+  return text && `${text}}`;
 }
 
 const columns = { predicate: 9, operation: 28, operand: 19, sendOperand: 7 };
+
+const gaps = listOf(columns.operation + 1, (length) => " ".repeat(length + 1));
+const column = (text: string, width: number): string => text + gaps[Math.max(0, width - text.length)]!;
 
 /** One line. `label` names a branch's `jip` or `uip`; they are plain numbers without it. */
 export function printInstruction(
@@ -259,15 +264,11 @@ export function printInstruction(
   const isSend = formatOf(instruction.opcode) === Format.Send;
   const conditionText = condition === Condition.None ? "" : `(${conditionNames[condition]})${flagText(instruction)}`;
   const mnemonic = isSend && device.layout().dialect ? gen9SendMnemonic(instruction) : mnemonicOf(instruction);
-  const operation = [mnemonic, lanesText(instruction), conditionText].filter(Boolean).join(" ");
+  const lanes = lanesText(instruction);
+  const operation = mnemonic + (lanes && ` ${lanes}`) + (conditionText && ` ${conditionText}`);
   const width = isSend ? columns.sendOperand : columns.operand;
-  return [
-    predicateText(instruction).padEnd(columns.predicate),
-    operation.padEnd(columns.operation),
-    ...operandsOf(instruction, device, label).map((operand) => operand.padEnd(width)),
-    optionsText(instruction),
-    isSend ? `// ${describeMessage(instruction)}` : "",
-  ]
-    .join(" ")
-    .trimEnd();
+  let line = column(predicateText(instruction), columns.predicate) + column(operation, columns.operation);
+  for (const operand of operandsOf(instruction, device, label)) line += column(operand, width);
+  line += optionsText(instruction);
+  return (isSend ? `${line} // ${describeMessage(instruction)}` : line).trimEnd();
 }

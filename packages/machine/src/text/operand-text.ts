@@ -56,7 +56,10 @@ export function placeText(operand: Operand, elementBytes: number = typeSize(type
     return `r[a0.${addressSubregisterOf(operand)}${offset === 0 ? "" : `,${offset}`}]`;
   }
   const name = registerText(operand);
-  return byteOf(operand) === 0 && name !== "sp" && unnumbered.test(name)
+  return fileOf(operand) === RegisterFile.Architecture &&
+    byteOf(operand) === 0 &&
+    name !== "sp" &&
+    unnumbered.test(name)
     ? name
     : `${name}.${byteOf(operand) / elementBytes}`;
 }
@@ -65,7 +68,10 @@ export function macroPlaceText(operand: Operand): string {
   return `${registerText(operand)}.${byteOf(operand) === noMacroRegister ? "nomme" : `mme${byteOf(operand)}`}`;
 }
 
-export const typeText = (operand: Operand): string => `:${DataType[typeOf(operand)].toLowerCase()}`;
+const typeTexts: string[] = [];
+
+export const typeText = (operand: Operand): string =>
+  (typeTexts[typeOf(operand)] ??= `:${DataType[typeOf(operand)].toLowerCase()}`);
 
 export function regionText(operand: Operand): string {
   const row = `${widthOf(operand)},${horizontalStrideOf(operand)}>`;

@@ -35,11 +35,17 @@ function withoutComments(text: string): string[] {
   return lines;
 }
 
+function hasSameFields(one: Instruction, other: Instruction): boolean {
+  const others = Object.values(other);
+  return Object.values(one).every((field, index) => field === others[index]);
+}
+
 /** As `decode` would give it; none if the encoding cannot hold all that the text says. */
 function storedForm(instruction: Instruction, device: Device): Instruction | undefined {
   try {
     const stored = decodeAt(encode([instruction], device), 0, device);
     stored.options |= instruction.options & InstructionOption.NeverCompact;
+    if (hasSameFields(stored, instruction)) return stored;
     return printInstruction(stored, device) === printInstruction(instruction, device) ? stored : undefined;
   } catch (error) {
     if (error instanceof InternalError || error instanceof CompileError) return undefined;

@@ -3,6 +3,17 @@ import { refuse } from "@spv2gen/stage";
 const space = /\s*/y;
 const quotedLength = 24;
 
+const [blank, lastAscii] = [0x20, 0x7f];
+
+function afterSpace(text: string, at: number): number {
+  if (at === text.length) return at;
+  const next = text.charCodeAt(at);
+  if (next > blank && next < lastAscii) return at;
+  space.lastIndex = at;
+  space.test(text);
+  return space.lastIndex;
+}
+
 /** A place in one line of text. Patterns must be sticky; white space before a match is skipped. */
 export class Cursor {
   readonly line: number;
@@ -21,9 +32,7 @@ export class Cursor {
   }
 
   match(pattern: RegExp): RegExpExecArray | null {
-    space.lastIndex = this.#at;
-    space.test(this.#text);
-    this.#start = pattern.lastIndex = space.lastIndex;
+    this.#start = pattern.lastIndex = this.#at = afterSpace(this.#text, this.#at);
     const found = pattern.exec(this.#text);
     if (found) this.#at = pattern.lastIndex;
     return found;
