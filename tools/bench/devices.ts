@@ -9,8 +9,6 @@ import { type Setting, measureOcloc, measureOurs, ourOutputs, succeeded } from "
 import type { Row, Table } from "./table.ts";
 import { type LeaveOut, uniqueCopyOf } from "./time.ts";
 
-export const benchedDevices: readonly string[] = ["skl", "tgllp", "dg2", "mtl", "pvc", "bmg", "lnl-m", "ptl"];
-
 export interface DeviceResults {
   readonly device: string;
   /** Those that both compile. */

@@ -7,7 +7,7 @@ import { corpusModules } from "../peers/corpus.ts";
 import { inTemporaryFolder } from "../peers/tools.ts";
 import { buildCompiler, isRevision } from "./build.ts";
 import { comparisonTables } from "./compare.ts";
-import { benchedDevices } from "./devices.ts";
+import { kindsOfDevice } from "../../packages/spv2gen/src/device-kinds.ts";
 import { pageWith } from "./page.ts";
 import { plotOf } from "./plot.ts";
 import { type Part, type Plan, type Results, measurePlan, parts, reportOf } from "./results.ts";
@@ -78,7 +78,7 @@ function planOf(names: readonly string[]): Plan {
           .filter(({ name }) => only.test(name))
           .filter((_, index) => index % options.every === 0)
       : [],
-    devices: options.device ?? benchedDevices,
+    devices: options.device ?? kindsOfDevice,
   };
   if (plan.modules.length + plan.pipelines.length === 0 && !(plan.parts.includes("growth") && plan.shapes.length > 0))
     program.error("there is nothing to measure");

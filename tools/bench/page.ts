@@ -1,5 +1,6 @@
 /** The figures of docs/performance.md. Each part has a section of its own, from its marker to the next. */
-import { benchedDevices, devicesTable } from "./devices.ts";
+import { kindsOfDevice } from "../../packages/spv2gen/src/device-kinds.ts";
+import { devicesTable } from "./devices.ts";
 import { type Part, type Results, parts, reportOf } from "./results.ts";
 import { type Row, markdownOf, rowsIn } from "./table.ts";
 
@@ -9,7 +10,7 @@ const markerOf = (part: Part): string => `<!-- part: ${part} -->\n\n`;
 function devicesSection({ devices = [], build, machine }: Results, earlier: string): string {
   const table = devicesTable(devices, build);
   const rows = new Map([...rowsIn(earlier), ...table.rows].map((row) => [row.Device, row]));
-  const rank = (row: Row): number => benchedDevices.indexOf(String(row.Device)) + 1 || Infinity;
+  const rank = (row: Row): number => kindsOfDevice.indexOf(String(row.Device)) + 1 || Infinity;
   const sorted = [...rows.values()].sort((a, b) => rank(a) - rank(b));
   return `${markdownOf([{ ...table, rows: sorted }])}\nOn ${machine}.\n`;
 }
