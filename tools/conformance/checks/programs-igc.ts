@@ -1,26 +1,44 @@
 /** Ties the generator and its evaluator to tools that we did not write. */
+import { findDevice } from "@spv2gen/machine";
 import { assemble } from "@spv2gen/reader";
 import { invalidityOf } from "../../peers/producers.ts";
-import { device, igc } from "../binaries.ts";
-import type { Check } from "../check.ts";
+import { igcFor } from "../binaries.ts";
+import { type Check, Excused } from "../check.ts";
 import { jobsOfSeeds } from "../programs/check.ts";
+import type { Omissions } from "../programs/generate/choices.ts";
 import { generate } from "../programs/generate/kernel.ts";
 import { type Case, problemOf } from "../programs/trial.ts";
 
-async function judge(subject: Case): Promise<string | undefined> {
+const device = findDevice("bmg");
+
+/** IGC's quotients are not exact. It gets the others wrong, or crashes on them. */
+export const omissions: Omissions = {
+  quotients: true,
+  initializers: true,
+  aggregateSelects: true,
+  aggregatesInCalls: true,
+  packedStructs: true,
+};
+
+/** By seed: what IGC's code for the reduced program does. */
+const igcFaults: Readonly<Record<number, string>> = {};
+
+async function judge(subject: Case, igcFault: string | undefined): Promise<string | undefined> {
   const spirv = assemble(subject.text);
   const invalidity = await invalidityOf(spirv);
   if (invalidity !== undefined) return `spirv-val: ${invalidity}`;
-  const binary = await igc.binaryOf(spirv);
-  return problemOf(subject, () => binary);
+  const binary = await igcFor(device.name).binaryOf(spirv);
+  const problem = problemOf(subject, () => binary);
+  if (problem !== undefined && igcFault !== undefined) throw new Excused(igcFault);
+  return problem;
 }
 
 export const check: Check = {
-  claim: "IGC's binaries of generated programs give the evaluator's values",
+  claim: "generated programs are valid, and IGC's binaries of them give the evaluator's values",
   jobs: () =>
-    jobsOfSeeds(300, 30, (seed) => ({
-      program: generate(seed, device.simdWidths, { doubles: !device.hasDouble, quotients: true }),
-      judge,
+    jobsOfSeeds(300, 50, (seed) => ({
+      program: generate(seed, device.simdWidths, omissions),
+      judge: (subject) => judge(subject, igcFaults[seed]),
       setting: device.name,
     })),
 };

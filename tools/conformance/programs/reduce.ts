@@ -56,7 +56,7 @@ class Reducer {
     try {
       return kindOf(await this.#judge(caseOf(this.#program))) === this.#kind;
     } catch (error) {
-      if (error instanceof Undefined) return false;
+      if (error instanceof Undefined || error instanceof Excused) return false;
       throw error;
     }
   }

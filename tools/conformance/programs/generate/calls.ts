@@ -12,8 +12,9 @@ import { type Callee, Flow, type Scope, declare, inner, named, newStorage, newVa
 /** Its checksum comes back as the result, beside a value in a struct, or through the first parameter. */
 function newCallee(caller: Scope, types: readonly Type[], fill: Fill): Callee {
   const { choices } = caller;
-  const value = choices.chance(0.15) ? bool : choices.type();
-  const result = choices.pick(value === bool ? [i32, value] : [i32, struct([i32, value]), value, nothing]);
+  const value = choices.chance(0.15) ? bool : choices.passedType();
+  const pair = choices.omissions.aggregatesInCalls ? value : struct([i32, value]);
+  const result = choices.pick(value === bool ? [i32, value] : [i32, pair, value, nothing]);
   const sumPointer: Variable[] =
     result === i32 || result.name === struct([i32, value]).name ? [] : [newVariable(caller, sumPointerType)];
   const parameters = types.map((type) => newVariable(caller, type));
@@ -71,7 +72,7 @@ export function call(scope: Scope, fill: Fill): unknown {
     flow <= scope.flow && (!readsBoards || scope.readsBoards) && scope.repeats <= 4 * repeats;
   const old: Callee | undefined = choices.chance(0.5) ? choices.pick(whole.callees.filter(fits)) : undefined;
   const anyType = (): Type =>
-    choices.chance(0.25) ? (pointerType(scope) ?? bool) : choices.chance(0.1) ? bool : choices.type();
+    choices.chance(0.25) ? (pointerType(scope) ?? bool) : choices.chance(0.1) ? bool : choices.passedType();
   const types =
     old?.routine.parameters.slice(Number(old.takesSum)).map(({ type }) => type) ??
     Array.from({ length: choices.below(5) }, anyType);

@@ -53,9 +53,13 @@ export class Dice {
 
 /** What a compiler is not asked for. */
 export interface Omissions {
-  readonly doubles?: boolean;
   /** Float division and roots, which are exact only on request. */
   readonly quotients?: boolean;
+  /** Of `Function` variables. */
+  readonly initializers?: boolean;
+  readonly aggregateSelects?: boolean;
+  readonly aggregatesInCalls?: boolean;
+  readonly packedStructs?: boolean;
 }
 
 const notableFloats = [0, -0, 1, -1, 0.5, 2, Infinity, -Infinity, NaN, 255.5, 2 ** 31, -(2 ** 31), 2 ** 63, 65504];
@@ -74,7 +78,7 @@ export class Choices extends Dice {
     const some = (widths: readonly number[], share: number): number[] => widths.filter(() => this.chance(share));
     const integers = some([8, 16, 32, 64], 0.5).map(integer);
     this.integers = integers.length > 0 ? integers : [i32];
-    this.floats = some(omissions.doubles ? [16, 32] : [16, 32, 64], 0.3).map(float);
+    this.floats = some([16, 32, 64], 0.3).map(float);
     this.counts = vectorCounts.filter((count) => this.chance(count > 4 ? 0.1 : 0.3));
   }
 
@@ -100,7 +104,7 @@ export class Choices extends Dice {
     const part = (): Type => (depth > 0 && this.chance(0.25) ? this.aggregate(depth - 1) : this.numeric());
     const type = this.chance(0.4)
       ? array(part(), this.between(1, 4))
-      : struct(Array.from({ length: this.between(1, 3) }, part), this.chance(0.1));
+      : struct(Array.from({ length: this.between(1, 3) }, part), this.chance(0.1) && !this.omissions.packedStructs);
     if (type.bytes > 256) return array(this.scalar(), 2);
     this.#aggregates.push(type);
     return type;
@@ -108,6 +112,11 @@ export class Choices extends Dice {
 
   type(): Type {
     return this.chance(0.15) ? this.aggregate() : this.numeric();
+  }
+
+  /** Of a parameter or a result. */
+  passedType(): Type {
+    return this.omissions.aggregatesInCalls ? this.numeric() : this.type();
   }
 
   #anyBits(): bigint {

@@ -160,7 +160,7 @@ export function expression(
       (bound) => indexBelow(scope, bound, isUniform),
     );
   const chosen = (): Expression => select(operand(shapedLike(type, bool)), operand(), operand());
-  if (isAggregate(type)) return choices.chance(0.85) ? built() : chosen();
+  if (isAggregate(type)) return choices.chance(0.85) || choices.omissions.aggregateSelects ? built() : chosen();
   const { kind } = elementOf(type);
   const arithmetic = kind === "int" ? integerArithmetic : kind === "float" ? floatArithmetic : logic;
   const dataWeight = kind === "bool" ? 0 : 1;
