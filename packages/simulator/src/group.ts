@@ -14,6 +14,8 @@ import { Status, Thread } from "./thread.ts";
 export interface Progress {
   readonly statistics: Statistics;
   readonly instructionBudget: number;
+  /** One group's share, which stops an endless kernel long before a large launch would end. */
+  readonly groupBudget: number;
   readonly trace: ((step: TraceStep) => void) | undefined;
   readonly reversed: boolean;
   groupsStarted: number;
@@ -23,7 +25,8 @@ export interface Progress {
 export function newProgress(options: RunOptions): Progress {
   const { instructionBudget = limits.simulatedInstructions.most, trace, reversed = false } = options;
   const statistics = { instructions: 0, slots: 0, messages: 0, cycles: 0 };
-  return { statistics, instructionBudget, trace, reversed, groupsStarted: 0, threadsStarted: 0 };
+  const groupBudget = options.instructionBudget ?? limits.groupInstructions.most;
+  return { statistics, instructionBudget, groupBudget, trace, reversed, groupsStarted: 0, threadsStarted: 0 };
 }
 
 export interface GroupSetting {
@@ -56,6 +59,8 @@ export class Group {
   #barriers = 0;
   #signals = 0;
   #barrierTime = 0;
+  /** The launch's count of instructions when this group started. */
+  #started = 0;
 
   constructor(resources: Resources, { threads, indirectData, barrierWord }: GroupSetting, progress: Progress) {
     this.resources = resources;
@@ -69,6 +74,7 @@ export class Group {
   run(work: Work): void {
     const progress = this.#progress;
     this.#barriers = this.#signals = this.#barrierTime = 0;
+    this.#started = progress.statistics.instructions;
     fillWithPoison(this.localMemory.bytes);
     for (const thread of this.#threads) work.start(thread);
     const order = progress.reversed ? this.#threads.toReversed() : this.#threads;
@@ -95,10 +101,14 @@ export class Group {
 
   #takeTurn(thread: Thread, { watch }: Work): void {
     const { code } = this.resources;
-    const { statistics, instructionBudget, trace } = this.#progress;
+    const { statistics, instructionBudget, groupBudget, trace } = this.#progress;
     const { scoreboard } = thread;
     const turn = Math.min(turnInstructions, instructionBudget - statistics.instructions);
     if (turn <= 0) fault(`the kernel has not ended after its budget of ${instructionBudget} instructions`);
+    if (statistics.instructions - this.#started >= groupBudget)
+      fault(
+        `the kernel has not ended after ${groupBudget} ${limits.groupInstructions.of}; give it a budget if it needs more`,
+      );
     let instructions = 0;
     let slots = 0;
     let messages = 0;

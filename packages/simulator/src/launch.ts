@@ -57,7 +57,7 @@ export type MediaUnits = (message: MediaMessage) => Uint8Array;
 export interface RunOptions {
   /** Stands in for the units that cannot be simulated. Without it, a message to one faults. */
   readonly media?: MediaUnits;
-  /** The run faults after this many instructions. */
+  /** The run faults after this many instructions. Without it, the limits on a launch and on each group apply. */
   readonly instructionBudget?: number;
   /** When given, the math unit errs by as much as it is documented to, in a way that the seed decides. */
   readonly mathErrorSeed?: number;

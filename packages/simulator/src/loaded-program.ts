@@ -176,6 +176,8 @@ export class LoadedProgram {
     if (!device.registerCounts.includes(registerCount)) invalid(`${registerCount} registers`);
     if (Math.max(scratchBytes, secondScratchBytes) > device.maxScratchBytes)
       invalid(`more than ${device.maxScratchBytes} bytes of scratch memory`);
+    if (kernel.shader && (kernel.localMemoryBytes ?? 0) > device.maxLocalMemoryBytes)
+      invalid(`more than ${device.maxLocalMemoryBytes} bytes of local memory`);
     if (kernel.localIdBytes && ![1, 2, 3].includes(localIdDimensionsOf(kernel, device)))
       invalid(`${kernel.localIdBytes} bytes of local ids`);
     if (!this.#code.has(kernel))

@@ -41,6 +41,12 @@ export function setJsonDiagnostics(isOn: boolean): void {
   printsJson = isOn;
 }
 
+/** A typed array or a worker's heap. When the main thread's heap is full, Node ends the process. */
+const isOutOfMemory = (error: unknown): boolean =>
+  error instanceof Error &&
+  (error.message === "Array buffer allocation failed" ||
+    ("code" in error && error.code === "ERR_WORKER_OUT_OF_MEMORY"));
+
 export function failureOf(error: unknown, file?: string): Failure {
   if (error instanceof CompileError)
     return { status: Status.Refused, problems: error.diagnostics.map((diagnostic) => ({ file, ...diagnostic })) };
@@ -49,6 +55,11 @@ export function failureOf(error: unknown, file?: string): Failure {
     return { status: Status.Refused, problems: [{ file, code: "file", message: error.message, position }] };
   if (error instanceof UsageError)
     return { status: Status.Usage, problems: [{ code: "usage", message: error.message, position }] };
+  if (isOutOfMemory(error))
+    return {
+      status: Status.Refused,
+      problems: [{ file, code: "limit", message: "there is not enough memory", position }],
+    };
   const stack = (error instanceof Error && error.stack) || String(error);
   const message = "internal error; this is a bug in spv2gen, so please report it with the input";
   return { status: Status.Bug, problems: [{ file, code: "internal", message, position, stack }] };

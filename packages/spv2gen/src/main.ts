@@ -61,6 +61,7 @@ function defineCommands(program: Command, perform: Perform): void {
       .option("--patch-size <n>", "the vertices of a patch (default: 3)", parseCount)
       .option("--samples <n>", "for each pixel: 1, 2, 4, 8 or 16", parseCount)
       .option("--depth-test", "keep the nearest fragment")
+      .option("--budget <n>", "stop after so many instructions (default: 30 million in one work-group)", parseCount)
       .option("--trace", "print each instruction, and the registers that it changes, on standard error")
       .option("--json", "print the result as JSON"),
   ).action((files: string[], flags: RunFlags) =>
@@ -143,7 +144,7 @@ const flagFilePrefix = "--flagfile=";
 function expanded(arg: string): string[] {
   if (!arg.startsWith(flagFilePrefix)) return [arg];
   const text = decodeText(readInput(arg.slice(flagFilePrefix.length)));
-  return text.split(/[\r\n]/).filter((line) => line !== "");
+  return text.split(/[\r\n]/).filter((line) => line.trim() !== "");
 }
 
 /** Runs a command line, and returns its exit status. */

@@ -22,7 +22,7 @@ interface Phi {
 export function translateBody(translator: Translator, source: SpirvFunction): void {
   new Body(translator, source).translate();
   if (translator.disguisedBuiltIns.length > 0) revealBuiltIns(translator);
-  translator.unit.linker.countValues(translator.func, translator.unit, source.start);
+  translator.unit.linker.countValues(translator.func);
 }
 
 class Body {
@@ -33,6 +33,7 @@ class Body {
   constructor(translator: Translator, source: SpirvFunction) {
     this.#translator = translator;
     this.#source = source;
+    translator.blockOf = (label) => this.#blockOf(label);
   }
 
   translate(): void {
@@ -86,12 +87,14 @@ class Body {
 
   #translateBlock(block: Block): void {
     const translator = this.#translator;
-    const { words, unit } = translator;
+    const { words, unit, func } = translator;
+    const room = unit.linker.roomForValues;
     const { traits } = opcodeTable();
     const index = this.#source.firstBlock + block;
     const last = unit.spirv.terminators[index]!;
     translator.builder.atEndOf(block);
     for (let at = unit.spirv.labels[index]! + 2, end = 0; at <= last; at = end) {
+      if (func.valueBound > room) unit.linker.countValues(func, unit.spirv.position(at));
       const opcode: SpvOp = words[at]! & 0xffff;
       translator.at = at;
       translator.end = end = at + (words[at]! >>> 16);

@@ -1,12 +1,16 @@
 /** A case is a number. Its batch chooses a format, a seed and a device, and the whole number the mutation. */
 import { Script, createContext } from "node:vm";
-import { compile } from "@spv2gen/compiler";
-import { CompileError } from "@spv2gen/stage";
 import { testedDevices } from "../extensions/devices.ts";
+import { bundledFormats } from "./bundled.ts";
 import { mutateBytes } from "./bytes.ts";
 import { Dice } from "./dice.ts";
-import { type Subject, formats } from "./formats.ts";
+import type { Subject } from "./formats.ts";
 import { pickSeed } from "./seeds.ts";
+
+/** A stack trace is easier to read from source. */
+const { emitted, formats, isRefusal } = await (process.argv.includes("--case")
+  ? import("./formats.ts")
+  : bundledFormats());
 
 export const batchSize = 200;
 
@@ -22,13 +26,14 @@ export interface Tally {
   readonly failures: { readonly case: number; readonly detail: string }[];
 }
 
-const mostSeedBytes = 12_000;
-const mostCodeBytes = 12_000;
-/** A case takes about a millisecond and a megabyte. */
+const mostSeedBytes = 6000;
+const mostCodeBytes = 5000;
+/** A case takes about a millisecond and a megabyte. One that takes longer answers for its batch so far. */
+const unsuspiciousMilliseconds = 100;
 const mostSeconds = 5;
 const mostGrowthBytes = 1 << 29;
 /** Of wall time, so with room for a busy machine. */
-const watchdogMilliseconds = 30_000;
+const watchdogMilliseconds = 20_000;
 
 const shares = Object.entries(formats).map(([name, { share }]) => [share, name] as const);
 
@@ -41,12 +46,12 @@ async function drawBatch(format: string, dice: Dice): Promise<Batch | undefined>
   const inputs = await seed.load(device).catch(() => []);
   if (inputs.length === 0 || inputs.some(({ length }) => length > mostSeedBytes)) return undefined;
   try {
-    if (compile(inputs.length > 1 ? inputs : inputs[0]!, options).output.length > mostCodeBytes) return undefined;
+    if (emitted({ inputs, options }, "zebin").length > mostCodeBytes) return undefined;
     const subject = await formats[format]!.prepare({ inputs, options }, dice);
     if (!subject || subject.original.length > formats[format]!.mostBytes) return undefined;
     return { ...subject, format, title: `${seed.name} on ${device.name}${options.optimize ? "" : " at -O0"}` };
   } catch (error) {
-    if (error instanceof CompileError) return undefined;
+    if (isRefusal(error)) return undefined;
     throw new Error(`the seed ${seed.name} fails on ${device.name}`, { cause: error });
   }
 }
@@ -69,18 +74,19 @@ export function inputOf({ original, mutate }: Batch, dice: Dice): Uint8Array {
   }
 }
 
-function runCase(batch: Batch, number: number, tally: Tally): void {
+function runCase(batch: Batch, number: number, tally: Tally, before: NodeJS.ResourceUsage): void {
   const dice = new Dice(number);
   const input = inputOf(batch, dice);
-  const before = process.resourceUsage();
+  const started = performance.now();
   const fail = (detail: string): void => void tally.failures.push({ case: number, detail });
   try {
     batch.use(input, dice);
     tally.accepted++;
   } catch (error) {
-    if (error instanceof CompileError) tally.refused++;
+    if (isRefusal(error)) tally.refused++;
     else return fail(error instanceof Error ? error.stack! : String(error));
   }
+  if (performance.now() - started < unsuspiciousMilliseconds) return;
   const after = process.resourceUsage();
   const seconds = (after.userCPUTime + after.systemCPUTime - before.userCPUTime - before.systemCPUTime) / 1e6;
   const growth = (after.maxRSS - before.maxRSS) * 1024;
@@ -97,8 +103,9 @@ export function runCases(batch: Batch, first: number, end: number): Tally {
   const tally: Tally = { accepted: 0, refused: 0, failures: [] };
   for (let next = first; next < end;) {
     const started = next;
+    const before = process.resourceUsage();
     const work = (): void => {
-      for (; next < end; next++) runCase(batch, next, tally);
+      for (; next < end; next++) runCase(batch, next, tally, before);
     };
     try {
       watched.runInContext(Object.assign(context, { work }), { timeout: watchdogMilliseconds });

@@ -7,7 +7,7 @@ import { opcodes } from "@spv2gen/headers";
 import { Opcode } from "@spv2gen/machine";
 import { describeOpcodes } from "@spv2gen/ir";
 import { disassemble, isSpirvBinary } from "@spv2gen/reader";
-import { snapshotStages } from "@spv2gen/stage";
+import { CompileError, snapshotStages } from "@spv2gen/stage";
 import { sealed } from "@spv2gen/stage/snapshot";
 import { SnapshotField } from "../../../packages/stage/src/snapshot-header.ts";
 import { assembleProgram } from "../../../packages/spv2gen/src/assembly/assemble.ts";
@@ -40,8 +40,13 @@ type Format = (source: Source, dice: Dice) => Subject | undefined | Promise<Subj
 
 const textOf = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
 
-const emitted = ({ inputs, options }: Source, emit: OutputForm, more: Partial<CompileOptions> = {}): Uint8Array =>
-  compile(inputs.length > 1 ? inputs : inputs[0]!, { ...options, emit, ...more }).output;
+export const isRefusal = (error: unknown): boolean => error instanceof CompileError;
+
+export const emitted = (
+  { inputs, options }: Source,
+  emit: OutputForm,
+  more: Partial<CompileOptions> = {},
+): Uint8Array => compile(inputs.length > 1 ? inputs : inputs[0]!, { ...options, emit, ...more }).output;
 
 function textSubject(text: string, vocabulary: string, use: Subject["use"]): Subject {
   const mutator = new TextMutator(text, vocabulary);
@@ -145,10 +150,10 @@ const machineText: Format = async (source, dice) => {
 
 /** `share` is in percent. Small files keep a case near a millisecond. */
 export const formats: Readonly<Record<string, { share: number; mostBytes: number; prepare: Format }>> = {
-  spirv: { share: 50, mostBytes: 4000, prepare: spirv },
-  "spirv-text": { share: 11, mostBytes: 4000, prepare: spirvText },
-  ir: { share: 15, mostBytes: 4000, prepare: irText },
+  spirv: { share: 50, mostBytes: 2500, prepare: spirv },
+  "spirv-text": { share: 13, mostBytes: 4000, prepare: spirvText },
+  ir: { share: 16, mostBytes: 4000, prepare: irText },
   snapshot: { share: 12, mostBytes: 5000, prepare: snapshot },
-  zebin: { share: 7, mostBytes: 9000, prepare: zebin },
-  assembly: { share: 5, mostBytes: 7000, prepare: machineText },
+  zebin: { share: 5, mostBytes: 6000, prepare: zebin },
+  assembly: { share: 4, mostBytes: 7000, prepare: machineText },
 };

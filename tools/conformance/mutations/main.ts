@@ -20,6 +20,7 @@ function* ranges(): Generator<[first: number, end: number]> {
     yield [first, (end = Math.min(last, (Math.floor(first / batchSize) + 1) * batchSize))];
 }
 
+const progressEvery = 50_000;
 const cpuSeconds = (): number => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
 
 /** Failures of one kind have the same message but for its numbers, and the same place. */
@@ -40,6 +41,8 @@ for (const [first, end] of ranges()) {
     seen.add(kindOf(failure));
     process.exitCode = 1;
   }
+  if (end % progressEvery === 0)
+    console.log(`${end} cases, ${seen.size} kinds of failure, ${Math.round(cpuSeconds())} s`);
   const row = (table[batch.format] ??= { accepted: 0, refused: 0, failed: 0, seconds: 0 });
   row.accepted += accepted;
   row.refused += refused;

@@ -10,6 +10,7 @@ import { corpusModules } from "../../peers/corpus.ts";
 import { spirvTests } from "../../peers/spirv-tests.ts";
 import { loadCases } from "../extensions/load.ts";
 import { spirvOf } from "../extensions/run.ts";
+import { randomFrom } from "../random.ts";
 import { loadRowCases } from "../rows/run.ts";
 import { cases as textureCases } from "../textures/cases.ts";
 import { withUsedResources } from "../textures/jobs.ts";
@@ -87,4 +88,12 @@ async function loadFamilies(): Promise<[weight: number, seeds: Seed[]][]> {
 
 const families = await loadFamilies();
 
-export const pickSeed = (dice: Dice): Seed => dice.pick(dice.weighted(families));
+const hashOf = (name: string): number => Buffer.from(name).reduce((hash, byte) => (Math.imul(hash, 31) + byte) | 0, 0);
+const hashes = new Map(families.flatMap(([, seeds]) => seeds.map((seed) => [seed, hashOf(seed.name)] as const)));
+
+/** Each seed draws a lot by its name, so a new test changes only the cases that it wins. */
+export function pickSeed(dice: Dice): Seed {
+  const [seeds, round] = [dice.weighted(families), dice.below(2 ** 32)];
+  const lots = seeds.map((seed) => randomFrom(hashes.get(seed)! ^ round)());
+  return seeds[lots.indexOf(Math.max(...lots))]!;
+}

@@ -22,13 +22,14 @@ function checkKernel(func: Func, report: Report): void {
   const isPiece = ({ argument, offset }: ArgumentPiece, index: number): boolean => {
     if (argument >= declared.length) return false;
     const { kind, bytes } = declared[argument]!;
-    return kind !== "value" || offset + byteSizeOf(func.type(func.parameters[index]!)) <= bytes;
+    const type = func.type(func.parameters[index]!);
+    return type !== Type.GenericPointer && (kind !== "value" || offset + byteSizeOf(type) <= bytes);
   };
   if (func.blocks.length === 0) report("a kernel needs a body");
   if (func.returnType !== Type.Void) report("a kernel returns void");
   if (func.parameters.some((parameter) => isVector(func.type(parameter)))) report("a kernel's parameters are scalars");
   if (pieces.length !== func.parameters.length || !pieces.every(isPiece))
-    report("a kernel needs one piece of an argument for each parameter");
+    report("a kernel needs one piece of an argument for each parameter, and none is a generic pointer");
 }
 
 function functionProblems(func: Func, module: Module): Problem[] {

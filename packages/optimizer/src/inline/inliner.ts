@@ -17,7 +17,10 @@ const callerBudget = 60_000;
 const moduleBudget = 200_000;
 const moduleGrowth = 8;
 /** The size that a caller may reach with callees that have to be inlined. */
-const requiredBudget = 1 << 20;
+const requiredBudget = 1 << 18;
+/** The same two for those, so that calls which double at each level cannot make a small module huge. */
+const requiredModuleBudget = 1 << 19;
+const requiredGrowth = 32;
 
 interface Summary {
   readonly size: number;
@@ -43,6 +46,7 @@ export class Inliner {
   readonly #summaries: (Summary | undefined)[];
   readonly #onlyRequired: boolean;
   #budget = moduleBudget;
+  #requiredBudget = requiredModuleBudget;
 
   /** Every function must be reachable. With `onlyRequired`, it inlines only what has to be. */
   constructor(module: Module, onlyRequired: boolean) {
@@ -52,7 +56,9 @@ export class Inliner {
     this.#sites = new Int32Array(module.functions.length);
     this.#summaries = module.functions.map(() => undefined);
     for (const callees of this.#callees) for (const callee of callees) this.#sites[callee]!++;
-    for (const func of module.functions) this.#budget += moduleGrowth * func.valueBound;
+    const size = module.functions.reduce((sum, func) => sum + func.valueBound, 0);
+    this.#budget += moduleGrowth * size;
+    this.#requiredBudget += requiredGrowth * size;
     this.#findOrder();
   }
 
@@ -126,7 +132,9 @@ export class Inliner {
     for (const [callee, { summary, calls, favoured }] of byCost) {
       const { inlining } = this.#module.functions[callee]!;
       const cost = summary.size * calls;
-      const isRequired = (inlining === "always" || summary.usesImages) && growth + cost <= requiredBudget;
+      const isRequired =
+        (inlining === "always" || summary.usesImages) &&
+        cost <= Math.min(requiredBudget - growth, this.#requiredBudget);
       const share = summary.size <= smallSize ? Infinity : favoured ? favouredBudget : calleeBudget;
       const room = Math.min(share, callerBudget - growth, this.#budget);
       const pays = summary.size <= tinySize || cost <= room;
@@ -134,6 +142,7 @@ export class Inliner {
       chosen.add(callee);
       growth += cost;
       this.#budget -= cost;
+      if (isRequired) this.#requiredBudget -= cost;
     }
     func.reserve(growth);
     return chosen;

@@ -10,8 +10,28 @@ function threads(maxThreads: number, concurrentTasksPerWorker: number): Tinypool
   const filename = join(import.meta.dirname, "../bin/worker.cjs");
   // A worker that stopped would take its optimized code with it.
   const idleTimeout = 2 ** 31 - 1;
-  return new Tinypool({ filename, minThreads: 0, maxThreads, concurrentTasksPerWorker, idleTimeout });
+  const pool = new Tinypool({ filename, minThreads: 0, maxThreads, concurrentTasksPerWorker, idleTimeout });
+  // A worker that dies between tasks has lost none.
+  return pool.on("error", () => {});
 }
+
+const waiting = new Set<(reason: Error) => void>();
+
+process.on("beforeExit", () => {
+  // Node goes on only if it is given something to wait for.
+  for (const abandon of waiting) void setImmediate(new Error("a worker thread has died")).then(abandon);
+  waiting.clear();
+});
+
+/** After a death, the pool may leave a promise open. Node would then end as if all were done. */
+function watched<Result>(work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    waiting.add(reject);
+    void work.then(resolve, reject).finally(() => waiting.delete(reject));
+  });
+}
+
+const stop = (workers: Tinypool): Promise<void> => watched(workers.destroy()).catch(() => {});
 
 /** Worker threads, each started when there is work for it. */
 export class Pool {
@@ -23,8 +43,15 @@ export class Pool {
     this.#workers = threads(size, 1);
   }
 
-  whole(task: Task): Promise<Outcome> {
-    return this.#workers.run(task, { name: "performTask" });
+  async whole(task: Task): Promise<Outcome> {
+    const runOn = (workers: Tinypool): Promise<Outcome> => watched(workers.run(task, { name: "performTask" }));
+    try {
+      return await runOn(this.#workers);
+    } catch {
+      // Another module may have killed the worker, so this one gets a worker of its own.
+      const alone = threads(1, 1);
+      return await runOn(alone).finally(() => stop(alone));
+    }
   }
 
   /** Several workers generate the kernels of one module. */
@@ -39,7 +66,7 @@ export class Pool {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#workers.destroy(), this.#relay.destroy()]);
+    await Promise.all([stop(this.#workers), stop(this.#relay)]);
   }
 }
 
@@ -54,7 +81,7 @@ async function split(task: Task, workers: Tinypool, length: number): Promise<Com
   if ("status" in front) return undefined;
   const { subject, options } = task;
   const shared: SharedTask = { subject, options, front, nextUnit: new Int32Array(new SharedArrayBuffer(4)) };
-  const share = (): Promise<Share | Failure> => workers.run(shared, { name: "performShare" });
+  const share = (): Promise<Share | Failure> => watched(workers.run(shared, { name: "performShare" }));
   const parts = await Promise.all(Array.from({ length }, share)).catch(() => undefined);
   return parts?.every((part) => "program" in part) ? joinShares(parts, options) : undefined;
 }

@@ -20,6 +20,7 @@ export interface RunFlags extends CompilerFlags, DrawFlags {
   readonly bind?: readonly string[];
   readonly push?: readonly string[];
   readonly output?: string;
+  readonly budget?: number;
   readonly trace?: boolean;
   readonly json?: boolean;
 }
@@ -95,7 +96,7 @@ function load(files: readonly string[], flags: RunFlags): LoadedProgram[] {
 }
 
 function runKernel(files: readonly string[], global: readonly number[], flags: RunFlags): Outcome {
-  const { kernel, local } = flags;
+  const { kernel, local, budget: instructionBudget } = flags;
   if (local !== undefined && local.length > global.length)
     throw new UsageError("--local has more dimensions than --global");
   const parsed = (flags.arg ?? []).map((text) => parseArgument(text));
@@ -103,7 +104,9 @@ function runKernel(files: readonly string[], global: readonly number[], flags: R
   const parameters = loaded.program.kernels.find(({ name }) => name === (kernel ?? name))?.argumentInfo ?? [];
   const given = parsed.map((argument, index) => paddedToFit(argument, parameters[index]?.size));
   return {
-    ...traced(flags.trace, loaded, (trace) => loaded.run({ kernel, global, local, arguments: given, trace })),
+    ...traced(flags.trace, loaded, (trace) =>
+      loaded.run({ kernel, global, local, arguments: given, instructionBudget, trace }),
+    ),
     results: parsed.map(({ argument, elements }) => (argument.kind === "value" ? undefined : elements)),
     names: parsed.map((_, index) => parameters[index]?.name || `argument ${index}`),
   };
@@ -116,7 +119,11 @@ function runShaders(files: readonly string[], flags: RunFlags): Outcome {
   if (output && files.map(identityOf).includes(identityOf(output))) throw new UsageError(`${output} is an input`);
   const bound = parseBindings(flags.bind ?? []);
   const pushConstants = flags.push && parsePushConstants(flags.push);
-  const bindings = { descriptors: bound.map(({ descriptor }) => descriptor), pushConstants };
+  const bindings = {
+    descriptors: bound.map(({ descriptor }) => descriptor),
+    pushConstants,
+    instructionBudget: flags.budget,
+  };
   const shown = { results: bound.map(({ elements }) => elements), names: bound.map(({ place }) => place) };
   const programs = load(files, flags);
   const first = programs[0]!;

@@ -73,7 +73,8 @@ function lowerAccess(access: ImageAccess, op: Op, type: Type, terms: Terms): Ter
 }
 
 export function lowerShaderImageOperation(emitter: Emitter, value: Value): Value {
-  const { func } = emitter;
+  const { func, device } = emitter;
+  if (!device.hasImages) emitter.refuse(func.op(value), `${device.name} has no images or samplers`);
   const type = func.type(value);
   const terms: Terms = {};
   for (const [name, operand] of Object.entries(imageOperandsOf(func, value)))

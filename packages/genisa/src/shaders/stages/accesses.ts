@@ -85,7 +85,7 @@ export function findReads(stage: Stage): SlotRead[] {
         if (func.type(func.arg(value, index)) !== slotType || !reads.has(func.arg(value, index))) continue;
         const { users } = reads.get(func.arg(value, index))!;
         const component = func.op(value) === Op.ExtractElement ? stage.constantOf(func.arg(value, 1)) : undefined;
-        if (component !== undefined) (users[component] ??= []).push(value);
+        if (component !== undefined && component >>> 0 < slotWords) (users[component] ??= []).push(value);
         else for (const each of components) users[each] ??= [];
       }
   return [...reads.values()];
