@@ -21,6 +21,19 @@ describe.each(settings)("with %j", (setting) => {
     );
   });
 
+  test("an image that is not declared to hold depths can be combined into one that is", () => {
+    const declarations = `OpDecorate %samplerAt DescriptorSet 0\nOpDecorate %samplerAt Binding 2
+      %depths = OpTypeImage %f32 2D 1 0 0 1 Unknown\n%shadow = OpTypeSampledImage %depths\n%sampler = OpTypeSampler
+      %samplerPointer = OpTypePointer UniformConstant %sampler\n%samplerAt = OpVariable %samplerPointer UniformConstant`;
+    const body = `%plain = OpImage %image %it\n%compares = OpLoad %sampler %samplerAt
+      %both = OpSampledImage %shadow %plain %compares
+      %passes = OpImageSampleDrefExplicitLod %f32 %both %place %f32_2 Lod %f32_1\n${splat("%passes")}`;
+    const sampler = { set: 0, binding: 2, kind: "image", sampler: { ...nearest, compare: "less" } } as const;
+    expect(draw({ declarations, body }, bound(chain), sampler)).toEqual(
+      eachSample((x) => Array.from({ length: 4 }, () => Number(x > 2))),
+    );
+  });
+
   test("offsets may differ within a quad", () => {
     const body = `%crossed = OpCompositeConstruct %u32x2 %y %x
       %color = OpImageSampleImplicitLod %f32x4 %it %place Bias|Offset %f32_1 %crossed`;

@@ -371,6 +371,45 @@ const multiview: StageCase = {
   },
 };
 
+const initializers: StageCase = {
+  name: "the outputs of tessellation control start with their initializers",
+  rows: [Op.OutputTessControlPoint, Op.PatchConstantOutput],
+  source: [
+    numbering,
+    shader("TessellationControl", ["OutputVertices 3"], (s) => {
+      const own = s.builtIn("InvocationId");
+      const pairs = s.initialized(
+        s.array("u32x2", 3),
+        [
+          [1, 2],
+          [3, 2],
+          [5, 2],
+        ],
+        "Location 0",
+      );
+      const shared = s.initialized("u32x2", [7, 8], "Location 1", "Patch");
+      s.store(s.add(s.load(pairs, own, 1), own), pairs, own, 1);
+      s.when(s.make("IEqual", "bool", own, 0), () => s.store(9, shared, 1));
+      const levels = s.output(s.array("f32", 4), "BuiltIn TessLevelOuter", "Patch");
+      for (const level of range(2)) s.store("f32_1", levels, level);
+    }),
+    shader("TessellationEvaluation", ["Isolines", "PointMode"], (s) => {
+      const pairs = s.input(s.array("u32x2", 3), "Location 0");
+      for (const vertex of range(3)) s.store(s.load(pairs, vertex), s.output("u32x2", `Location ${vertex}`));
+      s.store(s.load(s.input("u32x2", "Location 1", "Patch")), s.output("u32x2", "Location 3"));
+      place(s)();
+    }),
+  ],
+  pipeline: { tessellationDomain: "isolines" },
+  check(binaries) {
+    const [point] = primitivesOf(binaries, { topology: "patch-list", patchVertices: 1, vertexCount: 1 })[0]!.vertices;
+    assert.deepEqual(
+      range(4).flatMap((location) => point!(location, 2)),
+      [1, 2, 3, 3, 5, 4, 7, 9],
+    );
+  },
+};
+
 export const stageCases: readonly StageCase[] = [
   drawParameters,
   manyAttributes,
@@ -378,5 +417,6 @@ export const stageCases: readonly StageCase[] = [
   ...cuts,
   ...streams,
   ...tessellation,
+  initializers,
   multiview,
 ];

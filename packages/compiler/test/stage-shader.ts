@@ -3,6 +3,8 @@ import { moduleText } from "../../translator/test/module-text.ts";
 /** An id, without its `%`; a number is a constant of `u32`. */
 type Operand = string | number;
 
+type Constant = number | readonly Constant[];
+
 const idOf = (operand: Operand) => (typeof operand === "number" ? `%u32_${operand}` : `%${operand}`);
 const capabilities = [
   "Shader",
@@ -13,7 +15,7 @@ const capabilities = [
   "CullDistance",
   "DrawParameters",
 ];
-const laterCapabilities = ["MultiView", "GeometryStreams", "ShaderViewportIndex", "ShaderLayer"];
+const laterCapabilities = ["MultiView", "GeometryStreams", "ShaderViewportIndex", "ShaderLayer", "TransformFeedback"];
 
 /** Writes the text of one graphics stage. Types have the names that `moduleText` knows. */
 export class Shader {
@@ -60,6 +62,17 @@ export class Shader {
     this.#variables.set(name, { storage, type });
     this.#declarations.push(...decorations.map((each) => `OpDecorate %${name} ${each}`));
     return this.#declare(name, `OpVariable %${this.#pointer(storage, type)} ${storage}`);
+  }
+  /** An output that starts with a constant: a number, or a list of such constants. */
+  initialized(type: string, value: Constant, ...decorations: string[]) {
+    const constant = (of: string, part: Constant): string =>
+      typeof part === "number"
+        ? idOf(part)
+        : `%${this.#declare(`${of}Of${part.flat().join("n")}`, `OpConstantComposite %${of} ${part.map((each) => constant(this.#members.get(of)?.[0] ?? "u32", each)).join(" ")}`)}`;
+    const first = constant(type, value);
+    const name = this.output(type, ...decorations);
+    this.#declarations.push(`${this.#declarations.pop()} ${first}`);
+    return name;
   }
   input = (type: string, ...decorations: string[]) => this.variable("Input", type, ...decorations);
   output = (type: string, ...decorations: string[]) => this.variable("Output", type, ...decorations);

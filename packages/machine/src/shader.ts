@@ -3,7 +3,7 @@
  *
  * Stages hand vertices on through the URB, in slots of four dwords. An absent flag is false, and an absent number 0.
  */
-import type { ResourceLayout, ShaderResource, ShaderStage, TessellationDomain } from "@spv2gen/stage";
+import type { FeedbackBuffer, ResourceLayout, ShaderResource, ShaderStage, TessellationDomain } from "@spv2gen/stage";
 
 /** A stage has the members that name it. The rest of its `Kernel` gives the code, its width, scratch memory and barrier. */
 export interface ShaderState extends ResourceLayout {
@@ -46,6 +46,17 @@ export enum VertexHeader {
   PointSize,
 }
 
+/** SO_DECL: dwords of one slot that transform feedback writes side by side. */
+export interface CapturedRun {
+  readonly buffer: number;
+  /** In bytes, within the vertex's stride. */
+  readonly offset: number;
+  /** An index into `slots`. */
+  readonly slot: number;
+  readonly component: number;
+  readonly components: number;
+}
+
 export interface VertexOutput {
   readonly slots: readonly Varying[];
   /** A bit for each of the eight distances. */
@@ -55,6 +66,8 @@ export interface VertexOutput {
   readonly writesPointSize?: boolean;
   readonly writesLayer?: boolean;
   readonly writesViewport?: boolean;
+  /** 3DSTATE_STREAMOUT and 3DSTATE_SO_DECL_LIST. The runs are in the order of their buffers, and then of their offsets. */
+  readonly feedback?: { readonly buffers: readonly FeedbackBuffer[]; readonly runs: readonly CapturedRun[] };
 }
 
 export const vertexComponents = [

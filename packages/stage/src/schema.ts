@@ -2,7 +2,13 @@
 import * as z from "zod/mini";
 import { mostColorAttachments, sampleCounts } from "./pixels.ts";
 import { type PushedRange, type ResourceLayout, type ShaderResource, pushGranule, resourceKinds } from "./shaders.ts";
-import { type PipelineState, mostPatchVertices, tessellationDomains } from "./varyings.ts";
+import {
+  type FeedbackBuffer,
+  type PipelineState,
+  mostFeedbackBuffers,
+  mostPatchVertices,
+  tessellationDomains,
+} from "./varyings.ts";
 
 /** The type checker insists on a schema for every field, so that none is lost on the way. */
 export type Shape<Fields> = { [Key in keyof Fields & string]: z.ZodMiniType<Fields[Key]> };
@@ -37,6 +43,9 @@ export const resourcesSchema = (): z.ZodMiniType<ShaderResource[]> =>
   z.array(
     recordOf<ShaderResource>({ kind: z.enum(resourceKinds), name: z.string(), set: z.int(), binding: z.int(), count }),
   );
+
+export const feedbackBuffersSchema = (): z.ZodMiniType<FeedbackBuffer[]> =>
+  z.array(recordOf<FeedbackBuffer>({ buffer: between(0, mostFeedbackBuffers - 1), stride: count, stream: count }));
 
 export function layoutFields(): Shape<ResourceLayout> {
   const place = { resource: count, element: count };

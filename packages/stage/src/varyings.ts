@@ -99,10 +99,26 @@ export interface PipelineState {
   readonly colorAttachments?: number | undefined;
 }
 
+export const mostFeedbackBuffers = 4;
+
+export interface FeedbackBuffer {
+  readonly buffer: number;
+  /** In bytes, from one vertex to the next. */
+  readonly stride: number;
+  readonly stream: number;
+}
+
+/** What transform feedback captures. Both lists are in the order of the buffers, and then of the offsets. */
+export interface Feedback {
+  readonly buffers: readonly FeedbackBuffer[];
+  readonly words: readonly { readonly word: number; readonly buffer: number; readonly offset: number }[];
+}
+
 export interface GraphicsInfo {
   readonly inputs: readonly InterfaceVariable[];
   readonly outputs: readonly InterfaceVariable[];
   readonly modes: StageModes;
+  readonly feedback?: Feedback;
   readonly pipeline: PipelineState;
   /** The other graphics stages of the module are its pipeline, so they may agree on a layout of their own. */
   readonly isLinked: boolean;

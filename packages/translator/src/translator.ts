@@ -73,6 +73,8 @@ export class Translator {
   /** Whether multiplies and adds may be fused where no decoration says. */
   contracts = false;
   dominators: Dominators | undefined = undefined;
+  /** The block of a label, while the body is translated. */
+  blockOf!: (label: number) => Block;
   /** The function's SPIR-V return type, and where an aggregate of that type goes. */
   returnType: SpirvType | undefined = undefined;
   returnPointer: Value = noValue;

@@ -97,7 +97,7 @@ export class Unit {
     while (at < this.spirv.words.length && this.spirv.opcode(at) !== SpvOp.MemoryModel) at = this.spirv.next(at);
     this.refuse(
       "unsupported",
-      `the ${enumerantName(OperandKind.AddressingModel, addressingModel)} addressing model is not supported in ${this.isShader ? "shaders" : "kernels"}`,
+      `the ${enumerantName(OperandKind.AddressingModel, addressingModel)} addressing model is not supported in ${this.programKind}`,
       at,
     );
   }
@@ -110,8 +110,13 @@ export class Unit {
         at < spirv.words.length && spirv.opcode(at) !== SpvOp.Function;
         at = spirv.next(at)
       )
-        if (spirv.resultId(at) !== 0 && spirv.opcode(at) !== SpvOp.ExtInst)
+        if (spirv.resultId(at) !== 0 && ![SpvOp.ExtInst, SpvOp.ExtInstWithForwardRefsKHR].includes(spirv.opcode(at)))
           this.refuse("invalid", "types, constants and variables must come before the first function", at);
+  }
+
+  /** For messages. */
+  get programKind(): string {
+    return this.isShader ? "shaders" : "kernels";
   }
 
   get evaluator(): ConstantEvaluator {

@@ -14,6 +14,7 @@ import {
 import {
   between,
   count,
+  feedbackBuffersSchema,
   flag,
   layoutFields,
   namesItsResources,
@@ -90,6 +91,12 @@ const graphics = recordOf<GraphicsInfo>({
   inputs: variables,
   outputs: variables,
   modes: mayBeEmpty(modes),
+  feedback: z.optional(
+    z.object({
+      buffers: feedbackBuffersSchema(),
+      words: z.array(z.object({ word: count, buffer: count, offset: count })),
+    }),
+  ),
   pipeline: mayBeEmpty(pipelineSchema()),
   isLinked: z.boolean(),
 });

@@ -3,6 +3,7 @@ import {
   amount,
   between,
   count,
+  feedbackBuffersSchema,
   flag,
   layoutFields,
   namesItsResources,
@@ -11,6 +12,7 @@ import {
 } from "@spv2gen/stage/schema";
 import * as z from "zod/mini";
 import {
+  type CapturedRun,
   type DomainState,
   type GeometryState,
   type HullState,
@@ -101,6 +103,14 @@ const geometry = recordOf<GeometryState>({
   ...urbRead,
 });
 
+const capturedRun = recordOf<CapturedRun>({
+  buffer: count,
+  offset: count,
+  slot: count,
+  component: between(0, 3),
+  components: between(1, 4),
+});
+
 const output = recordOf<VertexOutput>({
   slots: z.array(varying),
   clipMask: distanceMask,
@@ -108,6 +118,7 @@ const output = recordOf<VertexOutput>({
   writesPointSize: flag,
   writesLayer: flag,
   writesViewport: flag,
+  feedback: z.optional(z.object({ buffers: feedbackBuffersSchema(), runs: z.array(capturedRun) })),
 });
 
 const neededMembers: Readonly<Record<ShaderStage, readonly (keyof ShaderState)[]>> = {

@@ -9,6 +9,7 @@ import type { Hooks, Interceptors, ModeHandler } from "./extension.ts";
 import { declaredExtensions } from "./registry.ts";
 import { whyUnhandled } from "./undeclared.ts";
 import { shaderHooks } from "../shaders/dialect.ts";
+import { loopExitHooks } from "../shaders/loop-exits.ts";
 import { stageHooks } from "../shaders/stages/hooks.ts";
 
 interface InstructionSet {
@@ -51,7 +52,7 @@ function layered(
 function hooksOf(unit: Unit): Hooks[] {
   const makers = new Set(declaredExtensions(unit).flatMap((extension) => [extension, extension.activate ?? []].flat()));
   const hooks = Array.from(makers, (maker) => (typeof maker === "function" ? maker(unit) : maker));
-  return unit.isShader ? [shaderHooks(unit), ...stageHooks(unit), ...hooks] : hooks;
+  return unit.isShader ? [...loopExitHooks(unit), shaderHooks(unit), ...stageHooks(unit), ...hooks] : hooks;
 }
 
 export function refuseInstruction(translator: Translator, opcode: SpvOp): never {
@@ -61,7 +62,9 @@ export function refuseInstruction(translator: Translator, opcode: SpvOp): never 
 
 function skipOrRefuse(translator: Translator, name: string, set: ExtInstSet, number: number): Translated | void {
   if (!isIgnorableSet(set))
-    translator.unsupported(`the instruction ${extInstName(set, number)} of ${name} is not supported in kernels`);
+    translator.unsupported(
+      `the instruction ${extInstName(set, number)} of ${name} is not supported in ${translator.unit.programKind}`,
+    );
   // Debug information has been given result types other than void, but nothing that runs may use the result.
   return translator.type.hasValues ? translator.dispatch(SpvOp.Undef) : undefined;
 }

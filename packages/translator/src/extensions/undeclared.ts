@@ -39,7 +39,7 @@ const complaint = (what: string, name: string): string =>
 export function whyUnhandled(unit: Unit, opcode: SpvOp): Pick<Diagnostic, "code" | "message"> {
   const name = undeclaredAmong(unit, extensionsFor(unit, opcodes().byValue.get(opcode)!));
   return name === undefined
-    ? { code: "unsupported", message: `${opcodeName(opcode)} is not supported in kernels` }
+    ? { code: "unsupported", message: `${opcodeName(opcode)} is not supported in ${unit.programKind}` }
     : { code: "invalid", message: complaint(opcodeName(opcode), name) };
 }
 

@@ -127,7 +127,9 @@ function readerOf(translator: Translator, builtIn: BuiltIn): BuiltInReader {
     if (extension.builtIns?.[builtIn]) return extension.builtIns[builtIn];
   return (
     readers[builtIn] ??
-    translator.unsupported(`the built-in ${enumerantName(OperandKind.BuiltIn, builtIn)} is not supported in kernels`)
+    translator.unsupported(
+      `the built-in ${enumerantName(OperandKind.BuiltIn, builtIn)} is not supported in ${translator.unit.programKind}`,
+    )
   );
 }
 

@@ -105,4 +105,5 @@ export const callHandlers: Handlers = {
     return call(translator);
   },
   [SpvOp.ExtInst]: (translator) => translator.unit.dialect.extendedInstruction(translator),
+  [SpvOp.ExtInstWithForwardRefsKHR]: (translator) => translator.dispatch(SpvOp.ExtInst),
 };

@@ -62,7 +62,7 @@ export function imageOf(translator: Translator, { at }: SpirvType): Image {
   const shape = kind?.[isArrayed ? 3 : 2];
   if (kind === undefined || shape === undefined)
     translator.unsupported(
-      `${isArrayed ? "arrayed " : ""}${enumerantName(OperandKind.Dim, dim)} images are not supported in ${isShader ? "shaders" : "kernels"}`,
+      `${isArrayed ? "arrayed " : ""}${enumerantName(OperandKind.Dim, dim)} images are not supported in ${translator.unit.programKind}`,
     );
   const access: AccessQualifier =
     translator.unit.spirv.next(at) > at + Field.Access ? words[at + Field.Access]! : AccessQualifier.ReadOnly;

@@ -1,7 +1,8 @@
-/** Vulkan 1.3 has these in its core, or they only carry names. They need no more than the dialect does. */
+/** Vulkan 1.3 has these in its core, or they only carry names or promises. They need no more than the dialect does. */
 export const vulkanExtensions: readonly string[] = [
-  // glslang declares it for the derivatives and the interpolation of halves.
+  // glslang declares these two for some functions of 16-bit numbers.
   "SPV_AMD_gpu_shader_half_float",
+  "SPV_AMD_gpu_shader_int16",
   "SPV_EXT_demote_to_helper_invocation",
   "SPV_EXT_descriptor_indexing",
   "SPV_EXT_fragment_shader_interlock",
@@ -16,10 +17,12 @@ export const vulkanExtensions: readonly string[] = [
   "SPV_KHR_device_group",
   "SPV_KHR_multiview",
   "SPV_KHR_physical_storage_buffer",
+  "SPV_KHR_relaxed_extended_instruction",
   "SPV_KHR_shader_ballot",
   "SPV_KHR_post_depth_coverage",
   "SPV_KHR_shader_draw_parameters",
   "SPV_KHR_storage_buffer_storage_class",
+  "SPV_KHR_subgroup_uniform_control_flow",
   "SPV_KHR_subgroup_vote",
   "SPV_KHR_terminate_invocation",
   "SPV_KHR_variable_pointers",

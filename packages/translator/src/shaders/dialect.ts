@@ -1,5 +1,5 @@
 /** What the Shader capability changes in the translation of a module. It stands below every extension. */
-import { SpvOp, StorageClass } from "@spv2gen/headers";
+import { ExecutionMode, SpvOp, StorageClass } from "@spv2gen/headers";
 import { AddressSpace, Type } from "@spv2gen/ir";
 import { alignUp } from "@spv2gen/stage";
 import type { Hooks } from "../extensions/extension.ts";
@@ -67,6 +67,8 @@ export const shaderHooks = (unit: Unit): Hooks => ({
   instructionSets: { "GLSL.std.450": glsl },
   builtIns: computeBuiltIns,
   constants,
+  // Lanes that part always meet again at the first block that they share.
+  executionModes: [ExecutionMode.SubgroupUniformControlFlowKHR],
   onFunction: (func, _, translator) => func.kernel && initializeVariables(translator),
   // Words are zeroed whole.
   onGlobal: (global) => ({ ...global, bytes: alignUp(global.bytes, 4), alignment: Math.max(global.alignment, 4) }),

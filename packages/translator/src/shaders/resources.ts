@@ -20,6 +20,7 @@ const resourceClasses: readonly StorageClass[] = [
   StorageClass.PushConstant,
   StorageClass.TileImageEXT,
 ];
+const chains: readonly SpvOp[] = [SpvOp.AccessChain, SpvOp.InBoundsAccessChain];
 const storageImage = 2;
 const sharedAccesses = MemoryAccess.Volatile | MemoryAccess.MakePointerAvailable | MemoryAccess.MakePointerVisible;
 
@@ -48,6 +49,12 @@ function kindOf({ spirv }: Unit, storage: StorageClass, type: SpirvType): Resour
   if (dim === Dim.Buffer) return isStorage ? "storage-texel-buffer" : "uniform-texel-buffer";
   return image !== type ? "combined-image-sampler" : isStorage ? "storage-image" : "sampled-image";
 }
+
+/** Whether the id, or a member of it, is `Volatile` or `Coherent`. */
+const isDecoratedShared = ({ spirv }: Unit, id: number): boolean =>
+  spirv
+    .decorations(id)
+    .some(({ decoration }) => decoration === Decoration.Volatile || decoration === Decoration.Coherent);
 
 const unnamedAttachments = [
   [Capability.TileImageDepthReadAccessEXT, "depth-attachment"],
@@ -96,11 +103,7 @@ export function findResources(unit: Unit): ModuleResources {
         binding: decorated(Decoration.Binding),
         count,
       });
-    const isShared = [id, spirv.words[inner.at + 1]!].some((each) =>
-      spirv
-        .decorations(each)
-        .some(({ decoration }) => decoration === Decoration.Volatile || decoration === Decoration.Coherent),
-    );
+    const isShared = [id, spirv.words[inner.at + 1]!].some((each) => isDecoratedShared(unit, each));
     flags.push(!kind.startsWith("storage") ? Flag.Invariant : isShared ? Flag.Volatile : Flag.None);
   }
   for (const [capability, kind] of unnamedAttachments) {
@@ -139,12 +142,23 @@ export function laterDescriptor({ builder, func }: Translator, pointer: Value, c
   return builder.emit(Op.IntToPtr, Type.BufferPointer, sum);
 }
 
-/** The flags of an access at a pointer, whose memory operands start at `operand`. */
-function accessFlags(translator: Translator, pointer: Value, operand: number): number {
+/** Memory that has no descriptor is decorated on its variable, or on the struct from which an access chain starts. */
+function startsInShared({ unit, words, at }: Translator, pointer: number): boolean {
+  const { spirv, types } = unit;
+  let root = pointer;
+  while (chains.includes(spirv.opcode(spirv.definitions[root]!))) root = words[spirv.definitions[root]! + 3]!;
+  const type = types.get(spirv.typeOf(root), at);
+  return isDecoratedShared(unit, root) || (!type.isUntyped && isDecoratedShared(unit, words[type.at + 3]!));
+}
+
+/** The flags of an access at the operand `through`, whose memory operands start at `operand`. */
+function accessFlags(translator: Translator, through: number, operand: number): number {
   const { func, unit } = translator;
+  const pointer = translator.pointer(through);
   if (translator.texels?.has(pointer)) translator.invalid("only an atomic can use a pointer to a texel");
   if (operand < translator.count && translator.word(operand) & sharedAccesses) return Flag.Volatile;
-  if (func.type(pointer) !== Type.BufferPointer) return Flag.None;
+  if (func.type(pointer) !== Type.BufferPointer)
+    return startsInShared(translator, translator.word(through)) ? Flag.Volatile : Flag.None;
   let root = pointer;
   while (func.op(root) === Op.GetElementPtr) root = func.arg(root, 0);
   const { flags } = unit.shared(findResources);
@@ -181,13 +195,13 @@ const isInMemory = (translator: Translator, operand: number): boolean =>
 function loadFrom(translator: Translator, operand: number, access: number): Translated {
   const pointer = translator.pointer(operand);
   const type = translator.pointeeOf(operand, translator.type);
-  const flags = accessFlags(translator, pointer, access);
+  const flags = accessFlags(translator, operand, access);
   return load(translator, type, pointer, alignmentOf(translator, type, access), flags);
 }
 
 function storeTo(translator: Translator, type: SpirvType, value: Translated): void {
   const pointer = translator.pointer(0);
-  const flags = accessFlags(translator, pointer, 2);
+  const flags = accessFlags(translator, 0, 2);
   if (flags === (Flag.Invariant as number)) translator.invalid("the memory cannot be written", translator.word(0));
   store(translator, type, value, pointer, alignmentOf(translator, type, 2), flags);
 }

@@ -19,7 +19,7 @@ export class FragmentSurvey {
         else if (op === Op.AttachmentRead) this.attachmentReads.push(value);
         else if (op === Op.Discard) this.discards.push(value);
         else if (op === Op.GetPixelMask) this.maskReads.push(value);
-        else if (hasTrait(op, Trait.Convergent)) this.needsHelpers = true;
+        else if (hasTrait(op, Trait.Convergent) && op !== Op.Call) this.needsHelpers = true;
         this.hasSideEffects ||= isSideEffect(func, value);
       }
   }
@@ -40,6 +40,8 @@ export function isSideEffect(func: Func, value: Value): boolean {
     case Op.MemoryCopy:
     case Op.MemorySet:
       return func.type(func.arg(value, 0)) !== Type.PrivatePointer;
+    // A stage calls only what computes.
+    case Op.Call:
     case Op.Output:
     case Op.Discard:
     case Op.RTWrite:

@@ -2,8 +2,9 @@
  * Where words lie in the URB. Stages that are not linked leave room for every slot, so the layout depends on locations
  * alone. A function gives nothing for a word that has no place.
  */
-import { type Varying, type VertexOutput, builtInSlots } from "@spv2gen/machine";
+import { type CapturedRun, type Varying, type VertexOutput, builtInSlots } from "@spv2gen/machine";
 import {
+  type Feedback,
   PatchWord,
   type StageModes,
   type TessellationDomain,
@@ -14,7 +15,7 @@ import {
   slotOf,
   slotWords,
 } from "@spv2gen/stage";
-import type { Stage } from "./stage.ts";
+import { type Stage, wordBytes } from "./stage.ts";
 
 export type WordMap = (word: number) => number | undefined;
 
@@ -45,6 +46,23 @@ function packedVertex(used: readonly number[]): number[] {
 export const inputLayoutOf = ({ previous }: Stage): WordMap =>
   mapOf(previous?.passed ? packedVertex(previous.passed.vertex) : everySlot);
 
+/** A word that is never written is left out, as its value is undefined. */
+function capturedRuns({ words }: Feedback, written: readonly number[], place: WordMap): CapturedRun[] {
+  const runs: CapturedRun[] = [];
+  for (const { word, buffer, offset } of words.filter((each) => written.includes(each.word))) {
+    const [slot, component] = [slotOf(place(word)!), word % slotWords];
+    const last = runs.at(-1);
+    const continues =
+      last?.buffer === buffer &&
+      last.slot === slot &&
+      last.component + last.components === component &&
+      last.offset + last.components * wordBytes === offset;
+    if (continues) runs[runs.length - 1] = { ...last, components: last.components + 1 };
+    else runs.push({ buffer, offset, slot, component, components: 1 });
+  }
+  return runs;
+}
+
 /** `written` are the words that any vertex has. Only the driver, which goes by names, reads a geometry shader's. */
 export function outputLayoutOf(stage: Stage, written: readonly number[]): { place: WordMap; output: VertexOutput } {
   const used = [...written.map(slotOf), ...(stage.passed?.vertex ?? [])];
@@ -58,6 +76,8 @@ export function outputLayoutOf(stage: Stage, written: readonly number[]): { plac
   const hasDistances = distances !== 0;
   const isNamed = (slot: number): boolean =>
     slot < (hasDistances ? slotsWithDistances : fixedSlots) || used.includes(slot);
+  const { feedback } = stage.graphics;
+  const place = mapOf(slots);
   const output: VertexOutput = {
     slots: slots.map((slot) => (isNamed(slot) ? varyingOf(slot) : "padding")),
     clipMask,
@@ -65,8 +85,9 @@ export function outputLayoutOf(stage: Stage, written: readonly number[]): { plac
     writesPointSize: written.includes(VertexWord.PointSize),
     writesLayer: written.includes(VertexWord.Layer),
     writesViewport: written.includes(VertexWord.Viewport),
+    ...(feedback && { feedback: { buffers: feedback.buffers, runs: capturedRuns(feedback, written, place) } }),
   };
-  return { place: mapOf(slots), output };
+  return { place, output };
 }
 
 /** The dwords of a patch's entry from which the tessellator takes the outer levels and the inner ones. */

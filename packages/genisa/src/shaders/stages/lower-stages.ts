@@ -1,13 +1,14 @@
 /**
  * Turns the inputs and outputs of the graphics stages into reads of the payload and messages.
  *
- * Needs: each stage in one function.
+ * Needs: each stage in one function, but for callees that only compute.
  * Leaves: ordinary IR for the rest of lowering, among rows that `isStageRow`; and each stage's state.
  */
-import { type Module, Op, SystemValue, Type } from "@spv2gen/ir";
+import { type Module, Op, SystemValue, Type, noValue, opName } from "@spv2gen/ir";
 import type { Device, ShaderState } from "@spv2gen/machine";
 import { type ShaderStage, type StageContext, extended } from "@spv2gen/stage";
 import { prepareFragment } from "../fragment/prepare.ts";
+import { isSideEffect } from "../fragment/survey.ts";
 import { lowerGeometry } from "./geometry.ts";
 import { connect, link } from "./link.ts";
 import { Stage } from "./stage.ts";
@@ -26,12 +27,29 @@ const lowerings: Partial<Record<ShaderStage, (stage: Stage) => Partial<ShaderSta
 export const isStageRow = (op: Op): boolean =>
   (op >= Op.URBWrite && op <= Op.URBReadOutput) || op === Op.PayloadLanes || op === Op.PayloadWord;
 
+/** What was too large to inline stays a call. It has neither the thread's payload nor a fragment's helper mask. */
+function checkCallees(stage: Stage, { functions }: Module): void {
+  const callees = new Set(stage.find((op) => op === Op.Call).map((call) => stage.func.immediate(call)));
+  for (const index of callees) {
+    const callee = functions[index]!;
+    for (const block of callee.blocks)
+      for (let value = callee.first(block); value !== noValue; value = callee.next(value)) {
+        const op = callee.op(value);
+        if (op === Op.Call) callees.add(callee.immediate(value));
+        if ((op <= Op.GetBufferPtr || op === Op.BufferBytes) && !isSideEffect(callee, value)) continue;
+        stage.refuse(
+          "limit",
+          `${callee.name} is recursive or too large to inline, and has ${opName(op)}, which a ${stage.name} shader cannot call`,
+        );
+      }
+  }
+}
+
 function checkStage(stage: Stage): void {
   const { device, func, name } = stage;
   if (!device.hasGraphics)
     stage.refuse("unsupported", `${device.name} has no graphics pipeline, so no ${name} shaders`);
-  for (const value of stage.find((op) => op === Op.Call || op === Op.SystemValue || op === Op.Barrier)) {
-    if (func.op(value) === Op.Call) stage.refuse("unsupported", "a call is recursive, or too large to inline");
+  for (const value of stage.find((op) => op === Op.SystemValue || op === Op.Barrier)) {
     const isOfGroup =
       func.op(value) === Op.Barrier
         ? name !== "tessellation-control"
@@ -48,6 +66,7 @@ export function lowerStages(module: Module, device: Device, context: StageContex
       which === SystemValue.SubgroupSize ? stage.term(stage.nullary(Op.SimdSize, Type.I32)) : undefined,
     );
     checkStage(stage);
+    checkCallees(stage, module);
     if (stage.name !== "fragment") passView(stage);
   }
   link(stages);

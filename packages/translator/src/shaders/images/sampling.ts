@@ -122,7 +122,20 @@ function queryLevel(translator: Translator): Value {
   );
 }
 
+/** The two image types may differ in their depth, which only the instruction that samples decides. */
+function combine(translator: Translator): Value[] {
+  const { type } = translator;
+  const given = translator.typeOf(0, SpvOp.TypeImage);
+  if (
+    type.opcode !== SpvOp.TypeSampledImage ||
+    imageOf(translator, type.member(0)).shape !== imageOf(translator, given).shape
+  )
+    translator.invalid("the result type is not a sampled image of this image");
+  return [given, type.member(1)].map((member, operand) => translator.translated(operand, member) as Value);
+}
+
 export const samplingHandlers: Handlers = {
+  [SpvOp.SampledImage]: combine,
   [SpvOp.ImageSampleImplicitLod]: sample({}),
   [SpvOp.ImageSampleExplicitLod]: sample({ isExplicit: true }),
   [SpvOp.ImageSampleDrefImplicitLod]: sample({ compares: true }),

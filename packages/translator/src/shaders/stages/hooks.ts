@@ -1,11 +1,12 @@
 /** What the graphics stages add to the translation of a shader. */
 import { ExecutionModel, GlslStd450, SpvOp } from "@spv2gen/headers";
-import { Op, Type, signedValue } from "@spv2gen/ir";
+import { IntPredicate, Op, SystemValue, Type, signedValue } from "@spv2gen/ir";
 import type { Hooks, Interceptor, Interceptors } from "../../extensions/extension.ts";
 import { load, store } from "../../instructions/memory-access.ts";
 import type { Translated, Translator } from "../../translator.ts";
 import type { SpirvType } from "../../types.ts";
 import type { Unit } from "../../unit.ts";
+import { flatten, fromLeaves } from "../../values.ts";
 import { loadPlace, storePlace } from "./access.ts";
 import { placeholderOf } from "./outputs.ts";
 import { type Place, elementOf, membersOf, vertexOf } from "./places.ts";
@@ -110,17 +111,39 @@ const instructions: Interceptors = {
   [SpvOp.EndStreamPrimitive]: endPrimitive,
 };
 
+/** An invocation of tessellation control may write only its own vertex. */
+function initializeOwnVertex(translator: Translator, place: Place, vertices: Translated): void {
+  const { builder } = translator;
+  const invocation = builder.nullary(Op.SystemValue, Type.I32, SystemValue.InvocationId);
+  const own = vertexOf(place, invocation);
+  const leaves = flatten(vertices);
+  const value = fromLeaves(translator, own.type, (_, leaf) => {
+    let chosen = leaves[leaf]!;
+    for (let vertex = 1; vertex < place.type.length; vertex++) {
+      const other = leaves[vertex * own.type.leafCount + leaf]!;
+      if (other === leaves[leaf]) continue;
+      chosen = builder.select(
+        builder.icmp(IntPredicate.Eq, invocation, builder.integer(Type.I32, vertex)),
+        other,
+        chosen,
+      );
+    }
+    return chosen;
+  });
+  storePlace(translator, own, value);
+}
+
 function initializeOutputs(translator: Translator, variables: readonly Place[]): void {
   const { types, spirv } = translator.unit;
-  for (const place of variables) {
-    if (types.initializerOf(place.at) === 0) continue;
+  const initialized = variables.filter(({ at }) => types.initializerOf(at) !== 0);
+  for (const place of initialized) {
     translator.at = place.at;
-    if (place.stage === "tessellation-control")
-      translator.unsupported("the outputs of a tessellation-control shader cannot have initializers");
     const initializer = translator.words[types.initializerOf(place.at)]!;
     checkType(translator, place, types.get(spirv.typeOf(initializer), place.at));
-    storePlace(translator, place, translator.translatedId(initializer));
+    (place.lacksVertex ? initializeOwnVertex : storePlace)(translator, place, translator.translatedId(initializer));
   }
+  // No invocation's first values may land on what another has stored since.
+  if (initialized[0]?.stage === "tessellation-control") translator.builder.nullary(Op.Barrier, Type.Void);
 }
 
 const interfaceHooks: Hooks = {

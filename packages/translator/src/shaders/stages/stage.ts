@@ -7,6 +7,7 @@ import type { ModeHandler } from "../../extensions/extension.ts";
 import type { Linker } from "../../linker.ts";
 import type { Translator } from "../../translator.ts";
 import { stageBuiltIns } from "./built-ins.ts";
+import { feedbackOf } from "./feedback.ts";
 import { Outputs } from "./outputs.ts";
 import { type Place, checkedSlots, placeOfVariable } from "./places.ts";
 
@@ -57,9 +58,9 @@ export function enterStage({ unit, func }: Translator, entry: EntryPoint, name: 
   return { inputs, outputs, modes: {}, pipeline: Object.fromEntries(pipeline), isLinked: linker.moduleCount > 1 };
 }
 
-export function addModes({ functions: [entry] }: Stage, modes: StageModes): void {
+export function addModes({ functions: [entry] }: Stage, modes: StageModes, others?: Partial<GraphicsInfo>): void {
   const shader = entry!.kernel!.shader!;
-  const graphics = { ...shader.graphics!, modes: extended(shader.graphics!.modes, modes) };
+  const graphics = { ...shader.graphics!, ...others, modes: extended(shader.graphics!.modes, modes) };
   entry!.kernel = { ...entry!.kernel!, shader: extended(shader, { graphics }) };
 }
 
@@ -72,6 +73,14 @@ export const recordMode =
   };
 
 const fixed = (modes: StageModes): ModeHandler => recordMode(() => modes);
+
+const captureOutputs: ModeHandler = (translator) => {
+  const stage = currentStage(translator);
+  // The mode means something only in a stage that can be the last before the rasteriser.
+  if (stage === undefined || stage.name === "tessellation-control" || stage.name === "fragment") return;
+  const feedback = feedbackOf([...stage.places.values()].filter(({ isOutput }) => isOutput));
+  addModes(stage, { capturesOutputs: true }, feedback && { feedback });
+};
 
 export const geometryModes: Partial<Record<ExecutionMode, ModeHandler>> = {
   [ExecutionMode.Invocations]: recordMode((invocations) => ({ invocations })),
@@ -94,5 +103,5 @@ export const geometryModes: Partial<Record<ExecutionMode, ModeHandler>> = {
   [ExecutionMode.VertexOrderCw]: fixed({ vertexOrder: "cw" }),
   [ExecutionMode.VertexOrderCcw]: fixed({ vertexOrder: "ccw" }),
   [ExecutionMode.PointMode]: fixed({ makesPoints: true }),
-  [ExecutionMode.Xfb]: fixed({ capturesOutputs: true }),
+  [ExecutionMode.Xfb]: captureOutputs,
 };
