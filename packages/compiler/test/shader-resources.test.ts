@@ -14,6 +14,23 @@ describe.each(["bmg", "dg2", "tgllp", "skl"])("on %s", (device) => {
     expect([...out]).toEqual([1, 2, 3, 0, 0, 9, 9, 9]);
   });
 
+  test("an address in the push constants is used as it is", () => {
+    const out = new Uint32Array(1);
+    const program = load(
+      {
+        capabilities: "OpCapability PhysicalStorageBufferAddresses",
+        decorations: "OpDecorate %constants Block\nOpMemberDecorate %constants 0 Offset 0",
+        declarations: `%address = OpTypePointer PhysicalStorageBuffer %u32\n%constants = OpTypeStruct %address
+          %pConstants = OpTypePointer PushConstant %constants\n%pAddress = OpTypePointer PushConstant %address
+          %pushed = OpVariable %pConstants PushConstant`,
+        body: "%at = OpAccessChain %pAddress %pushed %u0\n%target = OpLoad %address %at\nOpStore %target %u7 Aligned 4",
+      },
+      device,
+    );
+    program.dispatch({ groups: [1], pushConstants: BigUint64Array.of(program.map(out)) });
+    expect([...out]).toEqual([7]);
+  });
+
   test.each([512, 1024])("a work-group of %i, which OpenCL's driver may refuse, meets at a barrier", (size) => {
     const out = new Uint32Array(size);
     const parts = {
