@@ -42,7 +42,7 @@ export const shaderSectionSchema: z.ZodMiniType<ShaderSection> = recordOf<Shader
 export function parseShaderSection(bytes: Uint8Array): ShaderSection {
   let content: unknown;
   try {
-    content = new Unpackr({ useRecords: false, mapsAsObjects: true }).unpack(bytes);
+    content = new Unpackr({ useRecords: false, mapsAsObjects: true, structuredClone: false }).unpack(bytes);
   } catch {
     refuse("invalid", `${shaderSection} is not MessagePack`);
   }

@@ -95,7 +95,13 @@ export type PayloadRow = z.infer<typeof payloadRow>;
 export type ArgumentInfoEntry = z.infer<typeof argumentInfo>;
 
 export function parseZeInfo(text: string): ZeInfo {
-  const document = parseDocument(text, { schema: "failsafe", prettyErrors: false, logLevel: "silent" });
+  // The search for repeated keys takes quadratic time.
+  const document = parseDocument(text, {
+    schema: "failsafe",
+    uniqueKeys: false,
+    prettyErrors: false,
+    logLevel: "silent",
+  });
   const [error] = document.errors;
   if (error) refuse("invalid", `.ze_info is not YAML: ${error.message}`);
   let content: unknown;

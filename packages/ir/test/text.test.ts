@@ -129,3 +129,11 @@ describe("diagnostics", () => {
     fc.assert(property, { seed: 1, numRuns: 600 });
   });
 });
+
+test.each([
+  ["define void @f() !hints !40 {\n  ret void\n}\n!0 = !{}", (n) => `!${n + 1} = !{!${n}, !${n}}`],
+  ["declare void @f() #40\nattributes #0 = { }", (n) => `attributes #${n + 1} = { #${n} #${n} }`],
+])("references that double are refused: %j", (start, line) => {
+  const text = [start, ...Array.from({ length: 40 }, (_, n) => line(n))].join("\n");
+  expect(() => parseModule(text)).toThrow("items of metadata");
+});

@@ -145,6 +145,10 @@ test.each([
   ["BC\xC0\xDE\x35\x14\0\0", /LLVM bitcode.*llvm-spirv/],
   ["; ModuleID = 'k'\n%pair = type { i32 }\ndefine void @k() {", /LLVM IR text.*llvm-as/],
   ["\xFF\xFEO\0p\0", /UTF-16/],
+  ["O\0p\0N\0o\0p\0", /UTF-16/],
+  ["@compute @workgroup_size(1) fn main() {}", /WGSL.*naga/],
+  ["static int twice(int a)\n{ return 2 * a; }", /like C.*clang.*glslang/],
+  ["// .device bmg\n", /machine assembly.*spv2gen asm/],
 ])("%j is named, with the tool that converts it", (text, message) => {
   const input = Uint8Array.from(text, (character) => character.charCodeAt(0));
   for (const read of [readModule, assemble]) expect(refusalOf(() => read(input)).message).toMatch(message);

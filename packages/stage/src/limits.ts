@@ -8,6 +8,7 @@ export const limits = {
   machineTextBytes: { most: 1 << 28, of: "bytes of machine assembly text" },
   irTextBytes: { most: 1 << 28, of: "bytes of IR text" },
   irInitializerBytes: { most: 1 << 29, of: "bytes of initializers in IR text" },
+  irMetadata: { most: 1 << 18, of: "items of metadata in IR text, with references expanded, beyond one for each byte" },
   argumentBytes: { most: 1 << 29, of: "bytes in one argument of the command" },
   idBound: { most: 1 << 25, of: "SPIR-V ids" },
   typeNesting: { most: 255, of: "levels of nested types" },

@@ -21,7 +21,13 @@ export interface SnapshotFormat<Document> {
 }
 
 /** Plain MessagePack: with its extension types, msgpackr writes other bytes in a browser than in Node. */
-const packr = new Packr({ useRecords: false, mapsAsObjects: true, variableMapSize: true, skipValues: [undefined] });
+const packr = new Packr({
+  useRecords: false,
+  mapsAsObjects: true,
+  variableMapSize: true,
+  skipValues: [undefined],
+  structuredClone: false,
+});
 
 /** FNV-1a. */
 function checksum(snapshot: Uint8Array): number {

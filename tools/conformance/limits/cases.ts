@@ -101,6 +101,36 @@ export const cases: Readonly<Record<string, LimitCase>> = {
         ${kernel("k", "%e = OpBitcast %constant_u32 %g\n%y = OpLoad %u32 %e Volatile")}`),
     limit: "initializerBytes",
   },
+  "an empty type that doubles": {
+    input: () =>
+      withVariable(
+        `%t0 = OpTypeStruct\n${lines(60, (n) => `%t${n + 1} = OpTypeStruct %t${n} %t${n}`)}\n%type = OpTypeStruct %t60 %u32`,
+        copied,
+      ),
+  },
+  "a long array of nothing": {
+    input: () =>
+      withVariable(
+        "%none = OpTypeStruct\n%many = OpTypeArray %none %u64_4000000000000\n%type = OpTypeStruct %many %u32",
+        copied,
+      ),
+  },
+  "an empty type that doubles in IR text": {
+    input: () =>
+      `%t0 = type {}\n${lines(60, (n) => `%t${n + 1} = type { %t${n}, %t${n} }`)}\n@g = global %t60 zeroinitializer`,
+  },
+  "metadata that doubles": {
+    input:
+      () => `define spir_kernel void @k() !kernel !{!"arguments:", !{}, !"pieces:", !{}, !"more:", !60} {\n  ret void\n}
+      !0 = !{}\n${lines(60, (n) => `!${n + 1} = !{!${n}, !${n}}`)}`,
+    command: "dis FILE",
+    limit: "irMetadata",
+  },
+  "attributes that double": {
+    input: () =>
+      `declare void @f() #60\nattributes #0 = { }\n${lines(60, (n) => `attributes #${n + 1} = { #${n} #${n} }`)}`,
+    limit: "irMetadata",
+  },
   "a wide integer": {
     input: () =>
       withVariable(

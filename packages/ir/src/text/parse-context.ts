@@ -17,10 +17,13 @@ export class ParseContext {
   readonly symbols: Map<string, Symbol> = new Map();
   /** Where each `#N` attribute group and each `!N` node is defined. */
   readonly definitions: Map<string, number> = new Map();
-  readonly #nodes = new Map<string, unknown>();
+  readonly #nodes = new Map<string, { readonly data: unknown; readonly items: number }>();
+  /** References that double at each level could make a short text mean any amount. */
+  #items: number;
   readonly #locations = new Map<unknown, number>();
 
   constructor(text: string) {
+    this.#items = -text.length;
     this.scanner = new Scanner(text);
     this.layouts = new LayoutParser(this.scanner);
   }
@@ -30,11 +33,16 @@ export class ParseContext {
     const { scanner } = this;
     const definition = this.definitions.get(scanner.token) ?? scanner.fail(`${scanner.token} is not defined`);
     const resume = scanner.start;
+    this.#count(1);
     scanner.seek(definition);
     const result = scanner.nested(parse);
     scanner.seek(resume);
     scanner.next();
     return result;
+  }
+
+  #count(items: number): void {
+    this.scanner.limit("irMetadata", (this.#items += items));
   }
 
   /** Takes the name of a global variable. */
@@ -50,14 +58,18 @@ export class ParseContext {
     const { scanner } = this;
     const { token } = scanner;
     if (/^!\d+$/.test(token)) {
-      if (this.#nodes.has(token)) scanner.next();
-      else
-        this.#nodes.set(
-          token,
-          this.follow(() => this.metadata()),
-        );
-      return this.#nodes.get(token);
+      const known = this.#nodes.get(token);
+      if (known) {
+        this.#count(known.items);
+        scanner.next();
+        return known.data;
+      }
+      const before = this.#items;
+      const data = this.follow(() => this.metadata());
+      this.#nodes.set(token, { data, items: this.#items - before });
+      return data;
     }
+    this.#count(1);
     if (token.startsWith('!"')) return scanner.name("!");
     if (/^i\d+$/.test(token)) {
       scanner.next();
