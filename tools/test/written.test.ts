@@ -2,7 +2,7 @@ import { test } from "vitest";
 import { checkOurs, devicesOf } from "../conformance/extensions/run.ts";
 import { loadWrittenCases } from "../conformance/written/load.ts";
 
-/** These have the code of `dg2` and of `bmg`, and are left to the conformance check. */
+/** These have the code of `dg2` and of `bmg`. */
 const repeats = ["mtl", "lnl-m"];
 
 for (const subject of await loadWrittenCases()) {

@@ -38,7 +38,7 @@ const sections = [
   /^OpExecutionMode/,
   /OpString/,
   /^OpName/,
-  /^Op(Member)?Decorate/,
+  /^Op(Member|Group)?Decorate|OpDecorationGroup/,
 ];
 
 export const kernelCapabilities: readonly string[] =

@@ -32,6 +32,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   "spirv-opt": () => import("./spirv-opt.ts"),
   "debug-builds": () => import("./debug-builds.ts"),
   "written-spirv": () => import("./written-spirv.ts"),
+  faults: () => import("./faults.ts"),
   lines: () => import("./lines.ts"),
   "piglit-igc": () => import("./piglit-igc.ts"),
   hashcat: () => import("./hashcat.ts"),

@@ -1,3 +1,4 @@
+import { oclocFor } from "../../peers/igc.ts";
 import { invalidityOf } from "../../peers/producers.ts";
 import { device } from "../binaries.ts";
 import type { Check, Job } from "../check.ts";
@@ -19,7 +20,14 @@ function validation(subject: ExtensionCase): Job {
   };
 }
 
+/** `npm test` runs the other devices. Gen9's IGC crashes on many of these, and on one never ends. */
+const onCheckedDevice = (subject: ExtensionCase): ExtensionCase => ({
+  ...subject,
+  devices: (other) => other.name === device.name && subject.devices?.(other) !== false,
+  isOursAlone: subject.isOursAlone || oclocFor(device.name) !== "ocloc",
+});
+
 export const check: Check = {
   claim: "assembly that clang never writes gives worked-out values, in our binaries and in IGC's",
-  jobs: () => [...cases.map(validation), ...caseJobs(cases)],
+  jobs: () => [...cases.map(validation), ...caseJobs(cases.map(onCheckedDevice))],
 };

@@ -67,6 +67,8 @@ export interface ExtensionCase {
   readonly needsIgc?: (device: Device) => boolean;
   /** Why IGC's binary, though ocloc builds it, does not give the expected values on a device. */
   readonly igcDiffers?: (device: Device) => string | undefined;
+  /** It expects what spv2gen promises and the specification does not, so IGC is not tried. */
+  readonly isOursAlone?: boolean;
   /** The OpenCL driver refuses its binary, which need only pass `ocloc validate`. */
   readonly isForLevelZero?: boolean;
   /** Only the conformance check runs it. */

@@ -53,7 +53,8 @@ async function outcomesOf(name: string, subject: ExtensionCase, device: Device):
   if (subject.launch === undefined) return outcomes;
   outcomes.push(attempt(`${name} -O0`, () => checkOurs(subject, device, false)));
   // IGC cannot be given our options, which may change the values.
-  if (isKernel && subject.options === undefined) outcomes.push(await igcOutcome(`${name} IGC`, subject, device));
+  if (isKernel && subject.options === undefined && !subject.isOursAlone)
+    outcomes.push(await igcOutcome(`${name} IGC`, subject, device));
   return outcomes;
 }
 

@@ -97,6 +97,7 @@ export const cases: ExtensionCase[] = [
   }),
   wordsCase({
     name: "a variable's initializer holds at each call",
+    igcDiffers: () => "IGC takes the variable for its initializer, and stores to the program's constants",
     declarations: `
       %four = OpTypeArray %u32 %u32_4
       %primes = OpConstantComposite %four %u32_2 %u32_3 %u32_5 %u32_7

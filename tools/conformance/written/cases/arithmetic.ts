@@ -53,6 +53,7 @@ export const cases: ExtensionCase[] = [
   }),
   wordsCase({
     name: "shifts and counts whose operands differ in width",
+    igcDiffers: () => "IGC gives the count of a 64-bit integer's bits 64 bits, and stores them all",
     body: `
       %count = OpBitwiseAnd %u32 %y %u32_7
       %longCount = OpUConvert %u64 %count
@@ -92,6 +93,7 @@ export const cases: ExtensionCase[] = [
   }),
   wordsCase({
     name: "vectors from vectors, with dynamic indices and of booleans",
+    igcDiffers: () => "IGC picks other bytes, some from registers that it never wrote",
     body: `
       %front = OpBitcast %u8x4 %x
       %back = OpBitcast %u8x4 %y

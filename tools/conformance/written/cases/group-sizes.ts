@@ -183,7 +183,7 @@ export const cases: ExtensionCase[] = [
     name: `a kernel with only an image reads its subgroup's id, at width ${subgroupSize}`,
     devices: ({ hasImages }) => hasImages,
     // The driver deals out IGC's work-items in tiles, which OpenCL allows too.
-    options: {},
+    isOursAlone: true,
     source: kernelText({
       extensions: [],
       capabilities: ["ImageBasic"],

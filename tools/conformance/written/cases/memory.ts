@@ -79,7 +79,7 @@ const recursing = (depths: Uint32Array): CaseLaunch => ({
 function narrowCase(name: string, body: string, fault?: RegExp): ExtensionCase {
   return {
     name: `under Physical32, ${name}`,
-    options: {},
+    isOursAlone: true,
     source: kernelText({
       extensions: [],
       declarations: "OpMemoryModel Physical32 OpenCL\n%holder = OpTypeStruct %u32 %global_u32",
@@ -131,7 +131,7 @@ export const cases: ExtensionCase[] = [
   },
   {
     name: "a recursion past the stack stops",
-    options: {},
+    isOursAlone: true,
     source: kernelText({
       extensions: [],
       declarations: triangle,
