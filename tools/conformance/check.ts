@@ -20,8 +20,8 @@ export interface Job {
 export interface Check {
   readonly claim: string;
   readonly jobs: () => readonly Job[];
-  /** Prints what the jobs measured, once they have run. */
-  readonly report?: () => void;
+  /** Prints what the jobs measured and frees what they shared, once they have run. */
+  readonly report?: () => void | Promise<void>;
 }
 
 /** The same jobs, with a word or two before each name. */

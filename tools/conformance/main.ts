@@ -47,7 +47,7 @@ for (const name of program.args.length > 0 ? program.args : Object.keys(checks))
     if (status === "failed" || (options.list && status !== "passed"))
       console.log(`${status} ${name} ${subject}: ${detail}`);
   }
-  check.report?.();
+  await check.report?.();
   passed += counts.passed;
   failed += counts.failed;
   table[name] = {

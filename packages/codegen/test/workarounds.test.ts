@@ -1,7 +1,9 @@
 import { type Workaround, checkCode, decode, findDevice } from "@spv2gen/machine";
-import { generate } from "@spv2gen/codegen";
+import { type CodegenOptions, generate } from "@spv2gen/codegen";
 import { lower } from "@spv2gen/genisa";
+import { parseAssembly } from "@spv2gen/machine/parse";
 import { expect, test } from "vitest";
+import { Workarounds } from "../src/emit/workarounds.ts";
 import { kernelOf, simulate } from "./run.ts";
 
 const id = "%id = call i32 @GenISA_DCL_SystemValue.LocalId()\n%at = getelementptr i8, ptr addrspace(1) %out, i32 %id";
@@ -20,8 +22,20 @@ const shuffles = `${id}\n%other = call i32 @GenISA_WaveShuffleIndex.i32(i32 %id,
 const floats = `${id}\n%f = uitofp i32 %id to float\n%bits = bitcast float %f to i32\n${store("%bits")}`;
 const unreadFlag = `${id}\n%small = icmp ult i32 %id, 3\n%all = sext i1 %small to i32\n${store("%all")}`;
 const waits = `${id}\ncall void @GenISA_threadgroupbarrier()\n${store("%id")}`;
+const narrowsDouble = `${id}
+  %wide = load double, ptr addrspace(1) %at, align 8
+  %narrow = fptrunc double %wide to float
+  %sum = fadd double %wide, 1.0
+  store double %sum, ptr addrspace(1) %at, align 8
+  %bits = bitcast float %narrow to i32
+  ${store("%bits")}`;
+const fencesLocalLoad = `${id}
+  %cell = inttoptr i32 %id to ptr addrspace(3)
+  %word = load volatile i32, ptr addrspace(3) %cell, align 4
+  call void @GenISA_memoryfence.Workgroup_Acquire_Release_Local()
+  ${store("%word")}`;
 
-const cases: [Workaround, string, string][] = [
+const cases: [Workaround, string, string, CodegenOptions?][] = [
   ["settleFlagsBeforeEnd", "skl", unreadFlag],
   ["switchAfterControlWrite", "skl", floats],
   ["clearNotificationBeforeBarrier", "skl", waits],
@@ -31,13 +45,18 @@ const cases: [Workaround, string, string][] = [
   ["selectBeforeDivergence", "tgllp", branches],
   ["clearAddressRegister", "tgllp", shuffles],
   ["fenceUncachedWritesBeforeEnd", "dg2", plain],
+  ["selectBeforeEnd", "dg2", plain, { registers: 256 }],
+  ["awaitLocalLoadsBeforeFence", "dg2", fencesLocalLoad],
+  ["separateFloatPaths", "pvc", narrowsDouble],
 ];
 
-test.each(cases)("code for a device without %s breaks the rules of %s", (workaround, name, body) => {
+test.each(cases)("code for a device without %s breaks the rules of %s", (workaround, name, body, options) => {
   const device = findDevice(name);
   const problemsWith = (isOn: boolean) => {
     const target = { ...device, workarounds: { ...device.workarounds, [workaround]: isOn } };
-    const [kernel] = generate({ simd: 8 }).run(lower(target).run(kernelOf(body))).kernels;
+    const [kernel] = generate({ simd: device.simdWidths[0], ...options }).run(
+      lower(target).run(kernelOf(body)),
+    ).kernels;
     return checkCode(decode(kernel!.code, device), device, kernel!.registerCount);
   };
   expect(problemsWith(true)).toEqual([]);
@@ -58,4 +77,21 @@ test("on tgllp, a store that straddles a multiple of 4 GiB is sent in parts", ()
   };
   expect([...runWith(true)]).toEqual([...Array(16).keys()]);
   expect(() => runWith(false)).toThrow("differ in the high half");
+});
+
+test("on bmg, an instruction goes between two products that read one register in different ways", () => {
+  const device = findDevice("bmg");
+  const products = parseAssembly(
+    `mul (16|M0) r2.0<1>:d r4.0<1;1,0>:d r6.1<2;1,0>:uw
+    mul (16|M0) r3.0<1>:d r5.0<1;1,0>:d r6.0<2;1,0>:uw`,
+    device,
+  );
+  const code = [];
+  const workarounds = new Workarounds(device, undefined, undefined, (added) => code.push(added));
+  for (const product of products) {
+    workarounds.prepareFor(product);
+    code.push(product);
+  }
+  expect(checkCode(products, device, 128).join()).toContain("multiply-conflict");
+  expect(checkCode(code, device, 128)).toEqual([]);
 });

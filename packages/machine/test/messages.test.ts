@@ -37,6 +37,14 @@ describe("load-store cache descriptors", () => {
     expect(machine.lscSrc1Length(bmg, descriptor, lanes)).toBe(src1Length);
   });
 
+  test("atomics have the numbers that iga64 gives them", () => {
+    const names =
+      `Increment Decrement Load Store Add Subtract SignedMin SignedMax UnsignedMin UnsignedMax CompareExchange
+      FloatAdd FloatSubtract FloatMin FloatMax FloatCompareExchange And Or Xor`.split(/\s+/);
+    const operationAt = (number: number) => LscOperation[machine.lscOperationOf(0x04100580 + number)];
+    expect(names.map((_, index) => operationAt(8 + index))).toEqual(names.map((name) => `Atomic${name}`));
+  });
+
   test("typed stores and fences", () => {
     expect(machine.withLengths(machine.lscTypedDescriptor(LscOperation.StoreQuad, 0xf), 4, 0)).toBe(0x6800f506);
     expect(machine.lscElementsOf(0x6800f506)).toBe(4);

@@ -1,0 +1,2 @@
+; check: macl
+%result = mul i32 %a, 70001

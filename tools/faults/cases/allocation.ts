@@ -1,0 +1,81 @@
+import type { Fault } from "../fault.ts";
+
+export const cases: Fault[] = [
+  {
+    name: "a value that enters a loop dies at its last use",
+    file: "codegen/src/allocate/intervals.ts",
+    from: "if (entered !== nowhere)",
+    to: "if (false)",
+    tests: { "packages/codegen/test/random.test.ts": /kernel 1 / },
+  },
+  {
+    name: "a value that leaves a divergent loop is not held through it",
+    file: "codegen/src/allocate/intervals.ts",
+    from: "if (left !== nowhere)",
+    to: "if (false)",
+    tests: { "packages/codegen/test/random.test.ts": /kernel 23 / },
+  },
+  {
+    name: "a uniform value leaves a divergent loop with no copy",
+    file: "codegen/src/flow/escapes.ts",
+    from: "divergent[value] === 0 || func.op(value) === Op.BuildVector",
+    to: "func.op(value) === Op.BuildVector",
+    tests: { "packages/codegen/test/selection.test.ts": /counter-leaves/ },
+  },
+  {
+    name: "a cycle of phi copies reads the overwritten value",
+    file: "codegen/src/allocate/edge-copies.ts",
+    from: "from === first ? saved : from",
+    to: "from",
+    tests: { "packages/codegen/test/checker.test.ts": /crowded loop/ },
+  },
+  {
+    name: "a message's result may join its source",
+    file: "codegen/src/allocate/coalesce.ts",
+    from: "Math.max(end[code.tempAt(slot)]!, writeTime(position))",
+    to: "end[code.tempAt(slot)]!",
+    tests: { "packages/codegen/test/coalescing.test.ts": /on its data/ },
+  },
+  {
+    name: "a spill slot is reused one step early",
+    file: "codegen/src/allocate/spill-slots.ts",
+    from: "end[byEnd[ended]!]! < start[variable]!",
+    to: "end[byEnd[ended]!]! < start[variable]! + 2 && byEnd[ended] !== variable",
+    tests: { "packages/compiler/test/calls.test.ts": /aligned variable/ },
+  },
+  {
+    name: "only the innermost loop restores an evicted value",
+    file: "codegen/src/allocate/residence.ts",
+    from: "if (this.#since[variable]! > blockStarts[loop]!) break;",
+    to: "if (this.#since[variable]! > blockStarts[loop]! || depth < this.#openLoops.length) break;",
+    tests: { "packages/codegen/test/random.test.ts": /kernel 265 / },
+  },
+  {
+    name: "a reload is trusted after a divergent loop's exit",
+    file: "codegen/src/allocate/scan.ts",
+    from: "loop === nowhere ? this.#residence.position : this.#routine.intervals.blockStarts[loop]!",
+    to: "this.#residence.position",
+    tests: { "packages/codegen/test/checker.test.ts": /crowded loop/ },
+  },
+  {
+    name: "scalars are not saved across a call",
+    file: "codegen/src/allocate/scan.ts",
+    from: "clear(residence.scalars, clobbers?.scalarUnits);",
+    to: "",
+    tests: { "packages/compiler/test/calls.test.ts": /aligned variable/ },
+  },
+  {
+    name: "a partial write does not reload the rest",
+    file: "codegen/src/allocate/scan.ts",
+    from: "if (keepsPart) residence.load(variable);",
+    to: "if (keepsPart) this.#define(variable, end, end);",
+    tests: { "packages/codegen/test/random.test.ts": /kernel 243 / },
+  },
+  {
+    name: "a result takes a dying source of another shape",
+    file: "codegen/src/allocate/scan.ts",
+    from: "code.shape(source) !== code.shape(variable) ||",
+    to: "residence.bankOf(source) !== bank || residence.unitsOf(source) < units ||",
+    tests: { "packages/compiler/test/calls.test.ts": /more arguments/ },
+  },
+];

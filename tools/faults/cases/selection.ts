@@ -1,0 +1,88 @@
+import type { Fault } from "../fault.ts";
+
+export const cases: Fault[] = [
+  {
+    name: "a word factor may be any 17-bit constant",
+    file: "codegen/src/select/integer.ts",
+    from: "constant <= 0xffff",
+    to: "constant <= 0x1ffff",
+    tests: { "packages/codegen/test/selection.test.ts": /no-word-factor-of/ },
+  },
+  {
+    name: "a negative factor is read as an unsigned word",
+    file: "codegen/src/select/integer.ts",
+    from: "signed ? W : UW",
+    to: "UW",
+    tests: { "packages/codegen/test/selection.test.ts": /negative-word-factor/ },
+  },
+  {
+    name: "a shift's mask is dropped though it clears low bits",
+    file: "codegen/src/select/integer.ts",
+    from: "(~mask & (bits - 1)) === 0",
+    to: "mask < bits",
+    tests: { "packages/codegen/test/selection.test.ts": /shift-by-narrow-mask/ },
+  },
+  {
+    name: "a sum of two extended values has 32 bits",
+    file: "codegen/src/select/integer.ts",
+    from: "isNarrow ? selector.as(left, Q) : augend",
+    to: "augend",
+    tests: { "packages/codegen/test/selection.test.ts": /wide-sum-of-extensions/ },
+  },
+  {
+    name: "the bound of an or is that of an and",
+    file: "codegen/src/select/ranges.ts",
+    from: "case Op.UMin: return Math.min(",
+    to: "case Op.UMin: case Op.Or: return Math.min(",
+    tests: { "packages/codegen/test/selection.test.ts": /no-word-factor-from-or/ },
+  },
+  {
+    name: "a clamp at zero is folded into a sum that may wrap",
+    file: "codegen/src/select/clamps.ts",
+    from: "(op === Op.Add && (func.flags(clamped) & Flag.NoSignedWrap) !== 0)",
+    to: "op === Op.Add",
+    tests: { "tools/test/folds.test.ts": /what could wrap/ },
+  },
+  {
+    name: "a comparison keeps its relation when its sources swap",
+    file: "codegen/src/select/conditions.ts",
+    from: "(swaps ? swapPredicate(predicate) : predicate)",
+    to: "predicate",
+    tests: { "packages/codegen/test/random.test.ts": /kernel 105 / },
+  },
+  {
+    name: "an inverted float comparison forgets NaN",
+    file: "codegen/src/select/conditions.ts",
+    from: "(predicate & unorderedBit) !== 0 && predicate !== FloatPredicate.Une",
+    to: "false",
+    tests: { "packages/codegen/test/random.test.ts": /kernel 23 / },
+  },
+  {
+    name: "a left shift sets the flag from bits that it drops",
+    file: "codegen/src/select/conditions.ts",
+    from: "return (func.flags(value) & (Flag.NoSignedWrap | Flag.NoUnsignedWrap)) !== 0",
+    to: "return true",
+    tests: { "tools/test/folds.test.ts": /what could wrap/ },
+  },
+  {
+    name: "a product is fused without leave to contract",
+    file: "codegen/src/select/float.ts",
+    from: "|| !(func.flags(sum) & func.flags(term) & Flag.Contract)",
+    to: "",
+    tests: { "packages/codegen/test/selection.test.ts": /no-fusing/ },
+  },
+  {
+    name: "an offset is folded into a 32-bit address that may be negative",
+    file: "codegen/src/select/memory.ts",
+    from: "offset > 0 && isNoLarger ? offset : 0",
+    to: "offset",
+    tests: { "packages/codegen/test/selection.test.ts": /no-offset/ },
+  },
+  {
+    name: "an acquire does not invalidate the first-level cache",
+    file: "codegen/src/select/fences.ts",
+    from: "(fence & Fence.Acquire) !== 0",
+    to: "(fence & Fence.Release) !== 0",
+    tests: { "packages/codegen/test/fences.test.ts": /acquire/ },
+  },
+];
