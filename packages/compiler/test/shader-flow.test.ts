@@ -5,6 +5,7 @@ import { compile } from "../src/index.ts";
 import { buffer, computeShader, load, write } from "./compute-shader.ts";
 import { eachSample, fragmentSource, pixelInput, pixelNumbers, vertexText } from "./fragment-shader.ts";
 import { colorsOf } from "./image-shader.ts";
+import { shader } from "./stage-shader.ts";
 
 describe.each(["bmg", "dg2", "skl"])("on %s", (device) => {
   test("a subgroup operation before a break has only the lanes that leave in that trip", () => {
@@ -91,6 +92,20 @@ test.each([
   });
   const ir = new TextDecoder().decode(compile(text, { device: "bmg", emit: "ir" }).output);
   expect(ir.match(/= load/gi)).toHaveLength(loads);
+});
+
+test.each([
+  ["IAdd", false],
+  ["IMul", true],
+])("on tgllp, a graphics stage clears the accumulator only if it changes it: %s", (operation, clears) => {
+  const text = shader("Vertex", [], (s) =>
+    s.store(
+      s.make(operation, "u32", s.builtIn("VertexIndex"), s.builtIn("InstanceIndex")),
+      s.output("u32", "Location 0"),
+    ),
+  );
+  const code = new TextDecoder().decode(compile(text, { device: "tgllp", emit: "asm", verify: true }).output);
+  expect(/mov \(16\|M0\) +acc0/.test(code)).toBe(clears);
 });
 
 test("debug information may refer ahead, and control flow may be promised to meet again", () => {

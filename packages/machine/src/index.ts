@@ -14,6 +14,7 @@ export * from "./execution/timing.ts";
 export * from "./instruction.ts";
 export * from "./kernel-arguments.ts";
 export * from "./legality/check.ts";
+export { changesAccumulator } from "./legality/ending-rules.ts";
 export { gen9SequenceRules, needsNopAfterDivide } from "./legality/gen9/sequence-rules.ts";
 export * from "./legality/multiply-conflict.ts";
 export { mayDiverge, needsFloatPathSeparator, operandFlush } from "./legality/neighbour-rules.ts";

@@ -15,6 +15,7 @@ import {
   noOperand,
   tokensFor,
   typeOf,
+  changesAccumulator,
 } from "@spv2gen/machine";
 import type { RegisterPlan } from "../register-plan.ts";
 import { byDwords, byLanes, widenRegions } from "./pieces.ts";
@@ -47,6 +48,8 @@ export class Stream {
   messages = 0;
   /** Set within an unmasked region. */
   ignoresMask = false;
+  /** Kept only where the end of a thread has to know. */
+  changesAccumulator = false;
   readonly #assembler: Assembler;
   readonly #device: Device;
   readonly #scoreboard: Scoreboard;
@@ -110,6 +113,7 @@ export class Stream {
   add(instruction: Instruction): void {
     if (this.ignoresMask) instruction.options |= InstructionOption.NoMask;
     if (this.#device.prefersWideRegions) widenRegions(instruction, this.#device);
+    if (this.#device.workarounds.clearAccumulatorBeforeEnd) this.changesAccumulator ||= changesAccumulator(instruction);
     this.#workarounds.prepareFor(instruction);
     this.#append(instruction);
   }

@@ -160,7 +160,7 @@ export function emitLastMessage(emitter: Emitter, send: Instruction): void {
 function endThread(emitter: Emitter, send: Instruction): void {
   const { stream, device } = emitter;
   const { workarounds } = device;
-  if (workarounds.clearAccumulatorBeforeEnd)
+  if (workarounds.clearAccumulatorBeforeEnd && (!emitter.frame || stream.changesAccumulator))
     stream.unmasked(Opcode.Mov, 16, architecture(ArchitectureRegister.Accumulator, 0, F, packed), immediate(F));
   for (let flag = 0; workarounds.settleFlagsBeforeEnd && flag < device.flagRegisters; flag++) {
     if (emitter.writtenFlags & (1 << flag))

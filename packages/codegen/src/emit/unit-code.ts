@@ -132,6 +132,7 @@ export function emitUnit(
     device.hasScratchSurface && (scratch.scratchBytes > 0 || !routines[0]!.flow.func.kernel);
   // Callees are emitted after the end of the kernel.
   emitter.writesGlobal = emitter.writesLocal = routines.length > 1;
+  stream.changesAccumulator = routines.length > 1;
   if (routines.length > 1) emitter.writtenFlags = -1;
   if (scratch.spillsToBuffer) emitter.spillBuffer = new SpillBuffer(emitter);
   const secondEntry = routines[0]!.flow.func.kernel ? emitPrologue(emitter, unit, scratch) : -1;

@@ -2,7 +2,8 @@
 import { type Instruction, InstructionOption } from "../instruction.ts";
 import { dstLengthOf } from "../messages/descriptor.ts";
 import { CacheControl, isLscAtomic, isLscUnit, lscCacheControlOf } from "../messages/lsc.ts";
-import { Opcode } from "../opcodes.ts";
+import { OpcodeTrait, hasTrait } from "../opcode-table.ts";
+import { Opcode, SharedFunction } from "../opcodes.ts";
 import {
   ArchitectureRegister,
   DataType,
@@ -64,6 +65,14 @@ function isUncachedWrite(send: Instruction): boolean {
 
 const writesAccumulator = ({ dst }: Instruction): boolean => isArchitecture(dst, ArchitectureRegister.Accumulator);
 
+export const changesAccumulator = (instruction: Instruction): boolean =>
+  writesAccumulator(instruction) ||
+  hasTrait(instruction.opcode, OpcodeTrait.WritesAccumulator) ||
+  (instruction.options & InstructionOption.AccumulatorWrite) !== 0;
+
+const endsStage = ({ subfunction: unit }: Instruction): boolean =>
+  unit === (SharedFunction.Urb as number) || unit === (SharedFunction.RenderCache as number);
+
 const clearsAccumulator = (move: Instruction): boolean =>
   move.opcode === Opcode.Mov &&
   writesAccumulator(move) &&
@@ -121,10 +130,13 @@ export const endingRules: readonly SequenceRule[] = [
   },
   {
     name: "cleared-accumulator",
-    says: "16 floats of acc0 are cleared, with NoMask, just before a thread ends",
-    source: "vISA HWWorkaround",
+    says: "16 floats of acc0 are cleared, with NoMask, just before a thread ends, but for a graphics stage that changes no accumulator",
+    source: "vISA HWWorkaround; Mesa Wa_14010017096",
     workaround: "clearAccumulatorBeforeEnd",
-    breakers: (code) => endsWithout(code, clearsAccumulator, writesAccumulator),
+    breakers: (code) =>
+      endsWithout(code, clearsAccumulator, writesAccumulator).filter(
+        (end) => !endsStage(code[end]!) || code.some(changesAccumulator),
+      ),
   },
   {
     name: "selects-before-end",
