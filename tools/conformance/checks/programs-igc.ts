@@ -12,7 +12,7 @@ import { type Case, problemOf } from "../programs/trial.ts";
 const device = findDevice("bmg");
 
 /** IGC's quotients are not exact. It gets the others wrong, or crashes on them. */
-export const omissions: Omissions = {
+const omissions: Omissions = {
   quotients: true,
   initializers: true,
   aggregateSelects: true,
@@ -20,8 +20,20 @@ export const omissions: Omissions = {
   packedStructs: true,
 };
 
+const losesNested = "IGC loses an aggregate that is built by OpCompositeInsert with several indices";
+const spreadsBytes = "IGC spreads a private array of two bytes by dwords, past its room";
+
 /** By seed: what IGC's code for the reduced program does. */
-const igcFaults: Readonly<Record<number, string>> = {};
+const igcFaults: Readonly<Record<number, string>> = {
+  66: "IGC drops the store of a 64-bit shift by a 16-bit count of 63",
+  69: losesNested,
+  109: spreadsBytes,
+  145: "IGC extends the sign of an unsigned byte whose remainder is a vector's index",
+  198: losesNested,
+  202: spreadsBytes,
+  234: losesNested,
+  298: losesNested,
+};
 
 async function judge(subject: Case, igcFault: string | undefined): Promise<string | undefined> {
   const spirv = assemble(subject.text);
