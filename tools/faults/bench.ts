@@ -65,6 +65,9 @@ export class Bench {
         result.testModules.filter(({ moduleId }) => paths.includes(moduleId)),
         result.unhandledErrors,
       );
+    // Only a second request ends a worker that does not answer.
+    await Promise.allSettled([vitest.cancelCurrentRun("keyboard-input"), vitest.cancelCurrentRun("keyboard-input")]);
+    process.exitCode = exitCode;
     await this.close();
     return { kind: "broken", detail: "the tests hang" };
   }
