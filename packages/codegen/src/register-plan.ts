@@ -78,7 +78,14 @@ function widestByChoice(device: Device, info: KernelInfo): number {
 /** Otherwise the larger file is a mode that only compute threads have. */
 const hasVariableRegisters = (device: Device): boolean => device.registerCounts[0]! < defaultRegisterCount;
 
-/** Selection needs this before the width is chosen. */
+/** No plan for a kernel has more lanes. Selection needs this before the width is chosen. */
+export function mostLanes(device: Device, info: KernelInfo, simd: number | undefined, widestSimd: number): number {
+  const wanted = info.requiredSubgroupSize ?? simd ?? widestByChoice(device, info);
+  // A width that the device lacks is refused with the plan.
+  return device.simdWidths.includes(wanted) ? Math.min(wanted, widestSimd) : widestSimd;
+}
+
+/** Selection needs this too. */
 export function planFlags(device: Device, info: KernelInfo, simd: number | undefined): FlagPlan {
   const flagWords = Math.max(widestByChoice(device, info), info.requiredSubgroupSize ?? simd ?? 0) / 16;
   const keepsLast = device.workarounds.guardNoMask || device.workarounds.agreeInHighHalves;

@@ -5,13 +5,14 @@ import type { Demand, LiveRoutine } from "./allocate/lifetimes.ts";
 import { isStageUnit } from "./shaders/frame.ts";
 import type { VirtualCode } from "./virtual/code.ts";
 import { isScalarShape, isVirtual } from "./virtual/ref.ts";
-import { Mode, Pseudo, type Step, conditionOfMode } from "./virtual/step.ts";
+import { Mode, Pseudo, type Step, conditionOfMode, flagOfMode } from "./virtual/step.ts";
 
 /** A load passes at most this many steps, and takes at most this many with it. */
 const reach = 96;
 const mostCompanions = 10;
 /** The share of each bank that hoisting may fill; the rest keeps runs of registers easy to find. */
 const fillable = 0.85;
+const everyFlag = -1;
 
 /**
  * Starts each load as early as the registers allow, so that its latency overlaps other work. The steps that compute its
@@ -45,12 +46,15 @@ function isPlain(code: VirtualCode, step: Step): boolean {
   return operation < Pseudo.Label || (operation > Pseudo.Branch && operation < Pseudo.Message);
 }
 
-/** Flag registers are assigned already, so a step that uses one stays. */
-function canMove(code: VirtualCode, step: Step): boolean {
+const canMove = (code: VirtualCode, step: Step): boolean => code.operation(step) <= Pseudo.Address;
+
+/** A bit for each flag register that a step may read or write. They are assigned already, so their users keep their order. */
+function flagsOf(code: VirtualCode, step: Step): number {
   const mode = code.mode(step);
   const operation = code.operation(step);
+  if (operation > Pseudo.Address) return everyFlag;
   const usesFlag = mode & Mode.Guarded || (conditionOfMode(mode) !== Condition.None && operation !== Opcode.Sel);
-  return !usesFlag && operation <= Pseudo.Address;
+  return usesFlag ? 1 << flagOfMode(mode) : 0;
 }
 
 class Hoister {
@@ -63,6 +67,8 @@ class Hoister {
   /** The units that the group's results hold across the steps that it passes. */
   #lanes = 0;
   #scalars = 0;
+  /** The flag registers that the load's companions use. */
+  #flags = 0;
 
   constructor(routine: LiveRoutine, capacity: Demand) {
     this.#routine = routine;
@@ -76,7 +82,7 @@ class Hoister {
     const { code, lanePressure: lanes, scalarPressure: scalars } = this.#routine;
     const { sequence } = code;
     const group = this.#group;
-    this.#lanes = this.#scalars = 0;
+    this.#lanes = this.#scalars = this.#flags = 0;
     this.#join(sequence[load]!, load);
     let gap = load;
     for (let position = load - 1; position > load - reach && isPlain(code, sequence[position]!); position--) {
@@ -84,6 +90,7 @@ class Hoister {
       if (this.#conflicts(step, load)) {
         if (group.length > mostCompanions || !canMove(code, step)) break;
         this.#join(step, load);
+        this.#flags |= flagsOf(code, step);
         continue;
       }
       if (lanes[position]! + this.#lanes > this.#limit.lanes) break;
@@ -99,6 +106,7 @@ class Hoister {
 
   #conflicts(step: Step, load: number): boolean {
     const { code, variableOf } = this.#routine;
+    if (this.#flags !== 0 && (this.#flags & flagsOf(code, step)) !== 0) return true;
     const sources = code.sourceSlot(step);
     for (let slot = code.resultSlot(step), end = code.endSlot(step); slot < end; slot++) {
       const variable = variableOf[code.tempAt(slot)]!;

@@ -11,7 +11,7 @@ import { checkAllocation } from "./check/allocation.ts";
 import { spillBufferUnits } from "./emit/spill-buffer.ts";
 import type { Flow } from "./flow/flow.ts";
 import { Payload, type PayloadLayout } from "./payload.ts";
-import { type RegisterPlan, planFlags, planRegisters } from "./register-plan.ts";
+import { type RegisterPlan, mostLanes, planFlags, planRegisters } from "./register-plan.ts";
 import { hoistLoads } from "./schedule.ts";
 import { type Routine, select } from "./select/select.ts";
 import type { KernelNeeds } from "./select/selector.ts";
@@ -95,6 +95,7 @@ export function allocateUnit(unit: Unit, context: ModuleContext): AllocatedUnit 
     routines: new Map(unit.roots.map((index, number) => [index, number])),
     passedUnits: 0,
     flagCount: planFlags(device, unit.info, frame ? Math.max(...frame.widths) : simd).flagCount,
+    mostLanes: frame ? Math.max(...frame.widths) : mostLanes(device, unit.info, simd, unit.widestSimd),
     staging: new StagingNeeds(device),
     usesFloats: false,
     usesBarrier: false,

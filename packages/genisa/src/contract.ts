@@ -23,7 +23,7 @@ import type { Device } from "@spv2gen/machine";
 import { isNativeAcrossLanes } from "./groups/subgroups.ts";
 import { isLoweredImageOperation } from "./images/operations.ts";
 import { isLoweredMatrixRow } from "./matrices/rows.ts";
-import { fitsMessage } from "./memory/access.ts";
+import { fitsMessage, loadsAnywhere } from "./memory/access.ts";
 import { hasAtomic, hasCompareExchange } from "./memory/atomics.ts";
 import { addressType } from "./memory/pointers.ts";
 import { isStageRow } from "./shaders/stages/lower-stages.ts";
@@ -157,7 +157,7 @@ function isAccepted(func: Func, value: Value, device: Device, rows: readonly Row
     case Op.IntToPtr:
       return operand === addressType(type);
     case Op.Load:
-      return fitsMessage(device, type, immediate);
+      return fitsMessage(device, type, immediate, loadsAnywhere(operand));
     case Op.Store:
       return fitsMessage(device, operand, immediate);
     case Op.Atomic:

@@ -93,7 +93,7 @@ export function emitLanePacking(emitter: Emitter, step: Step): void {
   const { code, stream, plan } = emitter;
   const result = code.resultSlot(step);
   const sources = listOf(code.sourceCount(step), (index) => code.sourceSlot(step) + index);
-  const target = sources.some((slot) => emitter.byteOf(slot) === emitter.byteOf(result)) ? result + 1 : result;
+  const target = sources.some((slot) => emitter.registerOf(slot) === emitter.registerOf(result)) ? result + 1 : result;
   const narrow = viewType(code.ref(sources[0]!));
   const partBytes = plan.lanes * typeSize(narrow);
   const move = (dst: Operand, source: Operand): void => {

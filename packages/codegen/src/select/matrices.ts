@@ -8,6 +8,7 @@ import {
   blockOffsets,
   blockShapeOf,
   registersPerBlock,
+  typeSize,
 } from "@spv2gen/machine";
 import { listOf, refuse } from "@spv2gen/stage";
 import { type Ref, Shape, noRef, refTo, tempOf, typed, viewType } from "../virtual/ref.ts";
@@ -15,6 +16,7 @@ import { ownBlockFields } from "../virtual/rows.ts";
 import { Mode, Pseudo } from "../virtual/step.ts";
 import { type Selector, laneShapeFor } from "./selector.ts";
 import { copyLaneZero } from "./lanes.ts";
+import { shiftedBytes } from "./sources.ts";
 
 const { D, UB, UD, UW } = DataType;
 
@@ -64,13 +66,25 @@ export function wholeElements(selector: Selector, vector: Value): Ref[] {
   return listOf(lengthOf(type), (index) => selector.wholeElement(vector, index, laneShapeFor(type)));
 }
 
+/** One element of a vector of bytes or words, with a dword for each lane. One that is cut from a dword is read in place. */
+function narrowElement(selector: Selector, vector: Value, index: number, type: DataType): Ref {
+  const { func } = selector;
+  let value = func.op(vector) === Op.BuildVector ? func.arg(vector, index) : vector;
+  while (func.op(value) === Op.BitCast || func.op(value) === Op.Trunc) value = func.arg(value, 0);
+  const byte = func.op(vector) === Op.BuildVector ? shiftedBytes(selector, value, 8 * typeSize(type)) : 0;
+  if (byte === 0) return typed(selector.wholeElement(vector, index, Shape.Lanes32), type);
+  return selector.part(selector.inShape(selector.ref(func.arg(value, 0)), Shape.Lanes32), type, byte);
+}
+
 /** `PackLanes` and `UnpackLanes`. */
 export function selectLanePacking(selector: Selector, value: Value): void {
   const { func } = selector;
   const packs = func.op(value) === Op.PackLanes;
   const source = func.arg(value, 0);
   const narrow = (packs ? lengthOf(func.type(source)) === 4 : func.type(value) === Type.I8) ? UB : UW;
-  const sources = wholeElements(selector, source);
+  const sources = packs
+    ? listOf(lengthOf(func.type(source)), (index) => narrowElement(selector, source, index, narrow))
+    : wholeElements(selector, source);
   const step = selector.begin(packs ? Pseudo.PackLanes : Pseudo.UnpackLanes, Mode.None, func.immediate(value));
   selector.result(step, selector.define(value));
   selector.result(step, selector.temp(Shape.Lanes32));

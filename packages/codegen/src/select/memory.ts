@@ -64,7 +64,7 @@ interface Access {
   readonly type: Type;
   readonly isUniform: boolean;
   readonly caching: CacheControl;
-  /** It is one dword, at any address. Only the data port has such messages. */
+  /** It is one dword, at any address. No block can be, and the data port takes it as four bytes. */
   readonly isUnaligned?: boolean;
 }
 
@@ -185,12 +185,14 @@ export function selectAtomic(selector: Selector, value: Value): void {
   writeMessages(selector, { operation, pointer, type, isUniform: false, caching }, () => [results, data]);
 }
 
-/** How many elements one message moves at any SIMD width. A longer vector takes several. */
-function elementsPerMessage({ device, func }: Selector, { operation, pointer, type, isUniform }: Access): number {
+/** How many elements one message moves at any SIMD width that the kernel may get. A longer vector takes several. */
+function elementsPerMessage(selector: Selector, { operation, pointer, type, isUniform }: Access): number {
+  const { device, func, needs } = selector;
   const bytes = byteSizeOf(type);
   const isBlockLoad = operation === LscOperation.Load && isWide(func.type(pointer)) && bytes % 16 === 0;
   if (isUniform && (device.hasLoadStoreCache || isBlockLoad)) return lengthOf(type);
-  return (device.maxMessageRegisters * device.registerBytes * 8) / device.maxMessageLanes / bitsOf(type);
+  const lanes = device.hasLoadStoreCache ? Math.min(needs.mostLanes, device.maxMessageLanes) : device.maxMessageLanes;
+  return (device.maxMessageRegisters * device.registerBytes * 8) / lanes / bitsOf(type);
 }
 
 /** Makes the results and the data of the message for some elements. */
@@ -225,9 +227,10 @@ function writeMessages(selector: Selector, access: Access, operandsOf: Operands)
       : isUniform
         ? uniformAddress(selector, base)
         : selector.inShape(selector.ref(base), addressShape);
-    const descriptor = access.isUnaligned
-      ? lscDescriptor(operation, model, addressSize, DataSize.D8, 4)
-      : lscDescriptor(operation, model, addressSize, dataSizeFor(type), end - first, access.caching);
+    const descriptor =
+      access.isUnaligned && !device.hasLoadStoreCache
+        ? lscDescriptor(operation, model, addressSize, DataSize.D8, 4)
+        : lscDescriptor(operation, model, addressSize, dataSizeFor(type), end - first, access.caching);
     needs.staging.note(
       messageLanes(device, unit, descriptor),
       Math.ceil(elementBytes / 4),
@@ -237,7 +240,9 @@ function writeMessages(selector: Selector, access: Access, operandsOf: Operands)
     const step = selector.begin(Pseudo.Message, isUniform ? Mode.Scalar : Mode.None, unit);
     code.setMessage(
       step,
-      isUniform && elementBytes >= 4 ? lscTransposed(descriptor) : descriptor,
+      isUniform && elementBytes >= 4 && !(access.isUnaligned && device.hasLoadStoreCache)
+        ? lscTransposed(descriptor)
+        : descriptor,
       isFolded ? bytes : 0,
     );
     if (isBound) code.setBinding(step, space - AddressSpace.Bound);

@@ -34,6 +34,8 @@ export interface KernelNeeds {
   /** Dwords for each lane of the largest argument list or result. */
   passedUnits: number;
   readonly flagCount: number;
+  /** The SIMD width will be at most this. */
+  readonly mostLanes: number;
   readonly staging: StagingNeeds;
   usesFloats: boolean;
   usesBarrier: boolean;

@@ -90,17 +90,19 @@ export function narrowType(bits: number, signed: boolean): DataType {
   return signed ? DataType.W : DataType.UW;
 }
 
-function lowBitsView(selector: Selector, value: Value, bits: number, signed: boolean): Ref {
+/** If a value's low bits are a later byte or word of its first operand, where that starts; otherwise 0. */
+export function shiftedBytes(selector: Selector, value: Value, bits: number): number {
   const { func } = selector;
   const op = func.op(value);
-  const type = narrowType(bits, signed);
-  if ((op === Op.LShr || op === Op.AShr) && func.block(value) === selector.block && func.type(value) === Type.I32) {
-    const count = selector.smallConstant(func.arg(value, 1));
-    if (count !== undefined && count > 0 && count < 32 && count % bits === 0) {
-      return selector.part(selector.ref(func.arg(value, 0)), type, count >> 3);
-    }
-  }
-  return selector.part(selector.ref(value), type, 0);
+  if ((op !== Op.LShr && op !== Op.AShr) || func.block(value) !== selector.block || func.type(value) !== Type.I32)
+    return 0;
+  const count = selector.smallConstant(func.arg(value, 1)) ?? 0;
+  return count > 0 && count < 32 && count % bits === 0 ? count >> 3 : 0;
+}
+
+function lowBitsView(selector: Selector, value: Value, bits: number, signed: boolean): Ref {
+  const byte = shiftedBytes(selector, value, bits);
+  return selector.part(selector.ref(byte > 0 ? selector.func.arg(value, 0) : value), narrowType(bits, signed), byte);
 }
 
 function localId(selector: Selector, dimension: number): Ref {

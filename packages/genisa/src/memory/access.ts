@@ -21,16 +21,20 @@ import { direct, inKnownSpace, isDirect, knownAlignment } from "./spaces.ts";
 import { pushedWords } from "../shaders/buffers.ts";
 import { listOf } from "@spv2gen/stage";
 
+/** Whether a load of one word or dword through this type of pointer may lie at any address on every device, as IGC's do. */
+export const loadsAnywhere = (pointer: Type): boolean =>
+  pointer === Type.GlobalPointer || pointer === Type.ConstantPointer;
+
 /**
  * Whether one message moves this type at this alignment. The older data port has no 64-bit elements for local memory, and
- * no long vectors, but takes a scalar at any address.
+ * no long vectors, but takes a scalar at any address. So does a load for which `loadsAnywhere` holds.
  */
-export function fitsMessage({ hasLoadStoreCache }: Device, type: Type, alignment: number): boolean {
+export function fitsMessage({ hasLoadStoreCache }: Device, type: Type, alignment: number, anywhere = false): boolean {
   const bits = bitsOf(type);
   const length = lengthOf(type);
   if (bits < 8 || isPointer(type)) return false;
   if (!hasLoadStoreCache) return length === 1 ? bits <= 32 : bits === 32 && length <= 4 && alignment >= 4;
-  if (alignment * 8 < bits) return false;
+  if (alignment * 8 < bits) return anywhere && length === 1 && bits <= 32;
   return length === 1 || (bits >= 32 && length <= 4) || (bits === 32 && length === 8);
 }
 
@@ -38,15 +42,24 @@ const movesInHalves = (device: Device, type: Type): boolean =>
   !device.hasLoadStoreCache || isHeldInHalves(device, elementType(type));
 
 /** The types of the messages that cover an access, in order of address. Their elements never get wider. */
-function messagesFor({ hasLoadStoreCache }: Device, type: Type, alignment: number, inHalves: boolean): Type[] {
+function messagesFor(
+  { hasLoadStoreCache }: Device,
+  type: Type,
+  alignment: number,
+  inHalves: boolean,
+  anywhere = false,
+): Type[] {
   const element = elementType(type);
   const bits = bitsOf(type);
   const keepsElements = !isPointer(type) && bits >= 32 && alignment * 8 >= bits && !inHalves;
-  const widest = Math.min(bits === 64 && !inHalves ? 8 : 4, hasLoadStoreCache ? alignment : Infinity);
+  const widest = Math.min(
+    bits === 64 && !inHalves ? 8 : 4,
+    hasLoadStoreCache && !anywhere ? alignment : Math.max(alignment, 4),
+  );
   const messages: Type[] = [];
   for (let left = byteSizeOf(type); left > 0; left -= byteSizeOf(messages.at(-1)!)) {
     const unit = Math.min(widest, 2 ** (31 - Math.clz32(left)));
-    const isLong = hasLoadStoreCache && unit === 4 && left >= 32;
+    const isLong = hasLoadStoreCache && unit === 4 && alignment >= 4 && left >= 32;
     const count = isLong ? 8 : Math.min(unit, alignment) >= 4 ? Math.min(4, Math.floor(left / unit)) : 1;
     messages.push(vectorType(keepsElements ? element : integerType(unit * 8), count));
   }
@@ -120,9 +133,10 @@ export function rewriteLoad(emitter: Emitter, type: Type, pointer: Value, alignm
   }
   const wantsHalves = elementType(type) === Type.I64 && prefersHalves(emitter.demand);
   const inHalves = bitsOf(type) === 64 && (wantsHalves || movesInHalves(emitter.device, type));
-  if (!inHalves && fitsMessage(emitter.device, type, alignment) && isDirect(emitter, pointer)) return noValue;
+  const anywhere = loadsAnywhere(emitter.func.type(pointer));
+  if (!inHalves && fitsMessage(emitter.device, type, alignment, anywhere) && isDirect(emitter, pointer)) return noValue;
   const aligned = knownAlignment(emitter, pointer, alignment);
-  const messages = messagesFor(emitter.device, type, aligned, inHalves);
+  const messages = messagesFor(emitter.device, type, aligned, inHalves, anywhere);
   const extent = { bytes: byteSizeOf(type), results: messages.flatMap(elementTypes) };
   const pieces = inKnownSpace(
     emitter,

@@ -22,6 +22,7 @@ import { accessedType, pointerIndexOf } from "./alloca-uses.ts";
 import { readsUnchangingImage } from "./unchanging.ts";
 
 const longestVector = 4;
+const wordBytes = 4;
 /** How many instructions an access may move past; further would hold its registers too long. */
 const farthest = 96;
 /** These two bound the work for each access. */
@@ -44,7 +45,7 @@ interface Group {
 
 /**
  * Merges loads, and stores, of neighbouring 32-bit or 64-bit scalars within a block into vector ones, each one message.
- * Loads move up to the first, and stores down to the last.
+ * So it does with narrower loads from buffers. Loads move up to the first, and stores down to the last.
  *
  * Leaves: unused offsets for `deadCode`.
  * Cost: linear.
@@ -64,6 +65,12 @@ export const mergeAccesses: Pass = {
 
 const hasCachePolicy = ({ hints }: Func, access: Value): boolean =>
   hints !== undefined && [HintName.LoadCache, HintName.StoreCache].some((name) => findHint(hints.get(access), name));
+
+/** Bytes and words gain only where one message can take several of them, whatever their alignment. */
+function mergesWidth(bits: number, op: Op, pointer: Type): boolean {
+  if (bits !== 8 && bits !== 16) return bits === 32 || bits === 64;
+  return op === Op.Load && (pointer === Type.GlobalPointer || pointer === Type.ConstantPointer);
+}
 
 class Merger {
   hasMerged = false;
@@ -101,7 +108,7 @@ class Merger {
       hasCachePolicy(func, access) ||
       isVector(type) ||
       isPointer(type) ||
-      (bitsOf(type) !== 32 && bitsOf(type) !== 64) ||
+      !mergesWidth(bitsOf(type), op, func.type(pointer)) ||
       func.immediate(access) < bytes
     )
       return;
@@ -135,16 +142,19 @@ class Merger {
     const { members, bytes } = group;
     if (members.length === 1) return;
     members.sort((a, b) => a.offset - b.offset);
+    const longest = bytes < wordBytes ? wordBytes / bytes : longestVector;
     for (let start = 0, end; start < members.length; start = end) {
       let first = members[start]!;
       let last = first;
-      for (end = start + 1; end < Math.min(members.length, start + longestVector); end++) {
+      for (end = start + 1; end < Math.min(members.length, start + longest); end++) {
         const next = members[end]!;
         const span = Math.max(last.position, next.position) - Math.min(first.position, next.position);
         if (next.offset !== members[end - 1]!.offset + bytes || span > farthest) break;
         if (next.position < first.position) first = next;
         if (next.position > last.position) last = next;
       }
+      // No message takes three bytes.
+      if ((end - start) * bytes === 3) end--;
       if (end - start > 1) this.#merge(group, members.slice(start, end), (group.op === Op.Load ? first : last).access);
     }
   }
