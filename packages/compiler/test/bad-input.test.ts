@@ -43,6 +43,7 @@ test.each([
   ["fragment", "genisa", /RTWrite\.8\./, "RTWrite.136.", "RTWrite does not fit"],
   ["vertex", "genisa", '"elements:"', '"other:"', "state.vertex.elements is missing or wrong"],
   ["vertex", "genisa", /payloadLanes\.1\b/, "payloadLanes.100", "payloadLanes does not fit"],
+  ["vertex", "genisa", /(URBWrite\S*)\(i1 true/, "$1(i1 false", "URBWrite does not fit"],
   ["saxpy", "ir", /addrspace\(1\)/, "addrspace(4)", "generic pointer"],
   ["saxpy", "ir", /GlobalId\.i64/, "PrivateBase.i64", "cannot have this immediate"],
 ])("a %s's %s with %s changed is refused", (source, emit, from, to, message) => {

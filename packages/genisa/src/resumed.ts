@@ -83,7 +83,9 @@ function fitsUrbWrite(func: Func, row: Value, { hasLscUrb }: Device): boolean {
   const words = func.argCount(row) - urbAddressOperands;
   const mask = func.arg(row, urbAddressOperands - 1);
   const hasMask = !hasLscUrb || (func.isConstant(mask) && func.immediate(mask) >>> 0 < 1 << slotWords);
-  return hasMask && words <= mostUrbWords && hasWordsFrom(func, row, 1);
+  // The write that ends the thread can have no predicate.
+  const mayEnd = func.op(func.next(row)) !== Op.Ret || func.arg(row, 0) === func.constant(Type.I1, 1);
+  return hasMask && mayEnd && words <= mostUrbWords && hasWordsFrom(func, row, 1);
 }
 
 function isInUrbPayload(func: Func, row: Value, { state = {} }: ShaderInfo, device: Device): boolean {

@@ -28,7 +28,7 @@ export interface Tally {
 
 const mostSeedBytes = 6000;
 const mostCodeBytes = 5000;
-/** A case takes about a millisecond and a megabyte. One that takes longer answers for its batch so far. */
+/** A case takes about a millisecond and a megabyte. Only one that takes longer is worth a call to the system. */
 const unsuspiciousMilliseconds = 100;
 const mostSeconds = 5;
 const mostGrowthBytes = 1 << 29;
@@ -86,11 +86,12 @@ function runCase(batch: Batch, number: number, tally: Tally, before: NodeJS.Reso
     if (isRefusal(error)) tally.refused++;
     else return fail(error instanceof Error ? error.stack! : String(error));
   }
-  if (performance.now() - started < unsuspiciousMilliseconds) return;
+  const milliseconds = performance.now() - started;
+  if (milliseconds < unsuspiciousMilliseconds) return;
   const after = process.resourceUsage();
   const seconds = (after.userCPUTime + after.systemCPUTime - before.userCPUTime - before.systemCPUTime) / 1e6;
   const growth = (after.maxRSS - before.maxRSS) * 1024;
-  if (seconds > mostSeconds) fail(`it takes ${seconds} s`);
+  if (Math.min(seconds, milliseconds / 1000) > mostSeconds) fail(`it takes ${Math.round(milliseconds)} ms`);
   else if (growth > mostGrowthBytes) fail(`it takes ${growth} more bytes of memory`);
 }
 
