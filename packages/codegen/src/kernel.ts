@@ -1,7 +1,6 @@
 import type { LoweredKernel } from "@spv2gen/genisa";
 import { type Hint, HintName, findHint, hintsOf, isHint, wholeFunction } from "@spv2gen/ir";
 import { type Kernel, type SourceModule, decode, estimateCycles } from "@spv2gen/machine";
-import { untiledWalkOrder } from "./emit/local-ids.ts";
 import { emitUnit } from "./emit/unit-code.ts";
 import { describeArgument } from "./payload.ts";
 import { type ModuleContext, allocateUnit, registersFor } from "./unit.ts";
@@ -60,7 +59,7 @@ export function generateKernel(
     privateBytes: bufferBytes,
     requiredGroupSize: info.requiredGroupSize,
     requiredSubgroupSize: info.requiredSubgroupSize,
-    walkOrder: unit.groupSizeSlot === undefined || device.numbersGroupThreads ? [0, 1, 2] : untiledWalkOrder,
+    walkOrder: [0, 1, 2],
     inlineDataBytes: payload.totalBytes > 0 && !frame ? device.inlineDataBytes : 0,
     secondEntryOffset,
     localIdBytes,

@@ -41,6 +41,14 @@ describe("local ids", () => {
     expect([3, 4, 5].map((row) => ids[32 * row + 7])).toEqual([3, 1, 1]);
   });
 
+  test("the driver's own ids are in linear order, whatever order is asked for", () => {
+    const launch = { global: [5, 3, 2], local: [5, 3, 2] };
+    const [[asked], [usual]] = [[0, 2, 1], metadata.walkOrder].map((walkOrder) =>
+      dispatches({ ...metadata, walkOrder }, launch),
+    );
+    expect(asked.indirectData).toEqual(usual.indirectData);
+  });
+
   test("hardware puts its ids before the inline data, and the group's id in r0", () => {
     const payload: PayloadArgument[] = [{ kind: "global_id_offset", offset: 0, size: 12 }];
     const { read } = run("", {

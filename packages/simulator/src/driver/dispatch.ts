@@ -123,8 +123,8 @@ function crossThreadData(
   return data;
 }
 
-const orderOf = (kernel: Kernel, hardwareWalk: number | undefined): Triple =>
-  hardwareWalk === undefined ? (kernel.walkOrder ?? walkOrders[0]!) : walkOrders[hardwareWalk]!;
+/** The ids that the driver writes itself are in linear order, whatever order a zebin asks for. */
+const orderOf = (hardwareWalk: number | undefined): Triple => walkOrders[hardwareWalk ?? 0]!;
 
 /** Functions that are called through the stack find the launch's facts here. */
 function implicitBlock(
@@ -135,7 +135,7 @@ function implicitBlock(
   const block = new Uint8Array(implicitBlockRoom(kernel, version));
   if (block.length === 0) return block;
   const walkOrder = device.hardwareLoadsPayload ? undefined : hardwareWalkOrder(size, 3, kernel.walkOrder);
-  const ids = localIdsOf(size, orderOf(kernel, walkOrder), lanes);
+  const ids = localIdsOf(size, orderOf(walkOrder), lanes);
   const table = memory.map(
     "the table of local ids",
     localIdTable(ids, kernel.simdWidth, 3, Math.max(32, 2 * kernel.simdWidth)),
@@ -162,7 +162,7 @@ export function dispatchOf(setting: Setting, block: Block): Dispatch {
   const hardwareLocalIds = walkOrder !== undefined;
   const lanes = threads * simdWidth;
   const tiled = hardwareLocalIds ? undefined : tiledLocalIds(kernel, device, block.size, lanes);
-  const localIds = tiled ?? localIdsOf(block.size, orderOf(kernel, walkOrder), lanes);
+  const localIds = tiled ?? localIdsOf(block.size, orderOf(walkOrder), lanes);
 
   const implicitArguments = implicitBlock(setting, block.size, lanes);
   const pointed = pointsToImplicitBlock(kernel);

@@ -53,12 +53,11 @@ export function localIdsOf(size: Triple, [fastest, second, slowest]: Triple, lan
  * or 4 work-items, in bands of 4 or 8 rows. Undefined where it does not, and where it would overrun its own table.
  */
 export function tiledLocalIds(kernel: Kernel, device: Device, size: Triple, lanes: number): Triple[] | undefined {
-  const { simdWidth, payload, walkOrder = walkOrders[0]! } = kernel;
+  const { simdWidth, payload } = kernel;
   const [width, height, depth] = size;
   const columnWidth = simdWidth === 8 ? 2 : 4;
   const takes = (kind: string): boolean => payload.some((row) => row.kind === kind);
-  if (simdWidth === 1 || !takes("image") || takes("buffer") || walkOrder[0] !== 0 || walkOrder[1] !== 1)
-    return undefined;
+  if (simdWidth === 1 || !takes("image") || takes("buffer")) return undefined;
   if (width % columnWidth !== 0 || height % 4 !== 0 || depth !== 1) return undefined;
   if (localIdDimensionsOf(kernel, device) !== 3 || device.registerBytes > Math.max(32, 2 * simdWidth)) return undefined;
   const bandRows = simdWidth === 32 ? 8 : 4;

@@ -113,10 +113,16 @@ function mirroredResult(id: number, size: number): number {
   return (first * size + (size * (size - 1)) / 2) * 1024 + first + size - 1 - (id % size);
 }
 
-/** The driver may tile the first two. */
+/** The driver may tile the first six. */
 const imageGroups = [
   [12, 4, 1],
   [8, 16, 1],
+  [12, 12, 1],
+  [4, 8, 1],
+  [4, 20, 1],
+  [6, 8, 1],
+  [8, 4, 2],
+  [1, 12, 1],
   [5, 3, 7],
 ] as const;
 
@@ -179,9 +185,9 @@ export const cases: ExtensionCase[] = [
         })),
     },
   ]),
-  ...[16, 32].map((subgroupSize): ExtensionCase => ({
+  ...[8, 16, 32].map((subgroupSize): ExtensionCase => ({
     name: `a kernel with only an image reads its subgroup's id, at width ${subgroupSize}`,
-    devices: ({ hasImages }) => hasImages,
+    devices: ({ hasImages, simdWidths }) => hasImages && simdWidths.includes(subgroupSize),
     // The driver deals out IGC's work-items in tiles, which OpenCL allows too.
     isOursAlone: true,
     source: kernelText({
