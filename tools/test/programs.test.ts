@@ -13,7 +13,7 @@ import {
 } from "../conformance/programs/program.ts";
 import { barrier } from "../conformance/programs/generate/statements.ts";
 import { builtIn } from "../conformance/programs/generate/scope.ts";
-import { type Case, caseOf, oursWith, problemOf, trialOf } from "../conformance/programs/trial.ts";
+import { type Case, caseOf, oursWith, problemOf, shaderTrialOf, trialOf } from "../conformance/programs/trial.ts";
 import { array, bool, i32, i64, nothing, pointer } from "../conformance/programs/types.ts";
 
 test.each(check.jobs().slice(0, 10))("generated program $name gives its values", async ({ run }) => {
@@ -63,4 +63,9 @@ test.each([
   ["the whole group reaches a barrier", barrier()],
 ])("the evaluator demands that %s", (rule, effect) => {
   expect(() => caseOf(onlyBelow(2, effect))).toThrow(new Undefined(rule));
+});
+
+test.each([0, 1, 2, 3, 4])("generated shader %i gives its values", (seed) => {
+  const { program, options } = shaderTrialOf(seed);
+  expect(problemOf(caseOf(program), oursWith(options))).toBeUndefined();
 });

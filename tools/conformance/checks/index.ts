@@ -27,6 +27,7 @@ export const checks: Readonly<Record<string, () => Promise<{ readonly check: Che
   operations: () => import("./operations.ts"),
   programs: () => import("./programs.ts"),
   "programs-igc": () => import("./programs-igc.ts"),
+  "programs-vulkan": () => import("./programs-vulkan.ts"),
   "piglit-O0": () => import("./piglit-o0.ts"),
   "llvm-back-end": () => import("./llvm-back-end.ts"),
   "spirv-opt": () => import("./spirv-opt.ts"),

@@ -5,20 +5,13 @@ import { invalidityOf } from "../../peers/producers.ts";
 import { igcFor } from "../binaries.ts";
 import { type Check, Excused } from "../check.ts";
 import { jobsOfSeeds } from "../programs/check.ts";
-import type { Omissions } from "../programs/generate/choices.ts";
 import { generate } from "../programs/generate/kernel.ts";
 import { type Case, problemOf } from "../programs/trial.ts";
 
 const device = findDevice("bmg");
 
-/** IGC's quotients are not exact. It gets the others wrong, or crashes on them. */
-const omissions: Omissions = {
-  quotients: true,
-  initializers: true,
-  aggregateSelects: true,
-  aggregatesInCalls: true,
-  packedStructs: true,
-};
+/** IGC's quotients and roots are not exact. It gets the others wrong, or crashes on them. */
+const omissions = new Set(["quotient", "root", "initializer", "aggregateSelect", "passedAggregate", "packedStruct"]);
 
 const losesNested = "IGC loses an aggregate that is built by OpCompositeInsert with several indices";
 const spreadsBytes = "IGC spreads a private array of two bytes by dwords, past its room";

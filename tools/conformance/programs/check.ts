@@ -1,13 +1,20 @@
 import type { Job, Outcome } from "../check.ts";
 import type { Program } from "./program.ts";
 import { type Judge, reduce } from "./reduce.ts";
-import { caseOf } from "./trial.ts";
+import { type Trial, caseOf, oursWith, problemOf } from "./trial.ts";
 
 export interface Subject {
   readonly program: Program;
   readonly judge: Judge;
   /** How it is compiled, for a failure's message. */
   readonly setting: string;
+}
+
+const zebinPeriod = 7;
+
+export function oursOn({ program, options }: Trial, seed: number): Subject {
+  const build = oursWith(options, seed % zebinPeriod === 0);
+  return { program, judge: (subject) => problemOf(subject, build), setting: JSON.stringify(options) };
 }
 
 /** A job for each seed. Only the first that fails is reduced, as one fault may fail thousands. */

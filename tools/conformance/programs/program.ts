@@ -80,6 +80,8 @@ export interface Shape {
 
 export interface Program extends Shape {
   readonly kernel: Routine;
+  /** It is spelled as a Vulkan compute shader. */
+  readonly isShader?: boolean;
 }
 
 export const groupSizeOf = ({ local }: Shape): number => local[0] * local[1] * local[2];

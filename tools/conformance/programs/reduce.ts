@@ -2,6 +2,7 @@
  * Shrinks a failing program in place. A step stands if the program is still defined and still fails in the same way, so a
  * step need only keep the types right.
  */
+import { Excused } from "../check.ts";
 import {
   type Expression,
   type Program,

@@ -11,6 +11,7 @@ import { Dice } from "./generate/choices.ts";
 import { generate } from "./generate/kernel.ts";
 import type { Program, Storage } from "./program.ts";
 import { type Spelled, spell } from "./spirv/module.ts";
+import { notInVulkan } from "./spirv/shader.ts";
 import type { Parameter } from "./spirv/routine.ts";
 import { leavesOf } from "./types.ts";
 
@@ -19,9 +20,9 @@ export type Options = CompileOptions & { readonly device: string };
 /** Far more than a generated program runs. */
 const instructionBudget = 2e7;
 
-function optionsOf(seed: number): Options {
+function optionsOf(seed: number, devices: readonly string[]): Options {
   const dice = new Dice(~seed);
-  const device = dice.pick(kindsOfDevice);
+  const device = dice.pick(devices);
   const { simdWidths, registerBytes } = findDevice(device);
   const simd = dice.chance(0.85) ? dice.pick(simdWidths) : undefined;
   const registersOfDword = Math.max((4 * (simd ?? 16)) / registerBytes, 1);
@@ -29,13 +30,24 @@ function optionsOf(seed: number): Options {
   return { device, simd, optimize: dice.chance(0.7), registerBudget, verify: true, exactDivideSqrt: true };
 }
 
-export function trialOf(seed: number): { program: Program; options: Options; readsZebin: boolean } {
-  const options = optionsOf(seed);
-  return {
-    options,
-    readsZebin: seed % 7 === 0,
-    program: generate(seed, options.simd ? [options.simd] : findDevice(options.device).simdWidths),
-  };
+export interface Trial {
+  readonly program: Program;
+  readonly options: Options;
+}
+
+export function trialOf(seed: number): Trial {
+  const options = optionsOf(seed, kindsOfDevice);
+  return { options, program: generate(seed, options.simd ? [options.simd] : findDevice(options.device).simdWidths) };
+}
+
+/** A shader cannot require a subgroup size, so it has subgroup operations only if the options give the width. */
+export function shaderTrialOf(seed: number): Trial {
+  const options = optionsOf(
+    seed,
+    kindsOfDevice.filter((name) => findDevice(name).hasGraphics),
+  );
+  const program = generate(seed, options.simd ? [options.simd] : [], notInVulkan);
+  return { options, program: { ...program, isShader: true } };
 }
 
 /** A program as SPIR-V, and what it must leave in its buffers. */
@@ -80,8 +92,11 @@ export function problemOf({ program, text, parameters, expected }: Case, build: 
     arguments: storages.map(({ isBuffer }, index) => ({ kind: isBuffer ? "buffer" : "value", data: actual[index]! })),
     instructionBudget,
   };
+  const descriptors = actual.map((data, binding) => ({ set: 0, binding, kind: "buffer", data }) as const);
   try {
-    loadProgram(build(assemble(text))).run(launch);
+    const loaded = loadProgram(build(assemble(text)));
+    if (program.isShader) loaded.dispatch({ groups: [groups], descriptors, instructionBudget });
+    else loaded.run(launch);
   } catch (error) {
     return String(error);
   }

@@ -1,5 +1,5 @@
 /** The types of generated programs, and OpenCL's layout of them. Two types are equal if their names are. */
-export type Space = "Function" | "Workgroup" | "CrossWorkgroup" | "UniformConstant" | "Generic" | "Input";
+export type Space = "Function" | "Workgroup" | "CrossWorkgroup" | "UniformConstant" | "Generic" | "Input" | "Uniform";
 
 interface Sized {
   readonly name: string;

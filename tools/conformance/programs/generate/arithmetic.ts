@@ -42,7 +42,7 @@ export function integerArithmetic(scope: Scope, type: Type, operand: Operand): E
   const { choices } = scope;
   const { bits } = elementOf(type);
   const any = (arity: number, names: readonly string[]) => (): Expression =>
-    same(choices.pick(names), ...Array.from({ length: arity }, () => operand()));
+    same(choices.instruction(names), ...Array.from({ length: arity }, () => operand()));
   const masked = (mask: number, of = type): Expression => same("OpBitwiseAnd", operand(of), constant(of, mask));
   const narrower = shapedLike(type, integer(bits / 2));
   const extended = (): Expression => resized(operand(narrower), type, choices.pick(["OpUConvert", "OpSConvert"]));
@@ -99,11 +99,11 @@ export function integerArithmetic(scope: Scope, type: Type, operand: Operand): E
 export function floatArithmetic(scope: Scope, type: Type, operand: Operand): Expression {
   const { choices } = scope;
   const any = (arity: number, names: readonly string[]) => (): Expression =>
-    same(choices.pick(names), ...Array.from({ length: arity }, () => operand()));
+    same(choices.instruction(names), ...Array.from({ length: arity }, () => operand()));
   // Adding 0 leaves neither -0 nor a signalling NaN.
   const ordered = (): Expression => same("OpFAdd", operand(), floatConstant(type, 0));
   const bound = (): Expression => (choices.chance(0.5) ? ordered() : floatConstant(type, choices.between(-1, 2)));
-  const exactWeight = choices.omissions.quotients ? 0 : 0.4;
+
   return choices.choose({
     floatSum: [8, any(2, ["OpFAdd", "OpFSub"])],
     floatProduct: [4, any(2, ["OpFMul"])],
@@ -117,8 +117,8 @@ export function floatArithmetic(scope: Scope, type: Type, operand: Operand): Exp
     ],
     sign: [0.5, () => same("copysign", operand(), withoutNaN(scope, operand()))],
     floatLibrary: [0.2, any(2, ["fdim", "fdim", "fmod"])],
-    quotient: [exactWeight, any(2, ["OpFDiv"])],
-    root: [exactWeight, any(1, ["sqrt"])],
+    quotient: [0.4, any(2, ["OpFDiv"])],
+    root: [0.4, any(1, ["sqrt"])],
     scaled: [type.kind === "vector" ? 1 : 0, () => same("OpVectorTimesScalar", operand(), operand(elementOf(type)))],
   });
 }
@@ -137,7 +137,10 @@ export function logic(scope: Scope, type: Type, operand: Operand): Expression {
     withZero: [3, () => comparison(scope, operand(compared), constant(compared, 0))],
     connective: [3, () => same(choices.pick(connectives), operand(), operand())],
     not: [1, () => same("OpLogicalNot", operand())],
-    floatClass: [floatWeight, () => compare(choices.pick(["OpIsNan", "OpIsInf", "OpIsFinite"]), operand(compared))],
+    floatClass: [
+      floatWeight,
+      () => compare(choices.instruction(["OpIsNan", "OpIsInf", "OpIsFinite"]), operand(compared)),
+    ],
     floatOrder: [
       floatWeight / 2,
       () => compare(choices.pick(["OpOrdered", "OpUnordered"]), operand(compared), operand(compared)),

@@ -9,11 +9,13 @@ import { observe } from "./observe.ts";
 import { load, store } from "./places.ts";
 import { type Callee, Flow, type Scope, declare, inner, named, newStorage, newVariable, perform } from "./scope.ts";
 
+const sumPointerType = pointer("Function", i32);
+
 /** Its checksum comes back as the result, beside a value in a struct, or through the first parameter. */
 function newCallee(caller: Scope, types: readonly Type[], fill: Fill): Callee {
   const { choices } = caller;
   const value = choices.chance(0.15) ? bool : choices.passedType();
-  const pair = choices.omissions.aggregatesInCalls ? value : struct([i32, value]);
+  const pair = choices.allows("passedAggregate") ? struct([i32, value]) : value;
   const result = choices.pick(value === bool ? [i32, value] : [i32, pair, value, nothing]);
   const sumPointer: Variable[] =
     result === i32 || result.name === struct([i32, value]).name ? [] : [newVariable(caller, sumPointerType)];
@@ -32,7 +34,7 @@ function newCallee(caller: Scope, types: readonly Type[], fill: Fill): Callee {
       .filter((parameter) => !isPointer(parameter))
       .map((variable) => ({ variable, isUniform: false, isFixed: false, divergence: 0, isRead: false })),
     places: parameters.filter(isPointer).map((parameter) => ({ pointer: read(parameter), isOwn: true })),
-    exits: [{ take: finish, isLoose: flow === Flow.Loose }],
+    exits: [{ from: "function", take: finish, isLoose: flow === Flow.Loose }],
     counters: [],
     divergence: 0,
     isKernel: false,
@@ -55,8 +57,6 @@ function newCallee(caller: Scope, types: readonly Type[], fill: Fill): Callee {
   return { routine, flow, readsBoards: caller.readsBoards, repeats: caller.repeats, takesSum: sumPointer.length > 0 };
 }
 
-const sumPointerType = pointer("Function", i32);
-
 function argumentsFor(scope: Scope, types: readonly Type[]): Expression[] | undefined {
   const operands = types.map((type) =>
     type.kind === "pointer"
@@ -72,7 +72,11 @@ export function call(scope: Scope, fill: Fill): unknown {
     flow <= scope.flow && (!readsBoards || scope.readsBoards) && scope.repeats <= 4 * repeats;
   const old: Callee | undefined = choices.chance(0.5) ? choices.pick(whole.callees.filter(fits)) : undefined;
   const anyType = (): Type =>
-    choices.chance(0.25) ? (pointerType(scope) ?? bool) : choices.chance(0.1) ? bool : choices.passedType();
+    choices.chance(0.25) && choices.allows("pointerVariable")
+      ? (pointerType(scope) ?? bool)
+      : choices.chance(0.1)
+        ? bool
+        : choices.passedType();
   const types =
     old?.routine.parameters.slice(Number(old.takesSum)).map(({ type }) => type) ??
     Array.from({ length: choices.below(5) }, anyType);

@@ -6,11 +6,16 @@ import { type Scalar, type Type, array, float, i32, integer, struct, vector, vec
 
 export type Weighted<Result> = Readonly<Record<string, readonly [weight: number, make: () => Result | undefined]>>;
 
+/** What a program goes without: options of `choose`, instructions, and the forms that `allows` is asked about. */
+export type Omissions = ReadonlySet<string>;
+
 export class Dice {
   readonly #random: () => number;
   readonly #leanings = new Map<string, number>();
+  readonly #omissions: Omissions;
 
-  constructor(seed: number) {
+  constructor(seed: number, omissions: Omissions = new Set()) {
+    this.#omissions = omissions;
     this.#random = randomFrom(Math.imul(seed, 0x2c1b3c6d));
   }
 
@@ -30,6 +35,14 @@ export class Dice {
     return items[this.below(items.length)]!;
   }
 
+  allows(name: string): boolean {
+    return !this.#omissions.has(name);
+  }
+
+  instruction(names: readonly string[]): string {
+    return this.pick(names.filter((name) => this.allows(name)));
+  }
+
   shuffled<Item>(items: readonly Item[]): Item[] {
     const rest = [...items];
     return items.map(() => rest.splice(this.below(rest.length), 1)[0]!);
@@ -39,7 +52,7 @@ export class Dice {
   choose<Result>(options: Weighted<Result>): Result {
     const rest = Object.entries(options).map(([name, [weight, make]]) => {
       if (!this.#leanings.has(name)) this.#leanings.set(name, this.pick([0.1, 1, 1, 3]));
-      return { weight: weight * this.#leanings.get(name)!, make };
+      return { weight: this.allows(name) ? weight * this.#leanings.get(name)! : 0, make };
     });
     for (;;) {
       let left = this.#random() * rest.reduce((sum, { weight }) => sum + weight, 0);
@@ -51,21 +64,9 @@ export class Dice {
   }
 }
 
-/** What a compiler is not asked for. */
-export interface Omissions {
-  /** Float division and roots, which are exact only on request. */
-  readonly quotients?: boolean;
-  /** Of `Function` variables. */
-  readonly initializers?: boolean;
-  readonly aggregateSelects?: boolean;
-  readonly aggregatesInCalls?: boolean;
-  readonly packedStructs?: boolean;
-}
-
 const notableFloats = [0, -0, 1, -1, 0.5, 2, Infinity, -Infinity, NaN, 255.5, 2 ** 31, -(2 ** 31), 2 ** 63, 65504];
 
 export class Choices extends Dice {
-  readonly omissions: Omissions;
   readonly integers: readonly Scalar[];
   readonly floats: readonly Scalar[];
   readonly counts: readonly number[];
@@ -73,13 +74,16 @@ export class Choices extends Dice {
   #idCount = 0;
 
   constructor(seed: number, omissions: Omissions) {
-    super(seed);
-    this.omissions = omissions;
+    super(seed, omissions);
     const some = (widths: readonly number[], share: number): number[] => widths.filter(() => this.chance(share));
     const integers = some([8, 16, 32, 64], 0.5).map(integer);
     this.integers = integers.length > 0 ? integers : [i32];
     this.floats = some([16, 32, 64], 0.3).map(float);
-    this.counts = vectorCounts.filter((count) => this.chance(count > 4 ? 0.1 : 0.3));
+    this.counts = vectorCounts.filter((count) => this.chance(count > 4 ? 0.1 : 0.3) && this.allowsCount(count));
+  }
+
+  allowsCount(count: number): boolean {
+    return count <= 4 || this.allows("longVector");
   }
 
   newId(): number {
@@ -104,7 +108,7 @@ export class Choices extends Dice {
     const part = (): Type => (depth > 0 && this.chance(0.25) ? this.aggregate(depth - 1) : this.numeric());
     const type = this.chance(0.4)
       ? array(part(), this.between(1, 4))
-      : struct(Array.from({ length: this.between(1, 3) }, part), this.chance(0.1) && !this.omissions.packedStructs);
+      : struct(Array.from({ length: this.between(1, 3) }, part), this.chance(0.1) && this.allows("packedStruct"));
     if (type.bytes > 256) return array(this.scalar(), 2);
     this.#aggregates.push(type);
     return type;
@@ -116,7 +120,7 @@ export class Choices extends Dice {
 
   /** Of a parameter or a result. */
   passedType(): Type {
-    return this.omissions.aggregatesInCalls ? this.numeric() : this.type();
+    return this.allows("passedAggregate") ? this.type() : this.numeric();
   }
 
   #anyBits(): bigint {

@@ -27,7 +27,7 @@ export function bitsOfValue(scope: Scope, value: Expression): Expression {
 
 function floatToInteger(scope: Scope, value: Expression, type: Type, decorations: string[]): Expression {
   const name = scope.choices.pick(["OpConvertFToS", "OpConvertFToU"]);
-  if (scope.choices.chance(0.5))
+  if (scope.choices.chance(0.5) && scope.choices.allows("saturatedConversion"))
     return { ...apply(name, type, value), decorations: [...decorations, "SaturatedConversion"] };
   const isSigned = name === "OpConvertFToS";
   const twice = named(scope, isSigned ? value : same("fabs", value));
@@ -52,11 +52,12 @@ export function converted(scope: Scope, value: Expression, type: Type): Expressi
   }
   if (from.kind === "int" && to.kind === "int") {
     const conversion = apply(choices.pick(["OpUConvert", "OpSConvert"]), type, value);
-    if (choices.chance(0.85)) return conversion;
+    if (choices.chance(0.85) || !choices.allows("saturatedConversion")) return conversion;
     if (choices.chance(0.5)) return { ...conversion, decorations: ["SaturatedConversion"] };
     return apply(choices.pick(["OpSatConvertSToU", "OpSatConvertUToS"]), type, value);
   }
-  const decorations = choices.chance(0.25) ? [`FPRoundingMode ${choices.pick(roundings)}`] : [];
+  const decorations =
+    choices.chance(0.25) && choices.allows("roundingMode") ? [`FPRoundingMode ${choices.pick(roundings)}`] : [];
   if (to.kind === "int") return floatToInteger(scope, value, type, decorations);
   const name = from.kind === "float" ? "OpFConvert" : choices.pick(["OpConvertSToF", "OpConvertUToF"]);
   return { ...apply(name, type, value), decorations };

@@ -116,7 +116,7 @@ function bitcast(scope: Scope, type: Type, operand: Operand): Expression | undef
   const element = scope.choices.scalar();
   const count = (countOf(type) * elementOf(type).bits) / element.bits;
   const fits = count === countOf(type) || (countOf(type) !== 3 && (count === 1 || vectorCounts.includes(count)));
-  if (!fits || element.name === elementOf(type).name) return undefined;
+  if (!fits || !scope.choices.allowsCount(count) || element.name === elementOf(type).name) return undefined;
   return apply("OpBitcast", type, withoutNaN(scope, operand(vector(element, count))));
 }
 
@@ -160,7 +160,7 @@ export function expression(
       (bound) => indexBelow(scope, bound, isUniform),
     );
   const chosen = (): Expression => select(operand(shapedLike(type, bool)), operand(), operand());
-  if (isAggregate(type)) return choices.chance(0.85) || choices.omissions.aggregateSelects ? built() : chosen();
+  if (isAggregate(type)) return choices.chance(0.85) || !choices.allows("aggregateSelect") ? built() : chosen();
   const { kind } = elementOf(type);
   const arithmetic = kind === "int" ? integerArithmetic : kind === "float" ? floatArithmetic : logic;
   const dataWeight = kind === "bool" ? 0 : 1;

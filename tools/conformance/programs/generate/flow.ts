@@ -67,10 +67,13 @@ export function leave(scope: Scope, fill: Fill): unknown {
 
 const newLabels = ({ choices }: Scope, count: number): number[] => Array.from({ length: count }, () => choices.newId());
 
-const withExits = (scope: Scope, labels: readonly number[], isLoose: boolean): Scope => ({
-  ...scope,
-  exits: [...scope.exits, ...labels.map((label): Exit => ({ take: ({ body }) => body.push(goto(label)), isLoose }))],
-});
+/** In structured flow, a jump may leave its own construct, or the loop around a switch. */
+function withExits(scope: Scope, from: Exit["from"], labels: readonly number[], isLoose: boolean): Scope {
+  const stays = (outer: Exit): boolean =>
+    scope.choices.allows("farJump") || outer.from === "function" || (outer.from === "loop" && from === "switch");
+  const exits = labels.map((label): Exit => ({ from, take: ({ body }) => body.push(goto(label)), isLoose }));
+  return { ...scope, exits: [...scope.exits.filter(stays), ...exits] };
+}
 
 const region = ({ body }: Scope, labels: readonly number[], bodies: readonly Statement[][]): unknown =>
   body.push({ kind: "region", blocks: labels.map((label, index): Block => ({ label, body: bodies[index] ?? [] })) });
@@ -101,7 +104,10 @@ export function choice(scope: Scope, fill: Fill): unknown {
   const head = switchTo(scope, labels.slice(1), isUniform);
   const cases = labels
     .slice(2)
-    .map(() => [...fill(inner(withExits(within, [end], !isUniform))), ...(choices.chance(0.75) ? [goto(end)] : [])]);
+    .map(() => [
+      ...fill(inner(withExits(within, "switch", [end], !isUniform))),
+      ...(choices.chance(0.75) ? [goto(end)] : []),
+    ]);
   return region(scope, labels, [[head], ...cases]);
 }
 
@@ -152,7 +158,7 @@ export function loop(scope: Scope, fill: Fill): unknown {
   const [top, next, end] = labels as [number, number, number];
   const within = isUniform && !isLoose ? scope : diverged(scope, isLoose ? Flow.Loose : Flow.Converged);
   const [body, latch] = [
-    inner(withExits(within, [next, end, end], isLoose), { repeats: scope.repeats * most }),
+    inner(withExits(within, "loop", [next, end, end], isLoose), { repeats: scope.repeats * most }),
     inner(scope),
   ];
   if (testsFirst) when(body, goesOn, [], [goto(end)]);
@@ -173,7 +179,9 @@ export function tangle(scope: Scope, fill: Fill): unknown {
   const labels = newLabels(scope, choices.between(4, 7));
   const goesOn = compare("OpULessThan", read(steps), word(choices.between(3, 7)));
   const bodies = labels.slice(0, -1).map((_, index) => {
-    const block = inner(withExits(within, labels.slice(index + 1), !isUniform), { repeats: scope.repeats * 4 });
+    const block = inner(withExits(within, "tangle", labels.slice(index + 1), !isUniform), {
+      repeats: scope.repeats * 4,
+    });
     perform(block, same("OpIAdd", read(steps), word(1)), steps);
     if (index > 0) block.body.push(...fill(inner(block)));
     const targets = labels.slice(1, -1);

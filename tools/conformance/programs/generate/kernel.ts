@@ -64,8 +64,8 @@ function prepare(scope: Scope): void {
   }
 }
 
-/** `subgroupSizes` are those that the program may require. */
-export function generate(seed: number, subgroupSizes: readonly number[], omissions: Omissions = {}): Program {
+/** `subgroupSizes` are those that the program may require. With none, it has no subgroup operations. */
+export function generate(seed: number, subgroupSizes: readonly number[], omissions: Omissions = new Set()): Program {
   const choices = new Choices(seed, omissions);
   const whole: Whole = {
     shape: shapeOf(choices, subgroupSizes),
@@ -111,7 +111,8 @@ export function generate(seed: number, subgroupSizes: readonly number[], omissio
   const scope = { ...start, counters };
   const returnsEarly = choices.chance(0.15);
   fill(scope, returnsEarly ? whole.statementsLeft / 3 : Infinity);
-  if (returnsEarly) fill({ ...diverged(scope, Flow.Loose), exits: [{ take: finish, isLoose: true }] }, Infinity);
+  if (returnsEarly)
+    fill({ ...diverged(scope, Flow.Loose), exits: [{ from: "function", take: finish, isLoose: true }] }, Infinity);
   observeRest({ ...scope, slots: scope.slots.slice(0, 3), places: scope.places.slice(0, 1) }, 0, 0);
   finish(scope);
   return {

@@ -47,7 +47,7 @@ export function privateMemory(scope: Scope): unknown {
   const count = element.bytes > 16 ? 2 : choices.pick([2, 3, 4, 5, 8, 16, 35]);
   const type = choices.chance(0.8) ? array(element, count) : choices.aggregate();
   const initial = choices.chance(0.8) ? choices.data(type) : undefined;
-  const hasInitializer = initial !== undefined && choices.chance(0.5) && !choices.omissions.initializers;
+  const hasInitializer = initial !== undefined && choices.chance(0.5) && choices.allows("initializer");
   const place = { pointer: newStorage(scope, "Function", type, hasInitializer ? initial : undefined), isOwn: true };
   if (!hasInitializer) {
     const value = leavesOf(type).length > 12 ? undefined : expression(scope, type, false, 1);
@@ -154,7 +154,8 @@ export function pointerType(scope: Scope): Pointer | undefined {
 export function pointerVariable(scope: Scope): unknown {
   const type = pointerType(scope);
   if (type === undefined) return undefined;
-  if (hasRoomForBuffer(scope) && type.space === "Generic") scope.whole.buffers.push(newOwnBuffer(scope, type.target));
+  if (hasRoomForBuffer(scope, type.target) && type.space === "Generic")
+    scope.whole.buffers.push(newOwnBuffer(scope, type.target));
   const [first, second] = [ownPointer(scope, type), ownPointer(scope, type)];
   if (first === undefined || second === undefined) return undefined;
   const result = newVariable(scope, type);

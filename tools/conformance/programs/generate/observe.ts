@@ -19,7 +19,7 @@ function wordOf(scope: Scope, scalar: Expression): Expression {
 export function observe(scope: Scope, value: Expression): void {
   const { choices, sum, whole } = scope;
   if (
-    hasRoomForBuffer(scope) &&
+    hasRoomForBuffer(scope, value.type) &&
     elementOf(value.type).kind !== "bool" &&
     choices.chance(scope.repeats > 1 ? 0.3 : 0.8)
   ) {

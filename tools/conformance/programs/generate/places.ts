@@ -1,6 +1,17 @@
 /** Pointers into memory, and the accesses through them. */
 import { type Expression, type Operation, type Shape, apply, constant, groupSizeOf, word } from "../program.ts";
-import { type Pointer, type Type, array, contains, i64, nothing, partOf, pointer, targetOf } from "../types.ts";
+import {
+  type Pointer,
+  type Type,
+  array,
+  contains,
+  i64,
+  isAggregate,
+  nothing,
+  partOf,
+  pointer,
+  targetOf,
+} from "../types.ts";
 import { type Index, descent } from "./composites.ts";
 import { type Place, type Scope, globalId, localId, newStorage } from "./scope.ts";
 
@@ -43,7 +54,8 @@ export const load = (place: Place): Expression => aligned(apply("OpLoad", heldBy
 export const store = (place: Place, value: Expression): Expression =>
   aligned(apply("OpStore", nothing, place.pointer, value), place);
 
-export const hasRoomForBuffer = ({ isKernel, whole }: Scope): boolean => isKernel && whole.buffers.length < mostBuffers;
+export const hasRoomForBuffer = ({ isKernel, whole, choices }: Scope, type: Type): boolean =>
+  isKernel && whole.buffers.length < mostBuffers && (!isAggregate(type) || choices.allows("aggregateBuffer"));
 
 export function newBuffer(scope: Scope, type: Type, count: number): Place {
   const elements = array(type, count);
@@ -61,7 +73,7 @@ export function newOwnBuffer(scope: Scope, type: Type): Place {
 export function newInput(scope: Scope, type: Type): Place {
   const { choices, whole } = scope;
   const count = choices.pick([3, 4, 8, 13]);
-  if (hasRoomForBuffer(scope) && choices.chance(0.9)) {
+  if (hasRoomForBuffer(scope, type) && choices.chance(0.9)) {
     whole.buffers.push(choices.chance(0.5) ? newOwnBuffer(scope, type) : newBuffer(scope, type, count));
     return whole.buffers.at(-1)!;
   }

@@ -47,6 +47,7 @@ export interface Place {
 
 /** A way out: by a loose one, some work-items may leave the others behind. */
 export interface Exit {
+  readonly from: "function" | "loop" | "switch" | "tangle";
   readonly take: (scope: Scope) => void;
   readonly isLoose: boolean;
 }
@@ -113,7 +114,8 @@ export function diverged(scope: Scope, flow: Flow): Scope {
 }
 
 export function newVariable({ choices, whole }: Pick<Scope, "choices" | "whole">, type: Type): Variable {
-  return { id: choices.newId(), type, isStored: choices.chance(whole.storedShare) };
+  const mayBeStored = type.kind !== "pointer" || choices.allows("pointerVariable");
+  return { id: choices.newId(), type, isStored: choices.chance(whole.storedShare) && mayBeStored };
 }
 
 export function perform({ body }: Scope, expression: Expression, result?: Variable): Statement {

@@ -74,7 +74,9 @@ function publish(scope: Scope): unknown {
 function pressure(scope: Scope): unknown {
   const { choices } = scope;
   const element = choices.integer();
-  const type = choices.chance(0.5) ? element : vector(element, choices.pick([2, 4, 8]));
+  const type = choices.chance(0.5)
+    ? element
+    : vector(element, choices.pick([2, 4, 8].filter((count) => choices.allowsCount(count))));
   const dwords = choices.chance(0.85) ? choices.between(12, 40) : choices.between(60, 300);
   const count = Math.min(Math.ceil((dwords * Math.min(element.bytes, 4)) / type.bytes), 48);
   const isUniform = choices.chance(scope.whole.uniformShare / 2);

@@ -1,6 +1,6 @@
 /** What stands before a module's functions. Each thing is declared on first use. */
 import type { Data, Storage } from "../program.ts";
-import { type Type, elementOf, i32, partOf, pointer } from "../types.ts";
+import { type Space, type Type, elementOf, i32, partOf, pointer } from "../types.ts";
 
 const capabilityOfType: Readonly<Record<string, string>> = { i8: "Int8", i16: "Int16", f16: "Float16", f64: "Float64" };
 
@@ -18,12 +18,21 @@ function floatText(width: number, bits: bigint): string {
   return `${sign}0x1${digits && "."}${digits}p${exponent < 0 ? "" : "+"}${exponent}`;
 }
 
+/** The storage classes that are spelled otherwise. */
+type Spaces = Readonly<Partial<Record<Space, string>>>;
+
 export class Declarations {
-  readonly capabilities = new Set(["Addresses", "Kernel", "Int64"]);
+  readonly capabilities: Set<string>;
   readonly decorations: string[] = [];
   readonly lines: string[] = [];
   readonly interfaces: string[] = [];
   readonly #ids = new Map<string, string>();
+  readonly #spaces: Spaces;
+
+  constructor(capabilities: readonly string[], spaces: Spaces = {}) {
+    this.capabilities = new Set(capabilities);
+    this.#spaces = spaces;
+  }
 
   declare(definition: string, name = `c${this.#ids.size}`): string {
     if (!this.#ids.has(definition)) {
@@ -65,7 +74,7 @@ export class Declarations {
         return `OpTypeStruct ${type.members.map((member) => this.type(member)).join(" ")}`;
       case "pointer":
         if (type.space === "Generic") this.capabilities.add("GenericPointer");
-        return `OpTypePointer ${type.space} ${this.type(type.target)}`;
+        return `OpTypePointer ${this.#spaces[type.space] ?? type.space} ${this.type(type.target)}`;
     }
   }
 
@@ -84,14 +93,14 @@ export class Declarations {
 
   variableText({ space, type, initial }: Omit<Storage, "id" | "isBuffer">): string {
     const initializer = initial === undefined ? "" : ` ${this.constant(type, initial)}`;
-    return `OpVariable ${this.type(pointer(space, type))} ${space}${initializer}`;
+    return `OpVariable ${this.type(pointer(space, type))} ${this.#spaces[space] ?? space}${initializer}`;
   }
 
-  global(name: string, storage: Omit<Storage, "id" | "isBuffer">, decoration: string): string {
+  global(name: string, storage: Omit<Storage, "id" | "isBuffer">, decoration?: string): string {
     const id = `%${name}`;
     if (this.#introduces(id)) {
       this.lines.push(`${id} = ${this.variableText(storage)}`);
-      this.decorations.push(`OpDecorate ${id} ${decoration}`);
+      if (decoration !== undefined) this.decorations.push(`OpDecorate ${id} ${decoration}`);
       this.interfaces.push(id);
     }
     return id;

@@ -1,5 +1,5 @@
 /** A function's blocks, and the phis that put its variables in SSA form. */
-import type { Variable } from "../program.ts";
+import { type Variable, demand } from "../program.ts";
 import type { Declarations } from "./declarations.ts";
 
 export class Node {
@@ -9,6 +9,8 @@ export class Node {
   readonly decorations: string[] = [];
   readonly successors = new Set<Node>();
   readonly predecessors: Node[] = [];
+  /** The blocks that its merge instruction names. */
+  readonly merges: Node[] = [];
   /** What each variable holds after the lines so far. */
   readonly values = new Map<Variable, string>();
   readonly label: string;
@@ -71,6 +73,10 @@ export class FlowGraph {
   /** `variables` are the function's `OpVariable`s. */
   linesFrom(entry: Node, variables: Iterable<string>, declarations: Declarations): string[] {
     const order = reversePostorder(entry);
+    demand(
+      order.every(({ merges }) => merges.every((merge) => merge.predecessors.length > 0)),
+      "a merge block is reached",
+    );
     this.#placePhis(declarations);
     for (const { decorations } of order) declarations.decorations.push(...decorations);
     return order.flatMap((node) => [

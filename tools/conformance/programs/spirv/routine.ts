@@ -1,5 +1,13 @@
 /** Spells one function's body as SPIR-V assembly. */
-import { type Expression, type Operation, type Routine, type Statement, type Variable, demand } from "../program.ts";
+import {
+  type Block,
+  type Expression,
+  type Operation,
+  type Routine,
+  type Statement,
+  type Variable,
+  demand,
+} from "../program.ts";
 import { type Type, pointer } from "../types.ts";
 import type { Declarations } from "./declarations.ts";
 import { FlowGraph, Node } from "./flow-graph.ts";
@@ -8,6 +16,8 @@ import { FlowGraph, Node } from "./flow-graph.ts";
 export type Parameter = Extract<Expression, { kind: "argument" | "address" }>;
 
 export interface ModuleParts {
+  /** For a shader: the same meaning in the terms that Vulkan has. Control flow is then structured. */
+  readonly respell?: (expression: Expression) => Expression;
   readonly declarations: Declarations;
   readonly routines: Set<Routine>;
   /** By id. */
@@ -81,29 +91,79 @@ class RoutineWriter {
         return this.#branch(value, [statement.taken, statement.other]);
       case "region":
         for (const { label } of statement.blocks) this.#labels.set(label, this.#newNode());
-        for (const { label, body } of statement.blocks) {
-          this.#end(["OpBranch", this.#nodeAt(label)], this.#nodeAt(label));
-          this.#body(body);
-        }
-        return;
+        if (this.#isStructured && statement.blocks[0]!.body[0]?.kind !== "switch") return this.#loop(statement.blocks);
+        if (this.#isStructured) return this.#switch(statement.blocks);
+        return this.#blocks(statement.blocks);
+
       case "goto":
         return this.#end(["OpBranch", this.#nodeAt(statement.label)]);
-      case "switch": {
-        const cases = statement.cases.flatMap(({ value: literal, label }) => [`${literal}`, this.#nodeAt(label)]);
-        return this.#end(["OpSwitch", value, this.#nodeAt(statement.label), ...cases]);
-      }
+      case "switch":
+        demand(!this.#isStructured, "a switch heads its region");
+        return this.#dispatch(value, statement.label, statement.cases);
       case "return":
         return this.#end(value === "" ? ["OpReturn"] : ["OpReturnValue", value]);
     }
+  }
+
+  get #isStructured(): boolean {
+    return this.#module.respell !== undefined;
+  }
+
+  #blocks(blocks: readonly Block[]): void {
+    for (const { label, body } of blocks) {
+      this.#end(["OpBranch", this.#nodeAt(label)], this.#nodeAt(label));
+      this.#body(body);
+    }
+  }
+
+  #dispatch(selector: string, otherwise: number, cases: readonly { value: bigint; label: number }[]): void {
+    const pairs = cases.flatMap(({ value, label }) => [`${value}`, this.#nodeAt(label)]);
+    this.#end(["OpSwitch", selector, this.#nodeAt(otherwise), ...pairs]);
+  }
+
+  #merge(opcode: string, ...targets: Node[]): void {
+    this.#node.merges.push(...targets);
+    this.#node.lines.push([opcode, ...targets.map(({ label }) => label), "None"]);
+  }
+
+  /** A case that falls into the next must be listed just before it. */
+  #switch([head, ...rest]: readonly Block[]): void {
+    const [statement] = head!.body;
+    demand(statement?.kind === "switch" && rest.length > 0, "a switch has a merge block");
+    const selector = this.#value(statement.operands[0]);
+    this.#merge("OpSelectionMerge", this.#nodeAt(rest.at(-1)!.label));
+    this.#dispatch(
+      selector,
+      statement.label,
+      statement.cases.toSorted((a, b) => a.label - b.label),
+    );
+    this.#blocks(rest);
+  }
+
+  #loop([top, latch, end]: readonly Block[]): void {
+    const last = latch?.body.at(-1);
+    const repeats = last?.kind === "goto" || (last?.kind === "if" && last.taken.length > 0);
+    demand(top !== undefined && latch !== undefined && end !== undefined && repeats, "a loop has its three blocks");
+    const [header, exit, body] = [this.#nodeAt(top.label), this.#nodeAt(end.label), this.#newNode()];
+    this.#end(["OpBranch", header], header);
+    this.#merge("OpLoopMerge", exit, this.#nodeAt(latch.label));
+    this.#end(["OpBranch", body], body);
+    this.#body(top.body);
+    this.#blocks([{ label: latch.label, body: latch.body.slice(0, -1) }]);
+    this.#end(
+      last.kind === "if" ? ["OpBranchConditional", this.#value(last.operands[0]), header, exit] : ["OpBranch", header],
+    );
+    this.#blocks([end]);
   }
 
   /** An arm that is empty or only jumps gets no block, so that edges are critical as an optimizer leaves them. */
   #branch(condition: string, arms: readonly (readonly Statement[])[]): void {
     const join = this.#newNode();
     const direct = arms.map(([first]) =>
-      !first ? join : first.kind === "goto" ? this.#nodeAt(first.label) : undefined,
+      !first ? join : first.kind === "goto" && !this.#isStructured ? this.#nodeAt(first.label) : undefined,
     );
     const targets = direct.map((target) => target ?? this.#newNode());
+    if (this.#isStructured) this.#merge("OpSelectionMerge", join);
     this.#end(["OpBranchConditional", condition, ...targets]);
     arms.forEach((arm, index) => {
       if (direct[index] !== undefined) return;
@@ -139,7 +199,8 @@ class RoutineWriter {
     return id;
   }
 
-  #value(expression: Expression): string {
+  #value(original: Expression): string {
+    const expression = this.#module.respell?.(original) ?? original;
     const { type } = expression;
     switch (expression.kind) {
       case "constant":
@@ -160,7 +221,11 @@ class RoutineWriter {
         if (storage.isBuffer) return this.#kernelParameter(`%buffer${storage.id}`, expression);
         if (storage.space === "Function")
           return this.#local(`%m${storage.id}`, this.#declarations.variableText(storage));
-        return this.#declarations.global(`m${storage.id}`, storage, `Alignment ${storage.type.alignment}`);
+        return this.#declarations.global(
+          `m${storage.id}`,
+          storage,
+          this.#isStructured ? undefined : `Alignment ${storage.type.alignment}`,
+        );
       }
       case "call": {
         this.#module.routines.add(expression.callee);
