@@ -4,6 +4,7 @@ import { readZebin } from "@spv2gen/binary/read";
 import { parseModule } from "@spv2gen/ir";
 import { saveSnapshot } from "@spv2gen/ir/snapshot";
 import { loadProgram } from "@spv2gen/simulator";
+import { CompileError } from "@spv2gen/stage";
 import { expect, test } from "vitest";
 import { compile } from "../src/index.ts";
 import { computeShader } from "./compute-shader.ts";
@@ -97,4 +98,28 @@ test("a binary's shader cannot ask for more local memory than there is", () => {
 test("a name that is not UTF-8 is refused", () => {
   const bytes = Buffer.from(edited("saxpy", "ir", "@saxpy", '@"größe"'), "latin1");
   expect(() => compile(bytes, { device: "bmg" })).toThrow("is not valid UTF-8");
+});
+
+test.each([0, 1 << 28])("a built-in input cannot have %i elements", (count) => {
+  const text = `OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Fragment %main "main" %mask
+    OpExecutionMode %main OriginUpperLeft
+    OpDecorate %mask BuiltIn SampleMask
+    %void = OpTypeVoid
+    %fn = OpTypeFunction %void
+    %u32 = OpTypeInt 32 0
+    %count = OpConstant %u32 ${count}
+    %array = OpTypeArray %u32 %count
+    %pArray = OpTypePointer Input %array
+    %pWord = OpTypePointer Input %u32
+    %mask = OpVariable %pArray Input
+    %main = OpFunction %void None %fn
+    %entry = OpLabel
+    %index = OpUndef %u32
+    %p = OpAccessChain %pWord %mask %index
+    %x = OpLoad %u32 %p
+    OpReturn
+    OpFunctionEnd`;
+  expect(() => compile(text, { device: "bmg" })).toThrow(CompileError);
 });

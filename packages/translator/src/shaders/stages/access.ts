@@ -12,7 +12,7 @@ import {
   noValue,
   vectorType,
 } from "@spv2gen/ir";
-import { firstLocationSlot, listOf, slotOf, slotWords } from "@spv2gen/stage";
+import { firstLocationSlot, mostLocations, listOf, slotOf, slotWords } from "@spv2gen/stage";
 import type { Translated, Translator } from "../../translator.ts";
 import { elementsOf, flatten, withConstant } from "../../values.ts";
 import type { WordReader } from "./built-ins.ts";
@@ -48,7 +48,8 @@ interface Candidate {
 }
 
 /** The run-time indices that rows take are summed, as slots. The others are tried one value after another. */
-function resolve({ builder }: Translator, place: Place): [slots: Value, candidates: Candidate[]] {
+function resolve(translator: Translator, place: Place): [slots: Value, candidates: Candidate[]] {
+  const { builder } = translator;
   const isInRegisters = !place.isOutput && (place.stage === "vertex" || place.stage === "fragment");
   const isSummed = ({ stride }: RunTimeIndex): boolean => stride % slotWords === 0 && !isInRegisters;
   let slots = noValue;
@@ -60,6 +61,8 @@ function resolve({ builder }: Translator, place: Place): [slots: Value, candidat
       slots = slots === noValue ? term : builder.binary(Op.Add, slots, term);
       continue;
     }
+    if (count === 0 || candidates.length * count > mostLocations * slotWords)
+      translator.invalid(`an input or an output cannot be an array of ${count} elements`);
     candidates = candidates.flatMap(({ offset, when }) =>
       listOf(count, (each) => {
         const matches = builder.icmp(IntPredicate.Eq, value, builder.integer(I32, each));
