@@ -88,7 +88,7 @@ export const groupSizeOf = ({ local }: Shape): number => local[0] * local[1] * l
 
 export const scopes = { device: 1, workgroup: 2, subgroup: 3 } as const;
 
-/** The program has no one right result. A generated program never does, and the reducer drops such a step. */
+/** The program has no one right result. The check excuses such a seed, and the reducer drops such a step. */
 export class Undefined extends Error {}
 
 export function demand(holds: boolean, rule: string): asserts holds {
