@@ -37,7 +37,7 @@ export const nothing: Scalar = scalar("void", 0, "void");
 export const bool: Scalar = scalar("bool", 1, "bool");
 export const integer = (bits: number): Scalar => scalar("int", bits);
 export const float = (bits: number): Scalar => scalar("float", bits);
-export const [i8, i32, i64] = [integer(8), integer(32), integer(64)];
+export const [i32, i64] = [integer(32), integer(64)];
 export const vectorCounts: readonly number[] = [2, 3, 4, 8, 16];
 
 /** A vector of one element is that element. */

@@ -10,7 +10,7 @@ export const words = (length: number, make: (index: number) => number): Uint32Ar
 
 const edges = [0, 1, 2, 3, 5, 0x7f, 0x80, 0xff, 0x8000, 0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff];
 export const xs: Uint32Array = words(items, (id) => edges[id] ?? Math.imul(id, 0x9e3779b1) >> (id % 27));
-export const ys: Uint32Array = words(items, (id) => xs[(id * 7 + 4) % items]!);
+const ys: Uint32Array = words(items, (id) => xs[(id * 7 + 4) % items]!);
 
 export interface WordsCase extends Omit<KernelText, "parameters" | "extensions">, Pick<ExtensionCase, "igcDiffers"> {
   readonly name: string;

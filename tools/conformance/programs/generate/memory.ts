@@ -39,7 +39,7 @@ export const partAtRandom = (scope: Scope, place: Place, type = anyPart(scope.ch
 const anyPlace = (scope: Scope, fits: (place: Place) => boolean): Place | undefined =>
   scope.choices.pick(placesOf(scope).filter(fits));
 
-export const ownPlace = (scope: Scope): Place | undefined => anyPlace(scope, ({ isOwn }) => isOwn);
+const ownPlace = (scope: Scope): Place | undefined => anyPlace(scope, ({ isOwn }) => isOwn);
 
 export function privateMemory(scope: Scope): unknown {
   const { choices } = scope;

@@ -17,7 +17,7 @@ const localFence = 0x110;
 export const barrier = (): Expression =>
   apply("OpControlBarrier", nothing, word(scopes.workgroup), word(scopes.workgroup), word(localFence));
 
-export function declaration(scope: Scope): unknown {
+function declaration(scope: Scope): unknown {
   const { choices, whole } = scope;
   const isUniform = choices.chance(whole.uniformShare);
   const type = choices.chance(0.1) ? shapedLike(choices.numeric(), bool) : choices.type();
