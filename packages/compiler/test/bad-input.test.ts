@@ -123,3 +123,12 @@ test.each([0, 1 << 28])("a built-in input cannot have %i elements", (count) => {
     OpFunctionEnd`;
   expect(() => compile(text, { device: "bmg" })).toThrow(CompileError);
 });
+
+test("an integer of an odd width is refused as a parameter too", () => {
+  const text = `define spir_kernel void @k(i33 %x, ptr addrspace(1) %p) {
+    %wide = zext i33 %x to i64
+    store i64 %wide, ptr addrspace(1) %p
+    ret void
+  }`;
+  expect(() => compile(text, { device: "bmg" })).toThrow("i33 cannot be compiled");
+});

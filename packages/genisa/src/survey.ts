@@ -46,7 +46,7 @@ export class Survey {
   hasBindlessHandles = false;
   hasGroupOperations = false;
   hasVectorOperations = false;
-  /** An instruction that makes an integer of a width that no device has. */
+  /** A value that is an integer of a width that no device has. */
   oddInteger: Value = noValue;
 
   constructor(func: Func) {
@@ -72,13 +72,14 @@ export class Survey {
     else if (op === Op.ExtractElement) this.hasVectorOperations ||= !func.isConstant(func.arg(value, 1));
     else if (op === Op.BitCast) this.hasVectorOperations ||= isVector(type | func.type(func.arg(value, 0)));
     else if (isVector(type)) this.hasVectorOperations ||= !mayGiveVector(op);
-    if (type !== Type.I32 && isInteger(type) && !integerTypes.has(elementType(type))) this.oddInteger = value;
+    if (isOddInteger(elementType(type))) this.oddInteger = value;
     let usesWide = false;
     for (let index = func.argCount(value) - 1; index >= 0; index--) {
       const operand = func.arg(value, index);
       const operandType = elementType(func.type(operand));
       if (operandType === Type.I64) usesWide = true;
       else if (isPointer(operandType)) this.#notePointer(func, value, operand, index);
+      else if (isOddInteger(operandType)) this.oddInteger ||= operand;
     }
     if (usesWide) this.wideUsers.push(value);
   }
@@ -97,6 +98,8 @@ export class Survey {
     if (isExposed || mayBeNull) this.observedSpaces |= 1 << space;
   }
 }
+
+const isOddInteger = (type: Type): boolean => type !== Type.I32 && isInteger(type) && !integerTypes.has(type);
 
 function mayGiveVector(op: Op): boolean {
   if (op === Op.Load || op === Op.Call || op === Op.BuildVector) return true;
