@@ -6,11 +6,11 @@ import { Tinypool } from "tinypool";
 import type { Failure } from "../failure.ts";
 import { type Outcome, type SharedTask, type Task, performFront } from "./task.ts";
 
-function threads(maxThreads: number, concurrentTasksPerWorker: number): Tinypool {
+function threads(maxThreads: number, concurrentTasksPerWorker: number, minThreads = 0): Tinypool {
   const filename = join(import.meta.dirname, "../bin/worker.cjs");
   // A worker that stopped would take its optimized code with it.
   const idleTimeout = 2 ** 31 - 1;
-  const pool = new Tinypool({ filename, minThreads: 0, maxThreads, concurrentTasksPerWorker, idleTimeout });
+  const pool = new Tinypool({ filename, minThreads, maxThreads, concurrentTasksPerWorker, idleTimeout });
   // A worker that dies between tasks has lost none.
   return pool.on("error", () => {});
 }
@@ -36,8 +36,7 @@ const stop = (workers: Tinypool): Promise<void> => watched(workers.destroy()).ca
 /** Worker threads, each started when there is work for it. */
 export class Pool {
   readonly #workers: Tinypool;
-  /** One worker that is handed its tasks ahead, since this thread is too busy to notice when it is free. */
-  readonly #relay: Tinypool = threads(1, Number.MAX_SAFE_INTEGER);
+  #relay: Tinypool | undefined = undefined;
 
   constructor(size: number) {
     this.#workers = threads(size, 1);
@@ -62,11 +61,13 @@ export class Pool {
 
   /** One worker generates code while this thread lowers the next module. V8 then optimizes each stage only once. */
   async relayed(task: Task): Promise<Outcome> {
+    // It is handed its tasks ahead, since this thread is too busy to notice when it has started or is free.
+    this.#relay ??= threads(1, Number.MAX_SAFE_INTEGER, 1);
     return (await split(task, this.#relay, 1)) ?? this.whole(task);
   }
 
   async close(): Promise<void> {
-    await Promise.all([stop(this.#workers), stop(this.#relay)]);
+    await Promise.all([stop(this.#workers), this.#relay && stop(this.#relay)]);
   }
 }
 
