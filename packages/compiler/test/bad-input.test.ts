@@ -132,3 +132,13 @@ test("an integer of an odd width is refused as a parameter too", () => {
   }`;
   expect(() => compile(text, { device: "bmg" })).toThrow("i33 cannot be compiled");
 });
+
+test("a write to the URB may have its own address among its data", () => {
+  const text = new TextDecoder().decode(compile(sources.vertex, { device: "skl", emit: "genisa" }).output);
+  const changed = text.replace(
+    /( *call void @GenISA_URBWrite\S*\(i1 true, i32 )(%\w+)/,
+    "$1$2, i32 0, i32 0, i32 $2)\n$&",
+  );
+  expect(changed).not.toBe(text);
+  expect(compile(changed, { device: "skl", verify: true }).kernels).toHaveLength(1);
+});

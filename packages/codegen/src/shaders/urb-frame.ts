@@ -132,8 +132,13 @@ export class UrbFrame implements StageFrame {
     const operand = (index: number): Value => func.arg(value, index);
     const sources = this.#addresses(selector, [handle, slots, mask].map(operand));
     const addresses = [...sources];
-    for (let index = firstWord; index < func.argCount(value); index++)
-      sources.push(selector.wholeElement(operand(index), 0, Shape.Lanes32));
+    for (let index = firstWord; index < func.argCount(value); index++) {
+      const word = selector.wholeElement(operand(index), 0, Shape.Lanes32);
+      // The two payloads of a message cannot share a register.
+      const own = addresses.includes(word) ? selector.temp(Shape.Lanes32) : word;
+      if (own !== word) selector.move(own, word);
+      sources.push(own);
+    }
     const guard = selector.smallConstant(operand(enable)) === 1 ? noGuard : guardFor(selector, operand(enable), true);
     const mode = guard | (func.op(func.next(value)) === Op.Ret ? Mode.EndsThread : Mode.None);
     const channels = this.#device.hasLscUrb ? selector.smallConstant(operand(mask))! : Number(addresses[2] !== noRef);
