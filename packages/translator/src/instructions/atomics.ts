@@ -77,7 +77,10 @@ function subjectOf(translator: Translator): SpirvType {
   const opcode = translator.unit.spirv.opcode(translator.at);
   const isFlag = opcode === SpvOp.AtomicFlagTestAndSet || opcode === SpvOp.AtomicFlagClear;
   const assumed = isFlag ? Type.I32 : opcode === SpvOp.AtomicStore ? translator.typeOf(3) : translator.type;
-  const type = translator.pointeeOf(0, assumed);
+  return checkedSubject(translator, translator.pointeeOf(0, assumed));
+}
+
+function checkedSubject(translator: Translator, type: SpirvType): SpirvType {
   if (type.shape <= (Type.I1 as number) || isVector(type.ir) || isPointer(type.ir))
     translator.invalid("an atomic works on a scalar integer or float", translator.word(0));
   if (type.ir === Type.I8) translator.unsupported("8-bit atomics are not supported");
@@ -126,7 +129,9 @@ function atomic(translator: Translator, operation: AtomicOperation, orders: numb
  */
 export function importedAtomic(operation: AtomicOperation, isOrdered: boolean): Handler {
   return (translator) => {
-    const type = operation === AtomicOperation.Exchange ? subjectOf(translator).ir : integerSubject(translator);
+    if (operation !== AtomicOperation.Exchange) translator.resultOf(TypeKind.Integer);
+    // The pointer may be one to bytes.
+    const type = checkedSubject(translator, translator.type).ir;
     const operand = translator.count > 1 ? translator.value(1, type) : translator.builder.integer(type, 1);
     const reach = isOrdered ? Fence.System | Fence.Global | Fence.Local : 0;
     fence(translator, reach | Fence.Release);
