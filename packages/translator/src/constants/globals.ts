@@ -4,6 +4,14 @@ import { isOddInteger } from "../numbers/types.ts";
 import type { SpirvType } from "../types.ts";
 import type { Unit } from "../unit.ts";
 
+const widestAccessBytes = 16;
+
+/** LLVM's SPIR-V back end fills memory by copying a byte array, which it reads as aligned and does not decorate so. */
+function fillAlignment({ spirv }: Unit, id: number, { opcode, alignment, bytes }: SpirvType): number {
+  const isBare = opcode === SpvOp.TypeArray && alignment === 1 && spirv.findDecoration(id, Decoration.Alignment) === 0;
+  return isBare ? Math.min(widestAccessBytes, 2 ** (31 - Math.clz32(bytes | 1))) : 1;
+}
+
 /** A variable outside any function, with its initializer as bytes. `placed` puts it in another space than its own. */
 export function translateGlobal(unit: Unit, id: number, name: string, linkage: Linkage, placed?: AddressSpace): Global {
   const { spirv, types } = unit;
@@ -27,7 +35,11 @@ export function translateGlobal(unit: Unit, id: number, name: string, linkage: L
     name,
     space,
     bytes: type.bytes,
-    alignment: Math.max(type.alignment, unit.alignmentOf(id)),
+    alignment: Math.max(
+      type.alignment,
+      unit.alignmentOf(id),
+      space === AddressSpace.Constant ? fillAlignment(unit, id, type) : 1,
+    ),
     linkage,
     readOnly:
       space === AddressSpace.Constant ||
