@@ -1,4 +1,4 @@
-import { alignUp } from "@spv2gen/stage";
+import { alignUp, checkLimit } from "@spv2gen/stage";
 import { AddressSpace, type Global, HintName, findHint } from "@spv2gen/ir";
 import { type DataSection, type HostName, type ProgramSymbol, type Relocation, RelocationKind } from "@spv2gen/machine";
 
@@ -60,6 +60,8 @@ function section(
       relocations.push({ offset: offset + within, kind: RelocationKind.Address, symbol: names[target]!, addend });
     }
   }
+  // With the gaps that alignment leaves.
+  checkLimit("initializerBytes", initializedEnd);
   const bytes = new Uint8Array(initializedEnd);
   members.forEach(
     (index, member) => globals[index]!.initializer && bytes.set(globals[index]!.initializer, symbols[member]!.offset),

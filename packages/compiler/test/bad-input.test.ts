@@ -142,3 +142,14 @@ test("a write to the URB may have its own address among its data", () => {
   expect(changed).not.toBe(text);
   expect(compile(changed, { device: "skl", verify: true }).kernels).toHaveLength(1);
 });
+
+test("alignment cannot make a small module's data huge", () => {
+  const text = "@a = addrspace(1) global i32 1\n@b = addrspace(1) global i32 2, align 1073741824";
+  expect(() => compile(text, { device: "bmg" })).toThrow("bytes in the initializers");
+});
+
+test("a lowered bindless handle must be the same in all lanes", () => {
+  const handle = "%lane = call i32 @GenISA_simdLaneId()\n  %handle = call i64 @GenISA_bindlessHandle(i32 %lane)";
+  const text = edited("saxpy", "genisa", /ret void/, `${handle}\n  ret void`);
+  expect(() => compile(text, { device: "bmg" })).toThrow("may differ between lanes");
+});

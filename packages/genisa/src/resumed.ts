@@ -8,11 +8,14 @@ import {
   type ShaderInfo,
   TargetRead,
   TargetWrite,
+  Trait,
   Type,
   type Value,
   areaOfPixelWord,
   bitsOf,
   elementType,
+  hasTrait,
+  isLaneSystemValue,
   isVector,
   lengthOf,
   loweredForAttribute,
@@ -32,6 +35,8 @@ import { largestEntry } from "./shaders/stages/urb.ts";
 const headerBytes = 64;
 const sampleOffsetBytes = 32;
 const urbAddressOperands = 4;
+/** Lowering makes a handle in fewer steps than this. */
+const sharedDepth = 16;
 const mostUrbWords = 2 * slotWords;
 
 function rowsOf(func: Func): Value[] {
@@ -143,12 +148,26 @@ function factsProblem({ stage, resources, layout, graphics, fragment, state }: S
   return path || stages > 1 ? `the shader's ${["state", ...(path ?? [])].join(".")} is missing or wrong` : undefined;
 }
 
+/** Whether a value is the same in all lanes by the way it is made. */
+function isShared(func: Func, value: Value, depth: number = sharedDepth): boolean {
+  const op = func.op(value);
+  if (op === Op.Parameter) return func.kernel !== undefined;
+  if (op === Op.SystemValue) return !isLaneSystemValue(func.immediate(value));
+  if (hasTrait(op, Trait.Uniform)) return true;
+  if (depth === 0 || op === Op.Phi || op === Op.Call || hasTrait(op, Trait.Divergent)) return false;
+  for (let index = Number(op === Op.WaveShuffleIndex); index < func.argCount(value); index++)
+    if (!isShared(func, func.arg(value, index), depth - 1)) return false;
+  return true;
+}
+
 function problemOf(func: Func, module: Module, device: Device): string | undefined {
   if (func.attributes.get(loweredForAttribute) !== device.name) return `it was not lowered for ${device.name}`;
   if (func.kernel && !func.kernel.memory) return "the kernel's memory is not described";
   const rows = rowsOf(func);
   const callees = rows.flatMap((row) => (func.op(row) === Op.Call ? [module.functions[func.immediate(row)]!] : []));
   if (callees.some(({ kernel }) => kernel)) return "it calls a kernel";
+  if (rows.some((row) => func.op(row) === Op.BindlessHandle && !isShared(func, row)))
+    return "a bindless handle may differ between lanes";
   const shader = func.kernel?.shader;
   if (shader?.graphics && !device.hasGraphics) return `${device.name} has no graphics pipeline`;
   const problem = (shader && factsProblem(shader)) ?? checkContract(func, device)[0];
