@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { readZebin } from "@spv2gen/binary/read";
 import { parseModule } from "@spv2gen/ir";
 import { saveSnapshot } from "@spv2gen/ir/snapshot";
-import { loadProgram } from "@spv2gen/simulator";
+import { loadProgram, newTarget } from "@spv2gen/simulator";
 import { CompileError } from "@spv2gen/stage";
 import { expect, test } from "vitest";
 import { compile } from "../src/index.ts";
@@ -152,4 +152,22 @@ test("a lowered bindless handle must be the same in all lanes", () => {
   const handle = "%lane = call i32 @GenISA_simdLaneId()\n  %handle = call i64 @GenISA_bindlessHandle(i32 %lane)";
   const text = edited("saxpy", "genisa", /ret void/, `${handle}\n  ret void`);
   expect(() => compile(text, { device: "bmg" })).toThrow("may differ between lanes");
+});
+
+test("a lowered 2D block read must have such a descriptor", () => {
+  const surface = "%s = call <8 x i32> @GenISA_block2dSurface.0(i64 0, i32 63, i32 0, i32 63)";
+  const read = "%r = call i32 @GenISA_block2dRead.15(<8 x i32> %s, i32 0, i32 0, i64 0)";
+  const text = edited("saxpy", "genisa", /ret void/, `${surface}\n${read}\nret void`);
+  expect(() => compile(text, { device: "bmg" })).toThrow(/block2dRead.* is not lowered/);
+});
+
+test("a binary's tile image may claim any number of attachments", () => {
+  const stages = [sources.vertex, example("rings/tesc"), example("rings/tese"), sources.fragment];
+  const program = readZebin(compile(stages, { device: "bmg" }).output);
+  const { shader } = program.kernels.at(-1);
+  const resource =
+    shader.resources.push({ kind: "color-attachment", name: "", set: 0, binding: 0, count: 2 ** 31 }) - 1;
+  shader.bindingTable.push({ kind: "descriptor", resource, element: 0 });
+  const target = newTarget({ width: 2, height: 2 });
+  expect(loadProgram(program).draw({ target, vertexCount: 0, patchVertices: 1 }).statistics).toHaveProperty("fragment");
 });

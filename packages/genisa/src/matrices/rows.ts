@@ -13,7 +13,7 @@ import {
   storedPieces,
   tileAccessOf,
 } from "@spv2gen/ir";
-import type { Device } from "@spv2gen/machine";
+import { type Device, LscOperation, lscOperationOf } from "@spv2gen/machine";
 import { refuse } from "@spv2gen/stage";
 import type { Emitter } from "../emitter.ts";
 import { requestedCaching } from "../hints.ts";
@@ -70,8 +70,14 @@ export function isLoweredMatrixRow(device: Device, func: Func, value: Value): bo
     case Op.Dp4aUs:
     case Op.Dp4aUu:
       return device.hasDp4a && type === Type.I32;
+    case Op.BlockRead:
+    case Op.BlockWrite:
+    case Op.BlockPrefetch: {
+      const wanted = op === Op.BlockWrite ? LscOperation.StoreBlock2d : LscOperation.LoadBlock2d;
+      return device.has2dBlockMessages && lscOperationOf(func.immediate(value)) === wanted;
+    }
     default:
-      return op >= Op.BlockSurface && op <= Op.BlockPrefetch && device.has2dBlockMessages;
+      return op === Op.BlockSurface && device.has2dBlockMessages;
   }
 }
 

@@ -1,5 +1,5 @@
 /** A shader reads its tile images from the framebuffer itself, which the driver binds as arrays of planes. */
-import type { ShaderResource } from "@spv2gen/stage";
+import { type ShaderResource, mostColorAttachments } from "@spv2gen/stage";
 import type { Image } from "../launch.ts";
 import type { Descriptor, Target } from "./requests.ts";
 
@@ -24,7 +24,7 @@ export const isTileImage = ({ kind }: ShaderResource): boolean =>
 export function attachmentsFor(target: Target, resource: ShaderResource): Descriptor[] {
   const { width, height, layers = 1, samples = 1 } = target;
   const { set, binding, count } = resource;
-  return [...Array(count).keys()].flatMap((element): Descriptor[] => {
+  return [...Array(Math.min(count, mostColorAttachments)).keys()].flatMap((element): Descriptor[] => {
     const pixels = pixelsOf(target, resource, element);
     if (pixels === undefined) return [];
     const image: Image = { type: "image_2d_array", size: [width, height, layers], samples, ...pixels };
