@@ -54,7 +54,12 @@ const kernel = z.object({
   ),
   payload_arguments: listOf(payloadRow),
   per_thread_payload_arguments: listOf(z.object({ arg_type: z.string(), size: amount })),
-  binding_table_indices: listOf(z.object({ bti_value: amount, arg_index: amount })),
+  binding_table_indices: listOf(
+    z.object({
+      bti_value: amount.check(z.refine((entry) => entry < 2 ** 8, "expected an 8-bit number")),
+      arg_index: amount,
+    }),
+  ),
   per_thread_memory_buffers: listOf(
     z.object({
       type: z.enum(["global", "scratch"]),

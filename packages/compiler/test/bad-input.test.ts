@@ -1,5 +1,6 @@
 /** One case of each kind that mutated inputs have found. */
 import { readFileSync } from "node:fs";
+import { writeZebin } from "@spv2gen/binary";
 import { readZebin } from "@spv2gen/binary/read";
 import { parseModule } from "@spv2gen/ir";
 import { saveSnapshot } from "@spv2gen/ir/snapshot";
@@ -170,4 +171,11 @@ test("a binary's tile image may claim any number of attachments", () => {
   shader.bindingTable.push({ kind: "descriptor", resource, element: 0 });
   const target = newTarget({ width: 2, height: 2 });
   expect(loadProgram(program).draw({ target, vertexCount: 0, patchVertices: 1 }).statistics).toHaveProperty("fragment");
+});
+
+test("a binary's binding table has at most 256 entries", () => {
+  const program = readZebin(compile(sources.saxpy, { device: "bmg" }).output);
+  const [kernel] = program.kernels;
+  const payload = kernel.payload.map((row) => (row.kind === "buffer" ? { ...row, binding: 2 ** 28 } : row));
+  expect(() => readZebin(writeZebin({ ...program, kernels: [{ ...kernel, payload }] }))).toThrow("bti_value");
 });
