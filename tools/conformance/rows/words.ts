@@ -16,6 +16,16 @@ interface Extras {
   readonly more?: readonly ResourceKind[];
 }
 
+/** The line that defines `!0` as a compute shader's `!kernel`. */
+function shaderDescription(items: number, kinds: readonly ResourceKind[]): string {
+  const module = parseModule("define spir_kernel void @main() {\nentry:\nret void\n}");
+  const resources = kinds.map((kind, binding): ShaderResource => ({ kind, name: "", set: 0, binding, count: 1 }));
+  const main = module.functions[0]!;
+  const shader = { stage: "compute", resources, keepsDenormals: false } as const;
+  main.kernel = { ...main.kernel!, requiredGroupSize: [items, 1, 1], shader };
+  return /^!0 = .*/m.exec(printModule(module))![0];
+}
+
 /**
  * The body has `%data` and `%out`, its local id in `%id`, and in `%own` the address of its 16 bytes of `%out`.
  * `PTR` stands for those pointers' type.
@@ -25,7 +35,7 @@ export function wordsText(host: Host, items: number, body: string, { globals = "
   const parameters = host === "kernel" ? buffers.map((name) => `PTR %${name}`) : [];
   const bindings = buffers.map((name, index) => `%${name} = call PTR @GenISA_GetBufferPtr.${index}(i32 0)`);
   const text = `${globals}
-    define spir_kernel void @main(${parameters.join(", ")}) {
+    define spir_kernel void @main(${parameters.join(", ")}) ${host === "shader" ? "!kernel !0" : ""} {
     entry:
       ${host === "shader" ? bindings.join("\n") : ""}
       %id = call i32 @GenISA_DCL_SystemValue.LocalId()
@@ -34,15 +44,9 @@ export function wordsText(host: Host, items: number, body: string, { globals = "
       ${body}
       ret void
     }`;
-  const module = parseModule(text.replaceAll("PTR", pointerOf(host)));
-  if (host === "shader") {
-    const kinds = [...buffers.map((): ResourceKind => "storage-buffer"), ...more];
-    const resources = kinds.map((kind, binding): ShaderResource => ({ kind, name: "", set: 0, binding, count: 1 }));
-    const main = module.functions.find(({ kernel }) => kernel)!;
-    const shader = { stage: "compute", resources, keepsDenormals: false } as const;
-    main.kernel = { ...main.kernel!, requiredGroupSize: [items, 1, 1], shader };
-  }
-  return printModule(module);
+  const description =
+    host === "shader" ? shaderDescription(items, [...buffers.map((): ResourceKind => "storage-buffer"), ...more]) : "";
+  return printModule(parseModule(`${text.replaceAll("PTR", pointerOf(host))}\n${description}`));
 }
 
 const resultWords = 4;
